@@ -1,0 +1,65 @@
+# A thin front for CMake. docs/architecture.md describes each target.
+PREFIX ?= /usr/local
+VENV ?= .venv
+FUZZ_SECONDS ?= 600
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+
+.PHONY: all demo test check lint format fuzz bench install clean setup-build setup-test setup-bench
+
+all: build/build.ninja
+	@cmake --build build
+
+build/build.ninja:
+	cmake --preset release
+
+build/%/build.ninja:
+	cmake --preset $*
+
+setup-build:
+	@scripts/install-packages build
+
+setup-test: setup-build
+	@scripts/install-packages test
+	@$(MAKE) --no-print-directory $(VENV)/test.stamp
+
+setup-bench: setup-test
+	@scripts/install-packages bench
+	@$(MAKE) --no-print-directory $(VENV)/bench.stamp
+
+$(VENV)/test.stamp: tests/requirements.txt
+$(VENV)/bench.stamp: bench/requirements.txt
+$(VENV)/%.stamp:
+	test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $^
+	touch $@
+
+demo: setup-build
+	@$(MAKE) --no-print-directory all
+
+test: setup-test
+	@$(MAKE) --no-print-directory lint check
+
+check: build/sanitize/build.ninja
+	cmake --build build/sanitize
+	ctest --test-dir build/sanitize --output-on-failure --parallel $(shell nproc)
+	FAULTLINE=$(abspath build/sanitize/faultline) $(VENV)/bin/pytest --numprocesses auto tests/e2e
+
+lint: build/sanitize/build.ninja
+	@cmake --build build/sanitize --target build.ninja >/dev/null
+	scripts/lint $(FILES)
+
+format:
+	scripts/lint --fix $(FILES)
+
+fuzz: build/fuzz/build.ninja
+	scripts/fuzz $(FUZZ_SECONDS) $(ONLY)
+
+bench: setup-bench
+	@$(MAKE) --no-print-directory all
+	$(VENV)/bin/python bench/run.py $(ONLY)
+
+install: all
+	cmake --install build --prefix $(PREFIX)
+
+clean:
+	rm -rf build
