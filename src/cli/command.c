@@ -1,0 +1,104 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+
+#include "cli/terminal.h"
+
+/* In the order of Format's bits. */
+static const char *const format_names[] = {"text", "csv", "json", "sarif", "quickfix", "markdown", "svg"};
+
+Invocation *invocation_new(const Command *command, char **arguments, Feedback *feedback) {
+    Invocation *self = g_new(Invocation, 1);
+    *self = (Invocation){
+        .command = command,
+        .operands = g_strdupv(arguments),
+        .output = {stdout, FORMAT_TEXT, terminal_has_colour(stdout)},
+        .feedback = feedback,
+        .context = g_option_context_new(command->operands),
+    };
+    for (char **word = self->operands; *word; word++) {
+        if (g_str_equal(*word, "--")) {
+            self->trailing = g_strdupv(word + 1);
+            for (; *word; word++) {
+                g_clear_pointer(word, g_free);
+            }
+            break;
+        }
+    }
+    g_autofree char *program = g_strconcat("faultline ", command->name, NULL);
+    g_set_prgname(program);
+    g_auto(GStrv) examples = g_strsplit(command->examples, "\n", -1);
+    g_autofree char *indented = g_strjoinv("\n  ", examples);
+    g_autofree char *description = g_strconcat("Examples:\n  ", g_strchomp(indented), NULL);
+    g_option_context_set_summary(self->context, command->summary);
+    g_option_context_set_description(self->context, description);
+    return self;
+}
+
+void invocation_free(Invocation *self) {
+    g_option_context_free(self->context);
+    g_strfreev(self->operands);
+    g_strfreev(self->trailing);
+    g_free(self);
+}
+
+void invocation_add_options(Invocation *self, const GOptionEntry *entries) {
+    g_option_context_add_main_entries(self->context, entries, NULL);
+}
+
+static char *list_formats(unsigned formats) {
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(format_names); i++) {
+        if (formats & (1U << i)) {
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", format_names[i]);
+        }
+    }
+    return g_string_free(list, false);
+}
+
+static bool choose_format(Invocation *self, const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(format_names); i++) {
+        if ((self->command->formats & (1U << i)) && g_ascii_strcasecmp(name, format_names[i]) == 0) {
+            self->output.format = 1U << i;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool invocation_parse(Invocation *self, size_t min_operands, size_t max_operands, GError **error) {
+    const Command *command = self->command;
+    g_autofree char *formats = list_formats(command->formats);
+    g_autofree char *format_help = g_strconcat("Write the result as one of: ", formats, NULL);
+    g_autofree char *format = NULL;
+    int top = G_MININT;
+    const GOptionEntry entries[] = {
+        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format, format_help, "FORMAT"},
+        {"top", 0, 0, G_OPTION_ARG_INT, &top, "Write only the first N rows", "N"},
+        {0},
+    };
+    if (command->formats) {
+        invocation_add_options(self, entries);
+    }
+    g_autoptr(GError) problem = NULL;
+    if (!g_option_context_parse_strv(self->context, &self->operands, &problem)) {
+        return fail(error, "%s; see 'faultline %s --help'", problem->message, command->name);
+    }
+    GStrv with_name = self->operands;
+    self->operands = g_strdupv(with_name + 1);
+    g_strfreev(with_name);
+    self->operand_count = g_strv_length(self->operands);
+
+    if (self->operand_count < min_operands || self->operand_count > max_operands) {
+        return fail(error, "too %s operands; usage: faultline %s %s",
+                    self->operand_count < min_operands ? "few" : "many", command->name, command->operands);
+    }
+    if (format && !choose_format(self, format)) {
+        return fail(error, "%s has no format '%s'; choose from %s", command->name, format, formats);
+    }
+    if (top != G_MININT && top < 1) {
+        return fail(error, "--top takes a number from 1 up, not %d", top);
+    }
+    self->output.top = (size_t)MAX(top, 0);
+    return true;
+}

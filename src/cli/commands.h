@@ -1,0 +1,6 @@
+/* Every command, each defined in the file of its name. main.c lists them for the user. */
+#pragma once
+
+#include "cli/command.h"
+
+extern const Command locate_command;

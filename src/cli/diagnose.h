@@ -1,0 +1,30 @@
+/* What the commands that diagnose a run share: their options, and the evidence that they gather. */
+#pragma once
+
+#include "cli/command.h"
+#include "localize/diagnosis.h"
+#include "report/diagnosis.h"
+
+/* Declare as `g_auto(Diagnoser) diagnoser = {0}`. */
+typedef struct {
+    char *method;
+    char *granularity;
+    char *source_root;
+
+    /* Private: the evidence of the last diagnosis. */
+    Tally *tallies;
+    Sources *sources;
+} Diagnoser;
+
+void diagnoser_add_options(Diagnoser *self, Invocation *call);
+void diagnoser_clear(Diagnoser *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diagnoser, diagnoser_clear)
+
+/* Checks the options, for a command that has slow work to do before it diagnoses. */
+bool diagnoser_check(const Diagnoser *self, GError **error);
+
+/* Fails where no test fails. The diagnosis must be freed before `self` and `spectrum` are, or used again. */
+Diagnosis *diagnoser_diagnose(Diagnoser *self, Invocation *call, const Spectrum *spectrum, GError **error);
+
+/* Diagnoses and prints, in any of DIAGNOSIS_FORMATS. */
+bool diagnoser_print(Diagnoser *self, Invocation *call, const Spectrum *spectrum, GError **error);

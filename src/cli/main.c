@@ -1,0 +1,76 @@
+/* Finds the command, runs it, and turns its result into the exit status. */
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+enum { EXIT_DONE, EXIT_GATE_FAILED, EXIT_BAD_INPUT };
+
+static const Command *const commands[] = {
+    &locate_command,
+};
+
+static void print_help(FILE *file) {
+    fputs("faultline tells where the bugs are, when the tests fail, and which code is hard to test.\n\n"
+          "Usage: faultline COMMAND [OPTION...]\n\nCommands:\n",
+          file);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        fprintf(file, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
+    }
+    fputs("\nStart with 'faultline run' in your project's root. 'faultline COMMAND --help' has examples.\n",
+          file);
+}
+
+static const Command *find_command(const char *name, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(name, commands[i]->name)) {
+            return commands[i];
+        }
+    }
+    fail(error, "there is no command '%s'; see 'faultline --help'", name);
+    return NULL;
+}
+
+static int dispatch(char **arguments, Feedback *feedback, GError **error) {
+    if (!arguments[0]) {
+        print_help(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, arguments[0])) {
+        if (arguments[1]) {
+            return dispatch((char *[]){arguments[1], "--help", NULL}, feedback, error);
+        }
+        print_help(stdout);
+        return EXIT_DONE;
+    }
+    if (g_str_equal(arguments[0], "--version")) {
+        puts("faultline " FAULTLINE_VERSION);
+        return EXIT_DONE;
+    }
+    const Command *command = find_command(arguments[0], error);
+    if (!command) {
+        return EXIT_BAD_INPUT;
+    }
+    g_autoptr(Invocation) call = invocation_new(command, arguments, feedback);
+    if (!command->run(call, error)) {
+        return EXIT_BAD_INPUT;
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fail_errno(error, "standard output", "write");
+        return EXIT_BAD_INPUT;
+    }
+    return call->gate_failed ? EXIT_GATE_FAILED : EXIT_DONE;
+}
+
+int main(int count G_GNUC_UNUSED, char **arguments) {
+    /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    Terminal terminal;
+    terminal_init(&terminal);
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(arguments + 1, &terminal.feedback, &error);
+    terminal_finish(&terminal, error ? error->message : NULL);
+    return status;
+}

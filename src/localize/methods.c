@@ -1,0 +1,68 @@
+#include "localize/methods.h"
+
+#include <math.h>
+
+#include "localize/set_methods.h"
+
+static const Method whole_spectrum_methods[] = {
+    {"union", "run by a failing test and by no passing one", .score = set_union_score},
+    {"intersection", "run by every passing test and not by a failing one", .score = set_intersection_score},
+    {"nearest", "run by a failing test and not by the passing one most like it",
+     .score = nearest_neighbour_score},
+};
+
+GArray *methods_list(void) {
+    GArray *methods = g_array_new(false, false, sizeof(Method));
+    g_array_append_vals(methods, whole_spectrum_methods, G_N_ELEMENTS(whole_spectrum_methods));
+    for (const Formula *formula = formulas; formula->name; formula++) {
+        Method method = {formula->name, formula->definition, .formula = formula->score};
+        g_array_append_val(methods, method);
+    }
+    return methods;
+}
+
+bool method_find(const char *name, Method *method, GError **error) {
+    g_autoptr(GArray) methods = methods_list();
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (guint i = 0; i < methods->len; i++) {
+        *method = g_array_index(methods, Method, i);
+        if (g_ascii_strcasecmp(name, method->name) == 0) {
+            return true;
+        }
+        g_string_append_printf(choices, "%s%s", i ? ", " : "", method->name);
+    }
+    return fail(error, "there is no method '%s'; choose from %s", name, choices->str);
+}
+
+/* What no failing test runs cannot have made it fail, so it goes below all that one does. */
+static void demote_unreached(const Evidence *evidence, double *scores) {
+    double lowest_reached = INFINITY;
+    double highest_unreached = -INFINITY;
+    for (uint32_t i = 0; i < evidence->spectrum->element_count; i++) {
+        if (evidence->tallies[i].failed) {
+            lowest_reached = fmin(lowest_reached, scores[i]);
+        } else {
+            highest_unreached = fmax(highest_unreached, scores[i]);
+        }
+    }
+    for (uint32_t i = 0; highest_unreached >= lowest_reached && i < evidence->spectrum->element_count; i++) {
+        if (!evidence->tallies[i].failed) {
+            scores[i] = fmin(ceil(lowest_reached) - 1, 0);
+        }
+    }
+}
+
+double *method_score(const Method *method, const Evidence *evidence) {
+    double *scores = g_new(double, evidence->spectrum->element_count);
+    if (method->score) {
+        method->score(evidence, scores);
+    }
+    for (uint32_t i = 0; method->formula && i < evidence->spectrum->element_count; i++) {
+        scores[i] = method->formula(evidence->tallies[i]);
+    }
+    /* Set intersection points at what failing tests skipped, by design. */
+    if (method->score != set_intersection_score) {
+        demote_unreached(evidence, scores);
+    }
+    return scores;
+}

@@ -1,0 +1,25 @@
+#include "report/diagnosis.h"
+
+static const struct {
+    Format format;
+    void (*write)(const Output *out, const Diagnosis *diagnosis);
+} writers[] = {
+    {FORMAT_TEXT, report_diagnosis_text},
+    {FORMAT_CSV, report_diagnosis_csv},
+    {FORMAT_JSON, report_diagnosis_json},
+};
+
+void report_diagnosis(const Output *out, const Diagnosis *diagnosis) {
+    for (size_t i = 0; i < G_N_ELEMENTS(writers); i++) {
+        if (writers[i].format == out->format) {
+            writers[i].write(out, diagnosis);
+        }
+    }
+}
+
+char *report_place(const Diagnosis *diagnosis, uint32_t element) {
+    const Element *place = &diagnosis->evidence.spectrum->elements[element];
+    const SourceText *text = sources_file(diagnosis->evidence.sources, place->file);
+    return place->file && place->line ? g_strdup_printf("%s:%u", text ? text->path : place->file, place->line)
+                                      : g_strdup(place->name);
+}

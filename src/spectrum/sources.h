@@ -1,0 +1,27 @@
+/* Finds and caches the source text behind a spectrum's elements. */
+#pragma once
+
+#include "spectrum/spectrum.h"
+
+enum { SOURCES_MAX_FILE = 32 << 20 };
+
+typedef struct {
+    char *path;   /* as the user would type it in the working directory */
+    char **lines; /* lines[0] is line 1; without line endings, and not necessarily UTF-8 */
+    uint32_t line_count;
+} SourceText;
+
+typedef struct Sources Sources;
+
+/* Files are looked for below `root`, or the working directory where that is NULL: at their own path, or
+ * else, for Java's package paths and bare names, at the one longer path that ends in it. Nothing outside
+ * the root is read, so a run from elsewhere cannot pull other files into a report. */
+Sources *sources_new(const char *root);
+void sources_free(Sources *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
+
+/* NULL where `file` is NULL or cannot be found. */
+const SourceText *sources_file(Sources *self, const char *file);
+
+/* The element's text, or NULL. */
+const char *sources_line(Sources *self, const Element *element);

@@ -1,0 +1,88 @@
+/* A spectrum: which elements of a program each test ran, how each test ended, and what else was recorded.
+ * The fields are open for reading. The spectrum owns all that it points to. */
+#pragma once
+
+#include "base/error.h"
+#include "base/index_set.h"
+
+#define NO_INDEX UINT32_MAX
+
+/* The unit that is ranked, usually a line. */
+typedef struct {
+    const char *name;     /* unique: "src/a.c:12", or the spelling of the imported file */
+    const char *file;     /* relative to the root; NULL where unknown */
+    const char *function; /* NULL where unknown */
+    uint32_t line;        /* 0 where unknown */
+    int64_t changed;      /* when it was last edited, in seconds since the epoch; 0 where unknown */
+} Element;
+
+/* One way out of a decision on an element. */
+typedef struct {
+    uint32_t element;
+    uint32_t ordinal; /* tells apart the branches of one element */
+} Branch;
+
+typedef enum { OUTCOME_PASS, OUTCOME_FAIL, OUTCOME_SKIP, OUTCOME_FLAKY } Outcome;
+
+typedef struct {
+    const char *name;
+    const char *value; /* as the test's language prints it */
+} Parameter;
+
+/* Only the name, the outcome and the elements are required; the rest is NULL or 0 where not recorded. */
+typedef struct {
+    const char *name;
+    Outcome outcome;
+    IndexSet *elements;
+    uint8_t *hits;      /* hit_class() of each member of `elements`, in ascending order of index */
+    IndexSet *branches; /* the branches taken */
+    uint32_t *frames;   /* the elements on the stack at the failure, innermost first */
+    uint32_t frame_count;
+    uint32_t parameter_count;
+    Parameter *parameters;
+    const char *message; /* why it failed */
+    const char *input;   /* the file that it read, relative to the root */
+    const char *rerun;   /* a shell command that runs it alone, from the root */
+    double seconds;
+} Test;
+
+typedef struct {
+    Element *elements;
+    Branch *branches;
+    Test *tests;     /* those that passed or failed, in the order added */
+    Test *set_aside; /* skipped and flaky ones, which are no evidence */
+    uint32_t element_count, branch_count, test_count, set_aside_count;
+    uint32_t failed_count;
+    const char *origin; /* what it was loaded from, for messages */
+    const char *folder; /* where files that go with it, such as attributes.csv, are looked for; or NULL */
+    const char *root;   /* the folder that source paths are relative to, or NULL */
+
+    /* Private. */
+    GStringChunk *strings;
+    GHashTable *element_by_name;
+} Spectrum;
+
+Spectrum *spectrum_new(const char *origin);
+void spectrum_free(Spectrum *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spectrum, spectrum_free)
+
+/* A copy of `text` that lives as long as the spectrum. NULL stays NULL. */
+const char *spectrum_keep(Spectrum *self, const char *text);
+
+/* Returns the index of the element of that name, adding it if it is new. The strings are copied.
+ * Without a name it is called "file:line"; without a file, its place is read from its name. */
+uint32_t spectrum_add_element(Spectrum *self, Element element);
+
+/* NO_INDEX where there is none. */
+uint32_t spectrum_find_element(const Spectrum *self, const char *name);
+
+uint32_t spectrum_add_branch(Spectrum *self, Branch branch);
+
+/* Takes over `elements` and `branches`, and copies all else. */
+void spectrum_add_test(Spectrum *self, const Test *test);
+
+/* The indices of the tests with that outcome, as uint32_t. */
+GArray *spectrum_tests_with(const Spectrum *self, Outcome outcome);
+
+/* A hit count in a byte: exact up to 128, then four steps to each doubling. */
+uint8_t hit_class(uint64_t count);
