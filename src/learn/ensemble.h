@@ -1,0 +1,48 @@
+/* A sum of decision trees, in flat arrays: what a tree, a forest and boosting all produce. */
+#pragma once
+
+#include "learn/matrix.h"
+
+enum { ENSEMBLE_MAX_FEATURES = UINT16_MAX };
+
+/* A row goes to node `left`, or to `left` + 1 if its value exceeds the threshold. A leaf is its own `left`,
+ * so that many rows can descend in step, without a branch. */
+typedef struct {
+    float threshold;
+    uint32_t left;
+    uint16_t feature;
+    uint16_t missing_right; /* 1 if a missing value goes right */
+} TreeNode;
+
+typedef struct {
+    size_t features;
+    size_t outputs;
+    size_t width;   /* values in a node: `outputs`, or 1 where tree t adds to output t % outputs */
+    GArray *roots;  /* uint32_t: the first node of each tree */
+    GArray *nodes;  /* TreeNode */
+    GArray *values; /* float: `width` for each node. An inner node has what it would have as a leaf */
+    double *gains;  /* for each feature, the fall in loss or impurity at its splits */
+} Ensemble;
+
+/* Returns an ensemble with no trees. */
+Ensemble *ensemble_new(size_t features, size_t outputs, size_t width);
+void ensemble_free(Ensemble *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ensemble, ensemble_free)
+
+/* Adds the trees of `other`, which has the same shape, with their values multiplied by `scale`. */
+void ensemble_append(Ensemble *self, const Ensemble *other, float scale);
+
+/* Returns the sums of the trees: a row of `outputs` for each row of `rows`. */
+Matrix *ensemble_predict(const Ensemble *self, const Matrix *rows);
+
+/* Adds the trees from `first_tree` on to `sums`. */
+void ensemble_accumulate(const Ensemble *self, size_t first_tree, const Matrix *rows, Matrix *sums);
+
+/* Returns how far each feature moves each row's prediction: the change of value at the splits on that feature
+ * along the row's paths. The outputs are combined by `output_weights`, or NULL if there is one output. A
+ * row's contributions add up to its prediction less a constant, the value of the roots. */
+Matrix *ensemble_contributions(const Ensemble *self, const Matrix *rows, const float *output_weights);
+
+/* Returns whether every index is in range and every path ends, as must be checked of trees read from a file.
+ */
+bool ensemble_is_sound(const Ensemble *self);
