@@ -4,3 +4,4 @@
 #include "cli/command.h"
 
 extern const Command locate_command;
+extern const Command metrics_command;

@@ -10,6 +10,7 @@ enum { EXIT_DONE, EXIT_GATE_FAILED, EXIT_BAD_INPUT };
 
 static const Command *const commands[] = {
     &locate_command,
+    &metrics_command,
 };
 
 static void print_help(FILE *file) {

@@ -1,0 +1,147 @@
+/* Walks folders for source files. Knows where Maven and Gradle keep tests and build output, and visits no
+ * file or folder twice, whatever links lead to it. */
+#include "source/discover.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "source/language.h"
+
+typedef struct {
+    SourceProject *project;
+    SourceOptions options;
+    GHashTable *visited; /* "device:inode" */
+    GQueue links;        /* followed last, so that a file goes by its own path where it has one */
+} Walk;
+
+SourceFile *source_project_add(SourceProject *project, const char *path) {
+    SourceFile *file = g_new0(SourceFile, 1);
+    file->path = g_strdup(path);
+    file->package = names_intern(project->names, "");
+    g_ptr_array_add(project->files, file);
+    return file;
+}
+
+static bool holds_any(const char *folder, const char *const *names) {
+    for (; *names; names++) {
+        g_autofree char *path = g_build_filename(folder, *names, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A package can be called `test` or `build` too, so a name counts only in its usual place. */
+static FileRole folder_role(const char *parent, const char *name) {
+    static const char *const build_files[] = {"pom.xml", "build.gradle", "build.gradle.kts", "build.xml",
+                                              NULL};
+    static const char *const outputs[] = {"target", "build", "out", "generated", NULL};
+    static const char *const tests[] = {"test", "tests", NULL};
+    if (g_strv_contains(outputs, name) && holds_any(parent, build_files)) {
+        return ROLE_GENERATED;
+    }
+    if (g_strv_contains(tests, name) && holds_any(parent, build_files)) {
+        return ROLE_TEST;
+    }
+    if (g_str_has_prefix(name, "test") || strstr(name, "Test") || g_str_equal(name, "it") ||
+        g_str_equal(name, "jmh")) {
+        g_autofree char *whole = g_canonicalize_filename(parent, NULL);
+        if (g_str_has_suffix(whole, "/src") && holds_any(parent, (const char *const[]){"main", NULL})) {
+            return ROLE_TEST;
+        }
+    }
+    return g_str_has_prefix(name, "generated-") ? ROLE_GENERATED : ROLE_PRODUCT;
+}
+
+static bool is_first_visit(Walk *self, const struct stat *status) {
+    return g_hash_table_add(self->visited,
+                            g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
+}
+
+static int compare_names(gconstpointer left, gconstpointer right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+typedef struct {
+    char *path;
+    FileRole role;
+} Link;
+
+static void visit(Walk *self, const char *path, FileRole role, bool follow);
+
+static void visit_folder(Walk *self, const char *folder, FileRole role) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    if (!listing) {
+        source_project_add(self->project, folder)->problem = g_strerror(errno);
+        return;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        if (name[0] != '.') {
+            g_ptr_array_add(names, g_strdup(name));
+        }
+    }
+    g_clear_pointer(&listing, g_dir_close);
+    g_ptr_array_sort(names, compare_names);
+    for (unsigned i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *path =
+            g_str_equal(folder, ".") ? g_strdup(name) : g_build_filename(folder, name, NULL);
+        bool may_have_role = role == ROLE_PRODUCT && !strchr(name, '.');
+        visit(self, path, may_have_role ? folder_role(folder, name) : role, false);
+    }
+}
+
+static void visit(Walk *self, const char *path, FileRole role, bool follow) {
+    struct stat status;
+    if ((follow ? stat(path, &status) : lstat(path, &status)) != 0) {
+        return;
+    }
+    if (S_ISLNK(status.st_mode)) {
+        g_queue_push_tail(&self->links, g_memdup2(&(Link){g_strdup(path), role}, sizeof(Link)));
+    } else if (S_ISDIR(status.st_mode) && is_first_visit(self, &status)) {
+        visit_folder(self, path, role);
+    } else if (S_ISREG(status.st_mode) && g_str_has_suffix(path, self->project->language->extension) &&
+               is_first_visit(self, &status)) {
+        if (source_options_include(self->options, role)) {
+            source_project_add(self->project, path)->role = role;
+        } else {
+            self->project->n_left_out++;
+        }
+    }
+}
+
+static bool visit_named(Walk *self, const char *path, GError **error) {
+    struct stat status;
+    const char *extension = self->project->language->extension;
+    if (stat(path, &status) != 0) {
+        return fail_errno(error, path, "read");
+    }
+    if (S_ISDIR(status.st_mode)) {
+        visit(self, path, ROLE_PRODUCT, true);
+    } else if (!S_ISREG(status.st_mode) || !g_str_has_suffix(path, extension)) {
+        return fail_at(error, path, 0, "not a source file; give %s files, or folders that hold them",
+                       extension);
+    } else if (is_first_visit(self, &status)) {
+        source_project_add(self->project, path)->is_named = true;
+    }
+    return true;
+}
+
+bool source_discover(SourceProject *project, const char *const *paths, SourceOptions options,
+                     GError **error) {
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Walk self = {project, options, visited, G_QUEUE_INIT};
+    bool ok = true;
+    for (; ok && *paths; paths++) {
+        ok = visit_named(&self, *paths, error);
+    }
+    for (Link *link; (link = g_queue_pop_head(&self.links)); g_free(link)) {
+        visit(&self, link->path, link->role, true);
+        g_free(link->path);
+    }
+    return ok;
+}
