@@ -38,6 +38,7 @@ target_link_libraries(faultline PRIVATE faultline_core)
 install(TARGETS faultline)
 
 include(cmake/Embed.cmake)
+include(cmake/PythonAgent.cmake)
 include(cmake/TreeSitter.cmake)
 
 if(FAULTLINE_TESTS)

@@ -3,5 +3,8 @@
 
 #include "cli/command.h"
 
+extern const Command run_command;
 extern const Command locate_command;
+extern const Command merge_command;
+extern const Command clean_command;
 extern const Command metrics_command;

@@ -1,5 +1,7 @@
 #include "cli/diagnose.h"
 
+#include "report/text.h"
+
 void diagnoser_add_options(Diagnoser *self, Invocation *call) {
     const GOptionEntry entries[] = {
         {"method", 'm', 0, G_OPTION_ARG_FILENAME, &self->method, "Rank by auto, ochiai, tarantula, rubar...",
@@ -49,6 +51,9 @@ Diagnosis *diagnoser_diagnose(Diagnoser *self, Invocation *call, const Spectrum 
     if (!choose(self, &method, &granularity, error)) {
         return NULL;
     }
+    if (spectrum->caveat) {
+        feedback_warn(call->feedback, "%s", spectrum->caveat);
+    }
     drop_evidence(self);
     self->tallies = tally_elements(spectrum);
     self->sources = sources_new(self->source_root ? self->source_root : spectrum->root);
@@ -62,4 +67,26 @@ bool diagnoser_print(Diagnoser *self, Invocation *call, const Spectrum *spectrum
         report_diagnosis(&call->output, diagnosis);
     }
     return diagnosis != NULL;
+}
+
+bool diagnoser_conclude(Diagnoser *self, Invocation *call, const Spectrum *spectrum, GError **error) {
+    if (spectrum->failed_count > 0) {
+        return diagnoser_print(self, call, spectrum, error);
+    }
+    g_autofree char *news =
+        spectrum->test_count
+            ? g_strdup_printf("All tests pass (%u): there is no fault to locate.", spectrum->test_count)
+            : g_strdup("No test passed or failed: there is no fault to locate.");
+    if (call->output.format == FORMAT_TEXT) {
+        text_print(&call->output, STYLE_GREEN, "%s\n", news);
+        return true;
+    }
+    feedback_remark(call->feedback, "%s", news);
+    g_autoptr(GArray) none = g_array_new(false, false, 1);
+    report_diagnosis(&call->output, &(Diagnosis){.evidence = {spectrum},
+                                                 .method = "none",
+                                                 .ranking = &(Ranking){0},
+                                                 .bugs = none,
+                                                 .unexplained = none});
+    return true;
 }

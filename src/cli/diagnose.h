@@ -28,3 +28,6 @@ Diagnosis *diagnoser_diagnose(Diagnoser *self, Invocation *call, const Spectrum 
 
 /* Diagnoses and prints, in any of DIAGNOSIS_FORMATS. */
 bool diagnoser_print(Diagnoser *self, Invocation *call, const Spectrum *spectrum, GError **error);
+
+/* The same for a run that was just made, where it is no error that no test fails. */
+bool diagnoser_conclude(Diagnoser *self, Invocation *call, const Spectrum *spectrum, GError **error);

@@ -25,9 +25,9 @@
  * then keeps its lines however the process ends.
  *
  * The file `selection` in the spool says what to run. Its first line is `only` or `skip`, a tab, the shard
- * from 0, a tab and the number of shards; each other line is a test's name, escaped as above. A test is in the
- * shard if the CRC-32 of its name, modulo the number of shards, is the shard. A probe that cannot leave a test
- * out may run and report it: unwanted results are dropped. */
+ * from 0, a tab and the number of shards; each other line is a test's name, escaped as above. A test is in
+ * the shard if the CRC-32 of its name, modulo the number of shards, is the shard. A probe that cannot leave a
+ * test out may run and report it: unwanted results are dropped. */
 #pragma once
 
 #include "base/process.h"
@@ -40,22 +40,27 @@ typedef struct {
     /* Sent to a process whose test hangs, two seconds before SIGKILL, so that it can write its stack. */
     int last_signal;
 
+    /* The `expect` records count all tests before any runs, so a relaunch can be spared once they have ended.
+     */
+    bool expects_all;
+
     /* Optional. Returns the file that a probe's PATH stands for, newly allocated, or NULL to ignore it. */
-    char *(*resolve)(const char *path, gpointer data);
+    char *(*resolve)(const char *path, void *data);
 
     /* Optional. Adds what else is known of a test whose process died; `stem` is the path of ANYTHING. */
-    void (*explain_death)(const char *stem, TestRecord *record, gpointer data);
+    void (*explain_death)(const char *stem, TestRecord *record, void *data);
 
-    gpointer data;
+    void *data;
 } ProbeCommand;
 
 typedef struct {
-    ProcessEnd end;  /* of the last launch */
-    guint processes; /* that held a probe */
-    guint tests;     /* that were reported or omitted */
+    ProcessEnd end;      /* of the last launch */
+    unsigned processes;  /* that held a probe */
+    unsigned tests;      /* that were reported or omitted */
+    unsigned unfinished; /* tests that the last launch announced and did not end */
 } ProbeSummary;
 
-/* Runs the command in the root, with its output in the log, and records each test as it ends. After a test has
- * crashed or hung, launches the command again for the tests that remain. The command's status is no error:
- * the caller judges it from `summary`. */
-gboolean probe_run(const RunJob *job, const ProbeCommand *command, ProbeSummary *summary, GError **error);
+/* Runs the command in the root, with its output in the log, and records each test as it ends. After a test
+ * has crashed or hung, launches the command again for the tests that remain. The command's status is no
+ * error: the caller judges it from `summary`. */
+bool probe_run(const RunJob *job, const ProbeCommand *command, ProbeSummary *summary, GError **error);

@@ -9,13 +9,14 @@
 typedef struct Recorder Recorder;
 
 /* Returns the id of an executable line, the same for the same path and line, or HIT_IGNORED if the file is
- * outside the project. `function` may be NULL. Declare each line once, whether or not a test runs it, and keep
- * the ids: a call costs two hash look-ups. Declare test code too: it is left out of the ranking, but tells
+ * outside the project. `function` may be NULL. Declare each line once, whether or not a test runs it, and
+ * keep the ids: a call costs two hash look-ups. Declare test code too: it is left out of the ranking, but
+ * tells
  * --affected what to rerun. */
-guint32 recorder_line(Recorder *self, const char *path, guint32 line, const char *function);
+uint32_t recorder_line(Recorder *self, const char *path, uint32_t line, const char *function);
 
 /* Returns the id of one way out of a line. `ordinal` tells that line's outcomes apart, from 0. */
-guint32 recorder_branch(Recorder *self, guint32 line_id, guint32 ordinal);
+uint32_t recorder_branch(Recorder *self, uint32_t line_id, uint32_t ordinal);
 
 /* Marks a file as test code where its path does not show it. */
 void recorder_mark_test_code(Recorder *self, const char *path);
@@ -25,15 +26,16 @@ void recorder_depend_on(Recorder *self, const char *path);
 
 /* Tells whether a test is to be run now: it is in this shard, and is not settled by --resume or --affected;
  * during reruns, whether it is one of the failures. Ask once about every test, before running it. */
-gboolean recorder_wants(Recorder *self, const char *name);
+bool recorder_wants(Recorder *self, const char *name);
 
 /* Announces `count` more tests, for the progress bar. Optional. */
-void recorder_expect(Recorder *self, guint count);
+void recorder_expect(Recorder *self, unsigned count);
 
 /* Saves a finished test, and may reorder or shorten the record's contents. A second record of one name is a
  * rerun: a failure that then passes becomes flaky, and nothing else changes. Fails if the disk is full. */
-gboolean recorder_add(Recorder *self, TestRecord *record, GError **error);
+bool recorder_add(Recorder *self, TestRecord *record, GError **error);
 
-/* Tells the user what is going on ("Building with CMake"), or warns of something that does not stop the run. */
+/* Tells the user what is going on ("Building with CMake"), or warns of something that does not stop the run.
+ */
 void recorder_status(Recorder *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void recorder_warn(Recorder *self, const char *format, ...) G_GNUC_PRINTF(2, 3);

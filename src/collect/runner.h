@@ -1,8 +1,10 @@
-/* A runner builds one kind of project and runs its tests into a recorder. The store, sharding, resuming, reruns
- * and the checks before ranking are done for it. To add one, list it in the table of collect/runner.c. */
+/* A runner builds one kind of project and runs its tests into a recorder. The store, sharding, resuming,
+ * reruns and the checks before ranking are done for it. To add one, list it in the table of collect/runner.c.
+ */
 #pragma once
 
 #include "collect/recorder.h"
+#include "formats/shards.h"
 
 /* What the user asked for. A runner's own options are fields here and entries in cli/run.c. */
 typedef struct {
@@ -11,6 +13,14 @@ typedef struct {
     char *build;    /* --build: a shell command, or NULL */
     int jobs;       /* at least 1 */
     double timeout; /* seconds per test; 0 if the user gave none: then the project's own, or the default */
+    int reruns;     /* how often a failure is run again; a runner may do so itself, more cheaply */
+
+    /* Not a runner's concern. */
+    char *runner;
+    char **include, **exclude;
+    char *suite; /* the options that decide which tests there are and how they are built, as shell words */
+    Shard shard;
+    bool is_shard, resume, affected;
 } RunOptions;
 
 #define RUN_DEFAULT_TIMEOUT 60.0
@@ -18,9 +28,10 @@ typedef struct {
 typedef struct {
     const RunOptions *options;
     Recorder *recorder;
-    const char *workspace; /* a folder under .faultline for builds and agents; locked, and kept between runs */
-    const char *scratch;   /* an empty folder, removed after the run */
-    const char *log;       /* the file to which tools' output is appended */
+    const char
+        *workspace;      /* a folder under .faultline for builds and agents; locked, and kept between runs */
+    const char *scratch; /* an empty folder, removed after the run */
+    const char *log;     /* the file to which tools' output is appended */
 } RunJob;
 
 typedef struct {
@@ -28,15 +39,15 @@ typedef struct {
 
     /* Tells whether the options, or else the files in the root, are this runner's. If there is a command
      * after `--`, go by that. The first runner of the table to say yes is used. */
-    gboolean (*detect)(const RunOptions *options);
+    bool (*detect)(const RunOptions *options);
 
-    /* Builds, finds the tests, and returns the state that `test` needs; NULL on an error, which names the cause
-     * and the remedy. `job` outlives the state. */
-    gpointer (*prepare)(const RunJob *job, GError **error);
+    /* Builds, finds the tests, and returns the state that `test` needs; NULL on an error, which names the
+     * cause and the remedy. `job` outlives the state. */
+    void *(*prepare)(const RunJob *job, GError **error);
 
     /* Runs each test that recorder_wants and gives it to recorder_add. It is called again to rerun failures.
      * Failing tests are no error. A test cut short by an interruption must not be added. */
-    gboolean (*test)(gpointer state, const RunJob *job, GError **error);
+    bool (*test)(void *state, const RunJob *job, GError **error);
 
     GDestroyNotify free;
 } Runner;
@@ -45,21 +56,24 @@ typedef struct {
 const Runner *runner_find(const char *name, const RunOptions *options, GError **error);
 
 /* Tells whether the root holds a file or folder called `name`. */
-gboolean runner_sees(const RunOptions *options, const char *name);
+bool runner_sees(const RunOptions *options, const char *name);
 
-/* Runs one step of a build in the root, with its output in the log. If it fails, the error is "`what` failed",
- * the end of the output and the log's path. `environment` may be NULL. */
-gboolean runner_step(const RunJob *job, const char *what, const char *const *argv,
-                     const char *const *environment, GError **error);
+/* Runs one step of a build in the root, with its output in the log. If it fails, the error is "`what`
+ * failed", the end of the output and the log's path. `environment` may be NULL. */
+bool runner_step(const RunJob *job, const char *what, const char *const *argv, const char *const *environment,
+                 GError **error);
 
-/* Sets `error` to `problem`, followed by the end of the log and its path. Returns FALSE. */
-gboolean runner_fail_with_log(const RunJob *job, const char *problem, GError **error);
+/* Notes a command in the log, and returns a descriptor for its output, to be closed; -1 on an error. */
+int runner_open_log(const RunJob *job, const char *const *argv, GError **error);
 
-/* Writes an embedded file to `name` under the workspace, making folders, unless it is already there unchanged.
- * Returns its absolute path. */
-char *runner_install(const RunJob *job, const char *name, const void *data, gsize size, GError **error);
+/* Sets `error` to `problem`, followed by the end of the log and its path. Returns false. */
+bool runner_fail_with_log(const RunJob *job, const char *problem, GError **error);
 
-/* Calls `task(index, worker, data, error)` for each index below `count`, on options->jobs threads, numbered by
- * `worker` from 0. Stops at the first error or interruption. */
-typedef gboolean (*RunnerTask)(guint index, guint worker, gpointer data, GError **error);
-gboolean runner_for_each(const RunJob *job, guint count, RunnerTask task, gpointer data, GError **error);
+/* Writes an embedded file to `name` under the workspace, making folders, unless it is already there
+ * unchanged. Returns its absolute path. */
+char *runner_install(const RunJob *job, const char *name, const void *data, size_t size, GError **error);
+
+/* Calls `task(index, worker, data, error)` for each index below `count`, on options->jobs threads, numbered
+ * by `worker` from 0. Stops at the first error or interruption. */
+typedef bool (*RunnerTask)(unsigned index, unsigned worker, void *data, GError **error);
+bool runner_for_each(const RunJob *job, unsigned count, RunnerTask task, void *data, GError **error);

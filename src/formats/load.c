@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "formats/gzoltar.h"
+#include "formats/store.h"
+#include "formats/store_folder.h"
 #include "formats/tcm.h"
 
 typedef struct {
@@ -12,14 +14,15 @@ typedef struct {
 } RunFormat;
 
 static const RunFormat formats[] = {
+    {store_find, store_load},
     {gzoltar_find, gzoltar_read},
     {tcm_find, tcm_read},
 };
 
 Spectrum *load_spectrum(const char *path, GError **error) {
     if (!path) {
-        fail(error, "there is no stored run here; start with 'faultline run', or name a run");
-        return NULL;
+        g_autofree char *last = store_last_run(error);
+        return last ? store_load(last, error) : NULL;
     }
     if (!g_str_equal(path, "-") && access(path, R_OK) != 0) {
         fail_errno(error, path, "open");

@@ -1,7 +1,7 @@
 /* Everything that is known of one execution of one test: what a runner fills in and the run store keeps. */
 #pragma once
 
-#include <glib.h>
+#include "base/error.h"
 
 /* Stored by number: append only. */
 typedef enum {
@@ -14,31 +14,31 @@ typedef enum {
 } Verdict;
 
 typedef struct {
-    guint32 id;
-    guint32 count;
+    uint32_t id;
+    uint32_t count;
 } Hit;
 
 typedef struct {
-    char *name;       /* unique, and the same in every run of the suite */
+    char *name; /* unique, and the same in every run of the suite */
     Verdict verdict;
     double seconds;
-    char *message;    /* why it failed, or NULL */
-    char *input;      /* path of the file that it was given, or NULL */
-    char *command;    /* a shell command that runs it alone from the project's root, or NULL */
-    GArray *lines;    /* Hit, in any order; of a repeated id the largest count is kept */
-    GArray *branches; /* Hit, likewise */
+    char *message;         /* why it failed, or NULL */
+    char *input;           /* path of the file that it was given, or NULL */
+    char *command;         /* a shell command that runs it alone from the project's root, or NULL */
+    GArray *lines;         /* Hit, in any order; of a repeated id the largest count is kept */
+    GArray *branches;      /* Hit, likewise */
     GPtrArray *frames;     /* TestFrame, innermost first */
     GPtrArray *parameters; /* name, value, name, value... */
 } TestRecord;
 
 typedef struct {
     char *path;
-    guint32 line;
+    uint32_t line;
     char *function; /* may be NULL */
 } TestFrame;
 
 /* The id of a line or branch that is not the project's. Hits on it are dropped. */
-#define HIT_IGNORED G_MAXUINT32
+#define HIT_IGNORED UINT32_MAX
 
 /* The record owns its strings: assign them with g_strdup. They need not be valid UTF-8. */
 TestRecord *test_record_new(const char *name);
@@ -46,13 +46,13 @@ void test_record_free(TestRecord *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestRecord, test_record_free)
 
 /* Notes that the test ran a line `count` times, or took a branch. Use 1 where the count is unknown. */
-void test_record_add_line(TestRecord *self, guint32 id, guint64 count);
-void test_record_add_branch(TestRecord *self, guint32 id, guint64 count);
+void test_record_add_line(TestRecord *self, uint32_t id, uint64_t count);
+void test_record_add_branch(TestRecord *self, uint32_t id, uint64_t count);
 
 /* Appends a caller to the stack trace. `path` is absolute or relative to the project's root. */
-void test_record_add_frame(TestRecord *self, const char *path, guint32 line, const char *function);
+void test_record_add_frame(TestRecord *self, const char *path, uint32_t line, const char *function);
 
 void test_record_add_parameter(TestRecord *self, const char *name, const char *value);
 
 /* Tells whether `verdict` is one of the three kinds of failure. */
-gboolean verdict_is_failure(Verdict verdict);
+bool verdict_is_failure(Verdict verdict);

@@ -56,6 +56,7 @@ typedef struct {
     const char *origin; /* what it was loaded from, for messages */
     const char *folder; /* where files that go with it, such as attributes.csv, are looked for; or NULL */
     const char *root;   /* the folder that source paths are relative to, or NULL */
+    const char *caveat; /* what the user should know before trusting it, or NULL */
 
     /* Private. */
     GStringChunk *strings;

@@ -1,0 +1,185 @@
+/* faultline run: runs the tests with per-test coverage, stores the run, and prints the diagnosis. */
+#include <stdlib.h>
+
+#include "base/files.h"
+#include "base/words.h"
+#include "cli/commands.h"
+#include "cli/diagnose.h"
+#include "collect/run.h"
+#include "formats/store.h"
+#include "formats/store_folder.h"
+
+enum { JOB_LIMIT = 4096, RERUN_LIMIT = 100 };
+
+/* The options that decide which tests there are and how they are built, all of them text or lists of text.
+ * They are stored with the run, recalled by --resume and --affected, and compared by merge. */
+static GOptionEntry *suite_entries(RunOptions *options) {
+    const GOptionEntry entries[] = {
+        {"runner", 0, 0, G_OPTION_ARG_FILENAME, &options->runner, "Use this runner, not the one detected",
+         "NAME"},
+        {"build", 0, 0, G_OPTION_ARG_FILENAME, &options->build, "Build with this shell command", "COMMAND"},
+        {"include", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->include,
+         "Rank these files, though they look like tests or third-party code", "GLOB"},
+        {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->exclude, "Do not rank these files", "GLOB"},
+        {0},
+    };
+    return g_memdup2(entries, sizeof entries);
+}
+
+static void run_options_clear(RunOptions *options) {
+    g_autofree GOptionEntry *entries = suite_entries(options);
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        if (entry->arg == G_OPTION_ARG_FILENAME_ARRAY) {
+            g_strfreev(*(char ***)entry->arg_data);
+        } else {
+            g_free(*(char **)entry->arg_data);
+        }
+    }
+    g_strfreev(options->command);
+    g_free(options->root);
+    g_free(options->suite);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
+
+static void append_word(GString *line, const char *option, const char *word) {
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append_printf(line, "%s%s%s%s%s", line->len ? " " : "", option ? "--" : "", option ? option : "",
+                           option ? "=" : "",
+                           g_regex_match_simple("\\A[\\w./:=,-]+\\z", word, G_REGEX_RAW, 0) ? word : quoted);
+}
+
+static char *spell_suite(const GOptionEntry *entries, char *const *command) {
+    GString *line = g_string_new(NULL);
+    for (; entries->long_name; entries++) {
+        bool is_list = entries->arg == G_OPTION_ARG_FILENAME_ARRAY;
+        char *const *values = is_list ? *(char ***)entries->arg_data : entries->arg_data;
+        for (size_t i = 0; values && (is_list || i == 0) && values[i]; i++) {
+            append_word(line, entries->long_name, values[i]);
+        }
+    }
+    for (size_t i = 0; command && command[i]; i++) {
+        if (i == 0) {
+            append_word(line, NULL, "--");
+        }
+        append_word(line, NULL, command[i]);
+    }
+    return g_string_free(line, false);
+}
+
+/* Given no options of their own, --resume and --affected take those of the run that they go on from. */
+static bool recall_suite(Invocation *call, RunOptions *options, const GOptionEntry *entries, GError **error) {
+    g_autofree char *earlier = collect_earlier_suite(options);
+    if (!earlier || !*earlier) {
+        return true;
+    }
+    g_autofree char *line = g_strconcat("run ", earlier, NULL);
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(line, NULL, &words, error)) {
+        return false;
+    }
+    feedback_remark(call->feedback, "As before: faultline %s", line);
+    g_autoptr(Invocation) before = invocation_new(call->command, words, call->feedback);
+    invocation_add_options(before, entries);
+    g_free(options->suite);
+    options->suite = g_steal_pointer(&earlier);
+    options->command = g_strdupv(before->trailing);
+    return invocation_parse(before, 0, 0, error);
+}
+
+static bool check_options(RunOptions *options, const char *shard, GError **error) {
+    options->is_shard = shard != NULL;
+    if (shard && !shard_parse(shard, &options->shard)) {
+        return fail(error, "--shard takes I/N with I from 1 to N, such as 2/8, not '%s'", shard);
+    }
+    if (options->jobs < 1 || options->jobs > JOB_LIMIT) {
+        return fail(error, "--jobs takes a number from 1 to %d, not %d", JOB_LIMIT, options->jobs);
+    }
+    if (options->reruns < 0 || options->reruns > RERUN_LIMIT) {
+        return fail(error, "--reruns takes a number from 0 to %d, not %d", RERUN_LIMIT, options->reruns);
+    }
+    if (!(options->timeout >= 0)) {
+        return fail(error, "--timeout takes a number of seconds above 0, not %g", options->timeout);
+    }
+    options->root = realpath(".", NULL);
+    return options->root || fail_errno(error, ".", "open");
+}
+
+static bool conclude(Invocation *call, Diagnoser *diagnoser, const RunOptions *options,
+                     const RunSummary *summary, GError **error) {
+    const char *folder = path_below(summary->folder, options->root);
+    if (options->affected && summary->carried) {
+        feedback_remark(call->feedback, "Ran %u test%s; kept the earlier results of %u", summary->ran,
+                        plural(summary->ran), summary->carried);
+    }
+    if (options->is_shard) {
+        feedback_remark(call->feedback,
+                        "Shard %u/%u: %u of %u test%s failed. It is in %s, for 'faultline merge'",
+                        options->shard.index + 1, options->shard.count, summary->failed, summary->ran,
+                        plural(summary->ran), folder);
+        return true;
+    }
+    g_autoptr(Spectrum) spectrum = store_load(folder, error);
+    return spectrum && diagnoser_conclude(diagnoser, call, spectrum, error);
+}
+
+static bool run(Invocation *call, GError **error) {
+    g_auto(RunOptions) options = {.jobs = (int)g_get_num_processors(), .reruns = 1, .shard = {0, 1}};
+    g_auto(Diagnoser) diagnoser = {0};
+    g_autofree char *shard = NULL;
+    g_autofree char *output = NULL;
+    gboolean resume = false;
+    gboolean affected = false;
+    gboolean gate = false;
+    g_autofree GOptionEntry *suite = suite_entries(&options);
+    const GOptionEntry entries[] = {
+        {"affected", 0, 0, G_OPTION_ARG_NONE, &affected,
+         "Run only the tests that failed or ran a changed file"},
+        {"resume", 0, 0, G_OPTION_ARG_NONE, &resume, "Go on with the run that was cut short"},
+        {"jobs", 'j', 0, G_OPTION_ARG_INT, &options.jobs, "Run N native tests at once (default: all cores)",
+         "N"},
+        {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.timeout, "End a test that takes longer (default: 60)",
+         "SECONDS"},
+        {"reruns", 0, 0, G_OPTION_ARG_INT, &options.reruns,
+         "Rerun a failure N times to see if it is flaky (default: 1)", "N"},
+        {"shard", 0, 0, G_OPTION_ARG_FILENAME, &shard, "Run only the I-th of N parts of the suite, for merge",
+         "I/N"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Also keep a copy of the run in this folder",
+         "DIR"},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &gate, "Exit with status 1 if a test fails"},
+        {0},
+    };
+    invocation_add_options(call, entries);
+    invocation_add_options(call, suite);
+    diagnoser_add_options(&diagnoser, call);
+    if (!invocation_parse(call, 0, 0, error) || !diagnoser_check(&diagnoser, error) ||
+        !check_options(&options, shard, error)) {
+        return false;
+    }
+    options.resume = resume;
+    options.affected = affected;
+    options.command = call->trailing && *call->trailing ? g_strdupv(call->trailing) : NULL;
+    options.suite = spell_suite(suite, options.command);
+    if (!*options.suite && (resume || affected) && !recall_suite(call, &options, suite, error)) {
+        return false;
+    }
+
+    RunSummary summary;
+    bool ok = collect_run(&options, call->feedback, &summary, error) &&
+              (!output || store_copy_run(summary.folder, output, error)) &&
+              conclude(call, &diagnoser, &options, &summary, error);
+    call->gate_failed = gate && summary.failed > 0;
+    g_free(summary.folder);
+    return ok;
+}
+
+const Command run_command = {
+    .name = "run",
+    .operands = "[-- COMMAND...]",
+    .summary = "Run the tests with per-test coverage, and tell where the bugs are",
+    .examples = "faultline run\n"
+                "faultline run -- pytest tests/unit -n 4\n"
+                "faultline run --affected\n"
+                "faultline run --shard 2/8",
+    .formats = DIAGNOSIS_FORMATS,
+    .run = run,
+};

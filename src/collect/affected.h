@@ -1,0 +1,16 @@
+/* --affected: the results of an earlier run stand for the tests that passed and ran no file that has changed.
+ */
+#pragma once
+
+#include "collect/recording.h"
+
+typedef struct Baseline Baseline;
+
+/* Tells the recorder which tests of the run in `folder` to spare. Returns NULL, and tells the user why, where
+ * all tests must run. */
+Baseline *baseline_apply(const char *folder, const RunJob *job);
+void baseline_free(Baseline *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
+
+/* Copies the results of the spared tests that still exist, and counts them. */
+bool baseline_carry_over(Baseline *self, RunWriter *writer, unsigned *count, GError **error);

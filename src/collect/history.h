@@ -1,0 +1,11 @@
+/* What git knows of the project: a fresh edit is a likelier place for a bug. */
+#pragma once
+
+#include "collect/runner.h"
+#include "formats/run_writer.h"
+
+/* The commit that is checked out, or NULL. */
+char *history_commit(const char *root);
+
+/* Stores when each line last changed, in the files that failing tests ran. Outside git, nothing is stored. */
+void history_date_lines(const RunJob *job, RunWriter *writer);
