@@ -40,6 +40,7 @@ install(TARGETS faultline)
 include(cmake/Embed.cmake)
 include(cmake/PythonAgent.cmake)
 include(cmake/TreeSitter.cmake)
+include(cmake/JvmAgent.cmake)
 
 if(FAULTLINE_TESTS)
   include(cmake/Tests.cmake)

@@ -7,12 +7,14 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "collect/jvm_runner.h"
 #include "collect/python.h"
 
 enum { LOG_TAIL_BYTES = 4000, LOG_TAIL_LINES = 25 };
 
 /* A project in several languages goes to the first that detects it. */
 static const Runner *const runners[] = {
+    &jvm_runner,
     &python_runner,
 };
 

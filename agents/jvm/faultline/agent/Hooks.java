@@ -1,0 +1,68 @@
+// Where patched frameworks and instrumented classes enter the probe. A fault in here becomes a warning, and
+// never changes the outcome of a test.
+package faultline.agent;
+
+public final class Hooks {
+    static final String NAME = "faultline/agent/Hooks";
+
+    /** The adapter of one test framework. It is called with the session locked. */
+    interface Framework {
+        /** Returns the method's new result, or for a hook at its entry null or what the method must throw. */
+        Object handle(Hook hook, Object self, Object[] arguments, Object result)
+            throws ReflectiveOperationException;
+    }
+
+    private static Session session;
+    private static Spool spool;
+    private static Framework junit4;
+    private static Framework platform;
+    private static Framework testNg;
+
+    private Hooks() {}
+
+    static boolean installed() {
+        return session != null;
+    }
+
+    static void install(Session newSession, Spool newSpool) {
+        session = newSession;
+        spool = newSpool;
+        junit4 = new JUnit4(session);
+        platform = new JUnitPlatform(session);
+        testNg = new TestNg(session);
+    }
+
+    public static Object call(Object result, int index, Object self, Object[] arguments) throws Throwable {
+        Hook hook = Hook.ALL[index];
+        Framework framework = hook.name().startsWith("JUNIT4")     ? junit4
+                              : hook.name().startsWith("PLATFORM") ? platform
+                                                                   : testNg;
+        Object answer;
+        try {
+            synchronized (session) {
+                answer = framework.handle(hook, self, arguments, result);
+            }
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError problem) {
+            spool.warn("cannot follow this version of the test framework (" + hook + "): " + problem);
+            spool.flush();
+            return result;
+        }
+        if (hook.place == Hook.Place.ENTRY && answer != null) {
+            throw(Throwable) answer;
+        }
+        return answer;
+    }
+
+    public static void initializing(String type) {
+        session.coverage().initializing(type);
+    }
+
+    public static void initialized(String type) {
+        session.coverage().initialized(type);
+    }
+
+    /** Runtime.halt runs no shutdown hooks. */
+    public static void halting() {
+        session.abandon();
+    }
+}

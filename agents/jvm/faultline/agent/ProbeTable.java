@@ -1,0 +1,142 @@
+// Numbers the probes, and declares them in the spool. A class that is loaded again gets the same numbers.
+// Besides lines and branches, each class has a probe that other classes mark when they read its static
+// fields.
+package faultline.agent;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+final class ProbeTable {
+    /** The probes of one source file. */
+    static final class Source {
+        final String path;
+        final Map<Integer, Integer> lines = new HashMap<>();
+        final Map<Integer, Integer> waysOut = new HashMap<>();
+        final Map<String, Integer> branches = new HashMap<>();
+
+        Source(String path) {
+            this.path = path;
+        }
+    }
+
+    private final Spool spool;
+    private final Map<String, Source> sources = new HashMap<>();
+    private final Map<String, Source> sourceOfClass = new HashMap<>();
+    private final Map<String, Integer> classProbes = new HashMap<>();
+    private final Map<String, List<Integer>> linesOfClass = new HashMap<>();
+    private final BitSet declared = new BitSet();
+    private final StringBuilder newLines = new StringBuilder();
+    private final StringBuilder newBranches = new StringBuilder();
+    private volatile int count;
+
+    ProbeTable(Spool spool) {
+        this.spool = spool;
+    }
+
+    int count() {
+        return count;
+    }
+
+    /** Notes that the class `type`, named with slashes, was compiled from `path`. */
+    synchronized Source source(String type, String path) {
+        Source source = sources.get(path);
+        if (source == null) {
+            source = new Source(path);
+            sources.put(path, source);
+        }
+        sourceOfClass.put(type, source);
+        return source;
+    }
+
+    /** Returns null for a class that holds no probes. */
+    synchronized String pathOf(String type) {
+        Source source = sourceOfClass.get(type);
+        return source == null ? null : source.path;
+    }
+
+    synchronized int line(Source source, int line) {
+        Integer id = source.lines.get(line);
+        if (id == null) {
+            id = allocate(1);
+            source.lines.put(line, id);
+            declared.set(id);
+            newLines.append(id).append(':').append(line).append(' ');
+        }
+        return id;
+    }
+
+    /** Returns the first of the two probes of a jump; `site` tells it from the file's other jumps. */
+    synchronized int branch(Source source, int line, String site) {
+        Integer id = source.branches.get(site);
+        if (id == null) {
+            int lineId = line(source, line);
+            int ordinal = source.waysOut.getOrDefault(line, 0);
+            id = allocate(2);
+            source.branches.put(site, id);
+            source.waysOut.put(line, ordinal + 2);
+            declared.set(id, id + 2);
+            for (int way = 0; way < 2; way++) {
+                newBranches.append(id + way).append(':').append(lineId).append(':').append(ordinal + way);
+                newBranches.append(' ');
+            }
+        }
+        return id;
+    }
+
+    synchronized int classProbe(String type) {
+        Integer id = classProbes.get(type);
+        if (id == null) {
+            id = allocate(1);
+            classProbes.put(type, id);
+        }
+        return id;
+    }
+
+    /** Declares the lines and branches that are new since the last call, as those of `function`. */
+    synchronized void declare(Source source, String function) {
+        if (newLines.length() > 0) {
+            spool.write("lines", source.path, function, newLines.substring(0, newLines.length() - 1));
+            newLines.setLength(0);
+        }
+        if (newBranches.length() > 0) {
+            spool.write("branches", newBranches.substring(0, newBranches.length() - 1));
+            newBranches.setLength(0);
+        }
+    }
+
+    /** Notes the probe that a method of `type` marks first. */
+    synchronized void addEntry(String type, int id) {
+        if (!linesOfClass.containsKey(type)) {
+            linesOfClass.put(type, new ArrayList<Integer>());
+        }
+        linesOfClass.get(type).add(id);
+    }
+
+    /** Returns the probes of which one is marked whenever `type` is used. */
+    synchronized int[] signsOfUse(String type) {
+        List<Integer> entries = linesOfClass.getOrDefault(type, new ArrayList<Integer>());
+        int[] ids = new int[entries.size() + 1];
+        ids[0] = classProbe(type);
+        for (int i = 0; i < entries.size(); i++) {
+            ids[i + 1] = entries.get(i);
+        }
+        return ids;
+    }
+
+    /** Clears the probes that are neither lines nor branches. */
+    synchronized void keepDeclared(BitSet hits) {
+        hits.and(declared);
+    }
+
+    private int allocate(int probes) {
+        if (count + probes > Probes.CAPACITY) {
+            throw new IllegalStateException("more than " + Probes.CAPACITY +
+                                            " lines and branches in one JVM");
+        }
+        count += probes;
+        return count - probes;
+    }
+}

@@ -1,0 +1,70 @@
+// Gives each test its full name, and tells from the spool's `selection` file whether it is to run.
+package faultline.agent;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.zip.CRC32;
+
+final class Selection {
+    private final String module;
+    private final boolean only;
+    private final int shard;
+    private final int shards;
+    private final Set<String> listed;
+    private final Set<String> banned = new HashSet<>();
+    private final Map<String, Integer> uses = new HashMap<>();
+
+    Selection(File file, String module) throws IOException {
+        String[] lines = new String(Files.readAllBytes(file.toPath()), StandardCharsets.UTF_8).split("\n");
+        String[] header = lines[0].split("\t");
+        this.module = module;
+        only = header[0].equals("only");
+        shard = Integer.parseInt(header[1]);
+        shards = Integer.parseInt(header[2]);
+        listed = new HashSet<>(Arrays.asList(lines).subList(1, lines.length));
+    }
+
+    /** Returns the name of the next test that its framework calls `label`: namesakes are numbered. */
+    String nextName(String label) {
+        Integer earlier = uses.get(label);
+        return module + label + (earlier == null ? "" : " (" + (earlier + 1) + ")");
+    }
+
+    /** As nextName, and uses the name up. */
+    String takeName(String label) {
+        String name = nextName(label);
+        uses.put(label, uses.getOrDefault(label, 0) + 1);
+        return name;
+    }
+
+    /** From now on, a test that has been seen before is the same test, run again. */
+    void beginRound() {
+        uses.clear();
+    }
+
+    /** Keeps the build tool from running a test again. */
+    void ban(String name) {
+        banned.add(name);
+    }
+
+    /** Tells whether a group has been reported as a failing test already: it may have ended the JVM. */
+    boolean hasSettled(String label) {
+        return banned.contains(module + label) || (!only && listed.contains(Spool.escape(module + label)));
+    }
+
+    boolean wants(String name) {
+        if (banned.contains(name) || listed.contains(Spool.escape(name)) != only) {
+            return false;
+        }
+        CRC32 checksum = new CRC32();
+        checksum.update(name.getBytes(StandardCharsets.UTF_8));
+        return checksum.getValue() % shards == shard;
+    }
+}

@@ -1,0 +1,19 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version></parent>
+  <artifactId>testng</artifactId>
+  <dependencies>
+    <dependency><groupId>shop</groupId><artifactId>core</artifactId><version>1</version></dependency>
+    <dependency>
+      <groupId>org.testng</groupId><artifactId>testng</artifactId><version>7.5.1</version><scope>test</scope>
+    </dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration><parallel>methods</parallel><threadCount>4</threadCount></configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
