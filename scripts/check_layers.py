@@ -8,7 +8,7 @@ from pathlib import Path
 FLOORS = [
     ["base"],
     ["spectrum", "table", "source"],
-    ["formats", "learn", "metrics"],
+    ["categories", "formats", "learn", "metrics"],
     ["collect", "localize", "testability"],
     ["report"],
     ["cli"],

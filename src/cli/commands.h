@@ -7,4 +7,5 @@ extern const Command run_command;
 extern const Command locate_command;
 extern const Command merge_command;
 extern const Command clean_command;
+extern const Command rules_command;
 extern const Command metrics_command;

@@ -29,7 +29,7 @@ typedef struct {
     GError **error;
 } Parser;
 
-static void clear_attribute(gpointer pointer) {
+static void clear_attribute(void *pointer) {
     Attribute *attribute = pointer;
     g_hash_table_unref(attribute->codes);
     column_free(attribute->declared);
@@ -112,7 +112,7 @@ static bool read_declaration(Parser *self) {
         return reject(self, "expected @attribute NAME and then numeric, string, date or {a, b, ...}");
     Attribute attribute = {column_new(name, numeric ? COLUMN_NUMERIC : COLUMN_NOMINAL, 0),
                            g_hash_table_new(g_str_hash, g_str_equal), is_string,
-                           g_array_new(FALSE, FALSE, sizeof(double))};
+                           g_array_new(false, false, sizeof(double))};
     g_array_append_val(self->attributes, attribute);
     return numeric || is_string || read_labels(self, &attribute);
 }
@@ -217,7 +217,7 @@ static Column *build_column(const Attribute *attribute, size_t rows) {
 
 Table *arff_read_text(const char *path, const char *text, size_t length, GError **error) {
     g_autoptr(GString) token = g_string_new(NULL);
-    g_autoptr(GArray) attributes = g_array_new(FALSE, FALSE, sizeof(Attribute));
+    g_autoptr(GArray) attributes = g_array_new(false, false, sizeof(Attribute));
     g_array_set_clear_func(attributes, clear_attribute);
     Parser parser = {.path = path, .token = token, .attributes = attributes, .error = error};
     if (!text_lines_open(&parser.lines, path, text, length, error) || !read_lines(&parser))

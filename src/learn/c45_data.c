@@ -12,12 +12,11 @@ static int compare_doubles(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-/* The index of the first of the sorted `levels` that is not below `value`. */
-static uint32_t rank_of(const double *levels, uint32_t count, double value) {
-    uint32_t low = 0;
+uint32_t c45_rank(const C45Column *column, double value) {
+    uint32_t low = 0, count = column->values;
     while (low < count) {
         uint32_t middle = low + (count - low) / 2;
-        if (levels[middle] < value)
+        if (column->levels[middle] < value)
             low = middle + 1;
         else
             count = middle;
@@ -48,7 +47,7 @@ static void code_numbers(C45Column *self, const Column *column) {
     self->levels = g_renew(double, levels, self->values + 1);
     for (size_t row = 0; row < column->rows; row++) {
         double value = column->numbers[row];
-        self->codes[row] = isnan(value) ? self->values : rank_of(self->levels, self->values, value);
+        self->codes[row] = isnan(value) ? self->values : c45_rank(self, value);
     }
 }
 

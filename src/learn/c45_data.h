@@ -16,6 +16,9 @@ typedef struct {
     uint32_t commonest; /* the code that rows leave out of their lists of bins */
 } C45Column;
 
+/* The rank of the first number of a numeric column that is not below `value`. */
+uint32_t c45_rank(const C45Column *column, double value);
+
 struct C45Data {
     const Table *attributes;
     const int32_t *class_of; /* per row */

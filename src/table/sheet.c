@@ -13,7 +13,7 @@ enum { NUMBERS_PER_STRAY_TEXT = 8 };
 
 typedef struct {
     GString *text;   /* the cells, each ended by a NUL; a column's are together so that typing it is quick */
-    GArray *offsets; /* of guint32, per row */
+    GArray *offsets; /* of uint32_t, per row */
     char *name;
 } Cells;
 
@@ -27,10 +27,10 @@ struct Sheet {
 Sheet *sheet_new(const char *path, const char *const *names, size_t columns) {
     Sheet *self = g_new(Sheet, 1);
     *self =
-        (Sheet){g_strdup(path), g_new(Cells, columns), columns, g_array_new(FALSE, FALSE, sizeof(size_t))};
+        (Sheet){g_strdup(path), g_new(Cells, columns), columns, g_array_new(false, false, sizeof(size_t))};
     for (size_t i = 0; i < columns; i++)
         self->columns[i] =
-            (Cells){g_string_new(NULL), g_array_new(FALSE, FALSE, sizeof(guint32)), g_strdup(names[i])};
+            (Cells){g_string_new(NULL), g_array_new(false, false, sizeof(uint32_t)), g_strdup(names[i])};
     return self;
 }
 
@@ -38,7 +38,7 @@ void sheet_free(Sheet *self) {
     if (!self)
         return;
     for (size_t i = 0; i < self->width; i++) {
-        g_string_free(self->columns[i].text, TRUE);
+        g_string_free(self->columns[i].text, true);
         g_array_unref(self->columns[i].offsets);
         g_free(self->columns[i].name);
     }
@@ -51,7 +51,7 @@ void sheet_free(Sheet *self) {
 void sheet_add_row(Sheet *self, const char *const *cells, size_t line) {
     for (size_t i = 0; i < self->width; i++) {
         Cells *column = &self->columns[i];
-        guint32 offset = (guint32)column->text->len;
+        uint32_t offset = (uint32_t)column->text->len;
         g_array_append_val(column->offsets, offset);
         g_string_append_len(column->text, cells[i], (gssize)strlen(cells[i]) + 1);
     }
@@ -76,7 +76,7 @@ const char *sheet_name(const Sheet *self, size_t column) {
 
 const char *sheet_cell(const Sheet *self, size_t row, size_t column) {
     const Cells *cells = &self->columns[column];
-    return cells->text->str + g_array_index(cells->offsets, guint32, row);
+    return cells->text->str + g_array_index(cells->offsets, uint32_t, row);
 }
 
 size_t sheet_line(const Sheet *self, size_t row) {

@@ -73,9 +73,9 @@ Column *column_from_texts(const char *name, const char *const *texts, size_t row
             continue;
         guint position = GPOINTER_TO_UINT(g_hash_table_lookup(codes, texts[row]));
         if (position == 0) {
-            g_ptr_array_add(seen, (gpointer)texts[row]);
+            g_ptr_array_add(seen, (void *)texts[row]);
             position = seen->len;
-            g_hash_table_insert(codes, (gpointer)texts[row], GUINT_TO_POINTER(position));
+            g_hash_table_insert(codes, (void *)texts[row], GUINT_TO_POINTER(position));
         }
         self->codes[row] = (int32_t)position - 1;
     }
@@ -114,7 +114,7 @@ Column *column_select(const Column *self, const size_t *rows, size_t count) {
     return selected;
 }
 
-static void free_column(gpointer column) {
+static void free_column(void *column) {
     column_free(column);
 }
 
