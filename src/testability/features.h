@@ -6,16 +6,20 @@
 
 typedef struct {
     SourceProject *project;
-    GArray *columns;     /* MetricColumn: the source metrics first, then the obstacle features */
-    unsigned n_metrics;  /* how many of the columns are source metrics */
-    GPtrArray *classes;  /* SourceClass: the top-level classes with code to cover, a row each */
-    double *values;      /* classes->len rows of columns->len values, all finite */
-    unsigned *n_goals;   /* by row: branches, and methods without one, those of inner classes included */
+    GArray *columns;    /* MetricColumn: the source metrics first, then the obstacle features */
+    unsigned n_metrics; /* how many of the columns are source metrics */
+    GPtrArray *classes; /* SourceClass: the top-level classes with code to cover, a row each */
+    double *values;     /* classes->len rows of columns->len values, all finite */
+    unsigned *n_goals;  /* by row: branches, and methods without one, those of inner classes included */
     struct Evidence *evidence;
 } Features;
 
-/* Reads one project from `paths`, which NULL ends. Returns NULL and sets `error` as source_project_read does. */
+/* Reads one project from `paths`, which NULL ends. Returns NULL and sets `error` as source_project_read does.
+ */
 Features *features_read(const char *const *paths, SourceOptions options, GError **error);
+
+/* Likewise from a project that has been read and not resolved, which it takes over. */
+Features *features_of(SourceProject *project, GError **error);
 void features_free(Features *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Features, features_free)
 
@@ -24,10 +28,14 @@ typedef struct {
     const char *path; /* of the file to look at */
     unsigned line;
     const char *topic; /* "network": columns of one topic give one reason, so add up their costs */
+    double loss;       /* roughly, the share of the goals that the topic keeps a generator from */
 } FeatureReason;
 
 /* Returns the topic of a column, or NULL if it is nothing that a developer could act on. */
 const char *features_topic(const Features *self, unsigned column);
+
+/* Gives the class's reason number `rank`, the greatest loss first. Returns false if it has not so many. */
+bool features_reason(const Features *self, unsigned row, unsigned rank, FeatureReason *reason);
 
 /* Words what a topic means for one class. Returns false if the class shows nothing of the kind. */
 bool features_explain(const Features *self, unsigned row, const char *topic, FeatureReason *reason);

@@ -1,0 +1,132 @@
+/* Reads a project, and makes a row of features and a list of reasons for each class, on all cores. */
+#include "testability/features.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "testability/reach/profile.h"
+#include "testability/reach/reasons.h"
+
+struct Evidence {
+    GPtrArray *topics; /* by column */
+    GArray **reasons;  /* by row */
+};
+
+/* A class without goals, such as a plain interface, has nothing to cover. */
+static bool has_code(const SourceProject *project, const SourceClass *top) {
+    for (unsigned id = top->id; id <= top->id + top->n_inner; id++) {
+        const SourceClass *class = project->classes->pdata[id];
+        if (!source_class_is_interface(class)) {
+            return true;
+        }
+        SOURCE_EACH (method, class->methods) {
+            if (method->body && method->kind != METHOD_INITIALISER) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void name_columns(Features *self, const Survey *survey) {
+    g_autoptr(Walker) walker = walker_new(survey, true);
+    self->columns = metrics_class_columns();
+    self->n_metrics = self->columns->len;
+    g_ptr_array_set_size(self->evidence->topics, (int)self->n_metrics);
+    Profile names = {.columns = self->columns, .topics = self->evidence->topics};
+    profile_write(&names, walker, self->classes->pdata[0], &(Approach){0});
+}
+
+static void fill_row(Features *self, const Metrics *metrics, Walker *walker, unsigned row) {
+    const SourceClass *class = self->classes->pdata[row];
+    double *values = self->values + (size_t)row * self->columns->len;
+    metrics_class_row(metrics, class, values);
+    Approach approach = goals_find(walker, class);
+    profile_write(&(Profile){values + self->n_metrics}, walker, class, &approach);
+    for (unsigned i = 0; i < walker->goals->len; i++) {
+        self->n_goals[row] += g_array_index(walker->goals, Goal, i).count;
+    }
+    self->evidence->reasons[row] = reasons_find(walker);
+}
+
+static void fill_rows(Features *self) {
+    g_autoptr(Metrics) metrics = metrics_measure(self->project);
+    g_autoptr(Survey) survey = survey_new(self->project);
+    unsigned n_rows = self->classes->len;
+    name_columns(self, survey);
+    self->values = g_new(double, (size_t)n_rows * self->columns->len);
+    self->n_goals = g_new0(unsigned, n_rows);
+    self->evidence->reasons = g_new(GArray *, n_rows);
+#pragma omp parallel if (n_rows > 1)
+    {
+        g_autoptr(Walker) walker = walker_new(survey, true);
+#pragma omp for schedule(dynamic, 4)
+        for (unsigned row = 0; row < n_rows; row++) {
+            fill_row(self, metrics, walker, row);
+        }
+    }
+}
+
+Features *features_of(SourceProject *project, GError **error) {
+    g_autoptr(Features) self = g_new0(Features, 1);
+    self->project = project;
+    self->classes = g_ptr_array_new();
+    self->evidence = g_new0(struct Evidence, 1);
+    self->evidence->topics = g_ptr_array_new();
+    for (unsigned i = 0; i < project->classes->len; i++) {
+        SourceClass *class = project->classes->pdata[i];
+        if (!class->outer && class->file->is_measured && has_code(project, class)) {
+            g_ptr_array_add(self->classes, class);
+        }
+    }
+    if (!self->classes->len) {
+        fail(error, "the source has no class with code to test");
+        return NULL;
+    }
+    fill_rows(self);
+    return g_steal_pointer(&self);
+}
+
+Features *features_read(const char *const *paths, SourceOptions options, GError **error) {
+    SourceProject *project = source_project_read(paths, options, error);
+    return project ? features_of(project, error) : NULL;
+}
+
+void features_free(Features *self) {
+    for (unsigned row = 0; row < self->classes->len; row++) {
+        g_array_unref(self->evidence->reasons[row]);
+    }
+    g_free(self->evidence->reasons);
+    g_ptr_array_unref(self->evidence->topics);
+    g_free(self->evidence);
+    g_clear_pointer(&self->columns, g_array_unref);
+    g_ptr_array_unref(self->classes);
+    g_free(self->values);
+    g_free(self->n_goals);
+    source_project_free(self->project);
+    g_free(self);
+}
+
+const char *features_topic(const Features *self, unsigned column) {
+    return self->evidence->topics->pdata[column];
+}
+
+bool features_reason(const Features *self, unsigned row, unsigned rank, FeatureReason *reason) {
+    const GArray *reasons = self->evidence->reasons[row];
+    if (rank >= reasons->len) {
+        return false;
+    }
+    const Reason *found = &g_array_index(reasons, Reason, rank);
+    *reason = (FeatureReason){reason_describe(found), found->site.class->file->path, found->site.line,
+                              reason_topic(found), found->loss};
+    return true;
+}
+
+bool features_explain(const Features *self, unsigned row, const char *topic, FeatureReason *reason) {
+    const GArray *reasons = self->evidence->reasons[row];
+    unsigned rank = 0;
+    while (rank < reasons->len && !g_str_equal(reason_topic(&g_array_index(reasons, Reason, rank)), topic)) {
+        rank++;
+    }
+    return features_reason(self, row, rank, reason);
+}

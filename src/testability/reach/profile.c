@@ -1,0 +1,196 @@
+/* The features that go beyond source metrics. Most are shares of a class's goals, so they mean the same for a
+ * small class and a large one, and in any project. */
+#include "testability/reach/profile.h"
+
+#include <math.h>
+
+#include "metrics/hierarchy.h"
+
+static void put(Profile *self, const char *prefix, const char *name, const char *topic, const char *meaning,
+                double value) {
+    if (!self->columns) {
+        *self->values++ = value;
+        return;
+    }
+    g_autofree char *whole = g_strconcat(prefix, name, NULL);
+    MetricColumn column = {g_intern_string(whole), "reachability", meaning, SCOPE_CLASS};
+    g_array_append_val(self->columns, column);
+    g_ptr_array_add(self->topics, (gpointer)topic);
+}
+
+static float hardship(const Cost *cost, Obstacle first, Obstacle end) {
+    float total = 0;
+    for (Obstacle obstacle = first; obstacle < end; obstacle++) {
+        if (cost->amounts[obstacle] > 0) {
+            total += obstacle_kind(obstacle)->weight * profile_saturate(obstacle, cost->amounts[obstacle]);
+        }
+    }
+    return total;
+}
+
+float profile_chance(const Cost *cost) {
+    return expf(-hardship(cost, 0, OBSTACLES));
+}
+
+static const struct {
+    const char *name;
+    Obstacle first, end;
+} families[] = {
+    {"WORLD", 0, OBSTACLE_ALWAYS_THROWS},    {"CALLS", OBSTACLE_ALWAYS_THROWS, EFFECTS},
+    {"VALUES", EFFECTS, OBSTACLE_CONDITION}, {"CONDITIONS", OBSTACLE_CONDITION, OBSTACLE_PRIVATE},
+    {"ACCESS", OBSTACLE_PRIVATE, OBSTACLES},
+};
+
+enum { FAMILIES = G_N_ELEMENTS(families) };
+
+static void put_goals(Profile *self, const GArray *goals) {
+    static const struct {
+        const char *name;
+        float most;
+    } bands[] = {{"FREE", 0.05F}, {"EASY", 0.3F}, {"FAIR", 0.7F}, {"HARD", 1.5F}, {"REMOTE", 3}};
+    double count = 0, chance = 0, mean = 0, least = goals->len ? INFINITY : 0, greatest = 0;
+    double behind[OBSTACLES] = {0}, passes[FAMILIES] = {0}, within[G_N_ELEMENTS(bands)] = {0};
+    for (unsigned i = 0; i < goals->len; i++) {
+        const Goal *goal = &g_array_index(goals, Goal, i);
+        float total = 0;
+        for (Obstacle obstacle = 0; obstacle < OBSTACLES; obstacle++) {
+            behind[obstacle] += (float)goal->count * profile_saturate(obstacle, goal->cost.amounts[obstacle]);
+        }
+        for (size_t family = 0; family < FAMILIES; family++) {
+            float part = hardship(&goal->cost, families[family].first, families[family].end);
+            passes[family] += goal->count * (double)expf(-part);
+            total += part;
+        }
+        for (size_t band = 0; band < G_N_ELEMENTS(bands); band++) {
+            within[band] += total <= bands[band].most ? goal->count : 0;
+        }
+        count += goal->count;
+        chance += goal->count * (double)expf(-total);
+        mean += goal->count * (double)total;
+        least = fmin(least, total);
+        greatest = fmax(greatest, total);
+    }
+    put(self, "", "GOALS", NULL, "Outcomes of conditions, and methods without any", count);
+    count = fmax(count, 1);
+    put(self, "", "REACH", NULL, "Mean rough chance to reach a goal", chance / count);
+    put(self, "", "COST_AVG", NULL, "Mean cost of the easiest way to a goal", mean / count);
+    put(self, "", "COST_MIN", NULL, "Cost of the easiest goal", least);
+    put(self, "", "COST_MAX", NULL, "Cost of the hardest goal", greatest);
+    for (size_t family = 0; family < FAMILIES; family++) {
+        put(self, "REACH_", families[family].name, NULL,
+            "Mean rough chance to pass the obstacles of this family", passes[family] / count);
+    }
+    for (size_t band = 0; band < G_N_ELEMENTS(bands); band++) {
+        put(self, "SHARE_", bands[band].name, NULL, "Share of the goals that are at most this hard",
+            within[band] / count);
+    }
+    for (Obstacle obstacle = 0; obstacle < OBSTACLES; obstacle++) {
+        put(self, "BEHIND_", obstacle_kind(obstacle)->name, obstacle_kind(obstacle)->topic,
+            "Mean amount of this obstacle on the way to a goal", behind[obstacle] / count);
+    }
+}
+
+static void put_approach(Profile *self, const Approach *approach, const ClassFacts *facts) {
+    put(self, "", "SETUP_COST", "globals", "Cost of getting through its static initialisers",
+        hardship(&approach->setup, 0, OBSTACLES));
+    put(self, "", "INSTANCE_COST", "construction", "Cost of the easiest way to an object of it",
+        hardship(&approach->instance, 0, OBSTACLES));
+    for (size_t family = 0; family < FAMILIES; family++) {
+        put(self, "INSTANCE_", families[family].name, "construction",
+            "The part of that cost that is of this family",
+            hardship(&approach->instance, families[family].first, families[family].end));
+    }
+    put(self, "", "EASE", "construction", "Rough chance to build it with real arguments", facts->ease);
+    put(self, "", "SUBCLASSES", NULL, "Concrete subclasses that a test can name", facts->n_subclasses);
+}
+
+static void put_methods(Profile *self, const Survey *survey, const SourceClass *top) {
+    double effects[EFFECTS] = {0}, count = 0, length = 0, longest = 0, callable = 0, statics = 0;
+    double parameters = 0, plain = 0, library = 0, foreign = 0, abstract = 0, unease = 0, hardest = 0;
+    for (unsigned id = top->id; id <= top->id + top->n_inner; id++) {
+        const SourceClass *class = survey->project->classes->pdata[id];
+        SOURCE_EACH (method, class->methods) {
+            const MethodFacts *facts = &survey->methods[method->id];
+            for (Obstacle effect = 0; effect < EFFECTS; effect++) {
+                effects[effect] = fmax(effects[effect], facts->effects[effect]);
+            }
+            if (!method->body || method->kind == METHOD_INITIALISER) {
+                continue;
+            }
+            count++;
+            length += log1p(facts->length);
+            longest = fmax(longest, log1p(facts->length));
+            statics += (method->modifiers & MODIFIER_STATIC) != 0;
+            if (method->modifiers & MODIFIER_PRIVATE || !class_is_accessible(class)) {
+                continue;
+            }
+            callable++;
+            for (unsigned i = 0; i < method->n_parameters; i++) {
+                const SourceClass *type = method->parameters[i].type.class;
+                bool is_source = type && type->origin == ORIGIN_SOURCE;
+                parameters++;
+                plain += !type || type->kind == CLASS_PRIMITIVE || g_str_equal(type->package, "java.lang");
+                library += type && type->origin == ORIGIN_LIBRARY && *type->package &&
+                           !g_str_equal(type->package, "java.lang");
+                foreign += type && type->origin == ORIGIN_UNKNOWN;
+                abstract += is_source && !class_is_concrete(type);
+                unease += is_source ? 1 - survey->classes[type->id].ease : 0;
+                hardest = fmax(hardest, is_source ? 1 - survey->classes[type->id].ease : 0);
+            }
+        }
+    }
+    count = fmax(count, 1);
+    parameters = fmax(parameters, 1);
+    for (Obstacle effect = 0; effect < EFFECTS; effect++) {
+        put(self, "USES_", obstacle_kind(effect)->name, obstacle_kind(effect)->topic,
+            "Greatest amount of this effect in any method", effects[effect]);
+    }
+    put(self, "", "RUNS_AVG", "collaborators", "Mean logarithm of the size of the code that a method can run",
+        length / count);
+    put(self, "", "RUNS_MAX", "collaborators",
+        "Greatest logarithm of the size of the code that a method can run", longest);
+    put(self, "", "CALLABLE", "access", "Share of the methods that a test can call", callable / count);
+    put(self, "", "STATIC", NULL, "Share of the methods that are static", statics / count);
+    put(self, "", "TAKES_PLAIN", "arguments", "Share of parameters that are primitives, strings and the like",
+        plain / parameters);
+    put(self, "", "TAKES_LIBRARY", "arguments", "Share of parameters of other types of the standard library",
+        library / parameters);
+    put(self, "", "TAKES_FOREIGN", "arguments", "Share of parameters of types without source",
+        foreign / parameters);
+    put(self, "", "TAKES_ABSTRACT", "arguments",
+        "Share of parameters of the project's interfaces and abstract classes", abstract / parameters);
+    put(self, "", "TAKES_HARD_AVG", "arguments", "Mean rough chance that an argument cannot be built",
+        unease / parameters);
+    put(self, "", "TAKES_HARD_MAX", "arguments", "Greatest rough chance that an argument cannot be built",
+        hardest);
+}
+
+static bool inherits(const SourceClass *class, const char *qualified) {
+    EACH_ANCESTOR (ancestor, class) {
+        if (qualified ? g_str_equal(ancestor->qualified, qualified) : ancestor->origin == ORIGIN_UNKNOWN) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void put_kind(Profile *self, const SourceClass *top) {
+    put(self, "", "IS_ABSTRACT", "construction", "It is abstract, or an interface", !class_is_concrete(top));
+    put(self, "", "IS_PUBLIC", NULL, "It is public", (top->modifiers & MODIFIER_PUBLIC) != 0);
+    put(self, "", "IS_ENUM", NULL, "It is an enum", top->kind == CLASS_ENUM);
+    put(self, "", "IS_COMPONENT", "screen", "It is part of a user interface",
+        inherits(top, "java.awt.Component"));
+    put(self, "", "IS_LISTENER", "callbacks", "It listens to events",
+        inherits(top, "java.util.EventListener"));
+    put(self, "", "IS_EXCEPTION", NULL, "It can be thrown", inherits(top, "java.lang.Throwable"));
+    put(self, "", "IS_RUNNABLE", "threads", "It is a thread or a task", inherits(top, "java.lang.Runnable"));
+    put(self, "", "IS_FOREIGN", "libraries", "It has an ancestor without source", inherits(top, NULL));
+    put(self, "", "INNER_CLASSES", "callbacks", "Classes inside it", top->n_inner);
+}
+
+void profile_write(Profile *self, const Walker *walker, const SourceClass *top, const Approach *approach) {
+    put_goals(self, walker->goals);
+    put_approach(self, approach, &walker->survey->classes[top->id]);
+    put_methods(self, walker->survey, top);
+    put_kind(self, top);
+}

@@ -1,0 +1,24 @@
+/* Sums up the goals of a class, and what is known of it, as a row of features. */
+#pragma once
+
+#include "metrics/catalog.h"
+#include "testability/reach/goals.h"
+
+/* Where a row is written. With `columns`, each feature's MetricColumn is added there instead, and its topic,
+ * or NULL, to `topics`; so one piece of code both names and computes a feature. */
+typedef struct {
+    double *values;
+    GArray *columns;
+    GPtrArray *topics;
+} Profile;
+
+/* Writes the features of `top`, whose goals the walker holds. */
+void profile_write(Profile *self, const Walker *walker, const SourceClass *top, const Approach *approach);
+
+/* Returns the rough chance that a generator gets along a path. */
+float profile_chance(const Cost *cost);
+
+/* Returns how much of an obstacle counts: the tenth of a kind hinders less than the first. */
+static inline float profile_saturate(Obstacle obstacle, float amount) {
+    return obstacle < EFFECTS ? amount : 3 * amount / (2 + amount);
+}
