@@ -38,6 +38,7 @@ target_link_libraries(faultline PRIVATE faultline_core)
 install(TARGETS faultline)
 
 include(cmake/Embed.cmake)
+faultline_embed(ranker_model models/ranking.model)
 include(cmake/PythonAgent.cmake)
 include(cmake/TreeSitter.cmake)
 include(cmake/JvmAgent.cmake)

@@ -5,6 +5,8 @@
 
 extern const Command run_command;
 extern const Command locate_command;
+extern const Command score_command;
+extern const Command train_ranker_command;
 extern const Command merge_command;
 extern const Command clean_command;
 extern const Command rules_command;

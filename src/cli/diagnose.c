@@ -1,5 +1,7 @@
 #include "cli/diagnose.h"
 
+#include "formats/load.h"
+#include "localize/stepwise.h"
 #include "report/text.h"
 
 void diagnoser_add_options(Diagnoser *self, Invocation *call) {
@@ -8,24 +10,91 @@ void diagnoser_add_options(Diagnoser *self, Invocation *call) {
          "NAME"},
         {"by", 0, 0, G_OPTION_ARG_FILENAME, &self->granularity, "Rank each line, function or file", "UNIT"},
         {"source", 0, 0, G_OPTION_ARG_FILENAME, &self->source_root, "Look for the source files here", "DIR"},
+        {"ranker", 0, 0, G_OPTION_ARG_FILENAME, &self->model, "Rank with this model from train-ranker",
+         "FILE"},
+        {0},
+    };
+    invocation_add_options(call, entries);
+    attribute_options_add(&self->attributes, call);
+}
+
+void diagnoser_add_steps(Diagnoser *self, Invocation *call) {
+    const GOptionEntry entries[] = {
+        {"then", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->later_paths,
+         "Append the ranking of what this run, made after a fix, newly covers; may be repeated", "RUN"},
         {0},
     };
     invocation_add_options(call, entries);
 }
 
-static void drop_evidence(Diagnoser *self) {
-    g_clear_pointer(&self->tallies, g_free);
-    g_clear_pointer(&self->sources, sources_free);
+Spectrum *diagnoser_load(Diagnoser *self, const char *path, GError **error) {
+    g_autoptr(Spectrum) first = load_spectrum(path, error);
+    self->later = g_ptr_array_new_with_free_func((GDestroyNotify)spectrum_free);
+    for (char **next = self->later_paths; first && next && *next; next++) {
+        Spectrum *later = load_spectrum(*next, error);
+        if (!later) {
+            return NULL;
+        }
+        stepwise_adopt(first, later);
+        g_ptr_array_add(self->later, later);
+    }
+    return g_steal_pointer(&first);
+}
+
+static void evidence_clear(void *pointer) {
+    Evidence *evidence = pointer;
+    g_free((Tally *)evidence->tallies);
+    sources_free(evidence->sources);
+    if (evidence->attributes) {
+        attributes_free((Attributes *)evidence->attributes);
+    }
+}
+
+/* What was gathered for a run once serves every method after. */
+static bool gather(Diagnoser *self, Invocation *call, const Spectrum *spectrum, const Method *method,
+                   Evidence *found, GError **error) {
+    if (!self->gathered) {
+        self->gathered = g_array_new(false, false, sizeof(Evidence));
+        g_array_set_clear_func(self->gathered, evidence_clear);
+    }
+    guint index = 0;
+    while (index < self->gathered->len &&
+           g_array_index(self->gathered, Evidence, index).spectrum != spectrum) {
+        index++;
+    }
+    if (index == self->gathered->len) {
+        if (spectrum->caveat) {
+            feedback_warn(call->feedback, "%s", spectrum->caveat);
+        }
+        Evidence fresh = {spectrum,
+                          tally_elements(spectrum),
+                          sources_new(self->source_root ? self->source_root : spectrum->root),
+                          call->feedback,
+                          self->model,
+                          .rules = self->attributes.rules};
+        g_array_append_val(self->gathered, fresh);
+    }
+    Evidence *evidence = &g_array_index(self->gathered, Evidence, index);
+    bool wanted = method->needs_attributes && spectrum->failed_count > 0;
+    if (wanted && !evidence->attributes) {
+        evidence->attributes = attribute_options_gather(&self->attributes, spectrum, call->feedback, error);
+    }
+    *found = *evidence;
+    return !wanted || evidence->attributes;
 }
 
 void diagnoser_clear(Diagnoser *self) {
-    drop_evidence(self);
+    g_clear_pointer(&self->gathered, g_array_unref);
+    attribute_options_clear(&self->attributes);
     g_free(self->method);
     g_free(self->granularity);
     g_free(self->source_root);
+    g_free(self->model);
+    g_strfreev(self->later_paths);
+    g_clear_pointer(&self->later, g_ptr_array_unref);
 }
 
-static bool choose(const Diagnoser *self, Method *method, Granularity *granularity, GError **error) {
+static bool choose(Diagnoser *self, Method *method, Granularity *granularity, GError **error) {
     static const char *const units[] = {"line", "function", "file"};
     if (self->source_root && !g_file_test(self->source_root, G_FILE_TEST_IS_DIR)) {
         return fail_at(error, self->source_root, 0,
@@ -33,13 +102,14 @@ static bool choose(const Diagnoser *self, Method *method, Granularity *granulari
     }
     for (*granularity = 0; *granularity < G_N_ELEMENTS(units); ++*granularity) {
         if (!self->granularity || g_ascii_strcasecmp(self->granularity, units[*granularity]) == 0) {
-            return method_find(self->method ? self->method : "ochiai", method, error);
+            return attribute_options_check(&self->attributes, error) &&
+                   method_find(self->method ? self->method : "auto", method, error);
         }
     }
     return fail(error, "--by takes line, function or file, not '%s'", self->granularity);
 }
 
-bool diagnoser_check(const Diagnoser *self, GError **error) {
+bool diagnoser_check(Diagnoser *self, GError **error) {
     Method method;
     Granularity granularity;
     return choose(self, &method, &granularity, error);
@@ -51,14 +121,21 @@ Diagnosis *diagnoser_diagnose(Diagnoser *self, Invocation *call, const Spectrum 
     if (!choose(self, &method, &granularity, error)) {
         return NULL;
     }
-    if (spectrum->caveat) {
-        feedback_warn(call->feedback, "%s", spectrum->caveat);
+    Evidence evidence;
+    g_autoptr(Diagnosis) diagnosis = gather(self, call, spectrum, &method, &evidence, error)
+                                         ? diagnosis_new(&evidence, &method, granularity, error)
+                                         : NULL;
+    if (!diagnosis || !self->later || self->later->len == 0) {
+        return g_steal_pointer(&diagnosis);
     }
-    drop_evidence(self);
-    self->tallies = tally_elements(spectrum);
-    self->sources = sources_new(self->source_root ? self->source_root : spectrum->root);
-    Evidence evidence = {spectrum, self->tallies, self->sources, call->feedback};
-    return diagnosis_new(&evidence, &method, granularity, error);
+    g_autoptr(GArray) later = g_array_new(false, false, sizeof(Evidence));
+    for (guint i = 0; i < self->later->len; i++) {
+        if (!gather(self, call, self->later->pdata[i], &method, &evidence, error)) {
+            return NULL;
+        }
+        g_array_append_val(later, evidence);
+    }
+    return stepwise_extend(diagnosis, &method, later, error) ? g_steal_pointer(&diagnosis) : NULL;
 }
 
 bool diagnoser_print(Diagnoser *self, Invocation *call, const Spectrum *spectrum, GError **error) {

@@ -1,7 +1,7 @@
 /* What the commands that diagnose a run share: their options, and the evidence that they gather. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/attribute_options.h"
 #include "localize/diagnosis.h"
 #include "report/diagnosis.h"
 
@@ -10,10 +10,13 @@ typedef struct {
     char *method;
     char *granularity;
     char *source_root;
+    char *model;
+    char **later_paths;
+    AttributeOptions attributes;
 
-    /* Private: the evidence of the last diagnosis. */
-    Tally *tallies;
-    Sources *sources;
+    /* Private. */
+    GPtrArray *later; /* Spectrum */
+    GArray *gathered; /* Evidence, owned, for each run that was diagnosed */
 } Diagnoser;
 
 void diagnoser_add_options(Diagnoser *self, Invocation *call);
@@ -21,9 +24,15 @@ void diagnoser_clear(Diagnoser *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diagnoser, diagnoser_clear)
 
 /* Checks the options, for a command that has slow work to do before it diagnoses. */
-bool diagnoser_check(const Diagnoser *self, GError **error);
+bool diagnoser_check(Diagnoser *self, GError **error);
 
-/* Fails where no test fails. The diagnosis must be freed before `self` and `spectrum` are, or used again. */
+/* Adds --then, for a command that gets its run from diagnoser_load. */
+void diagnoser_add_steps(Diagnoser *self, Invocation *call);
+
+/* Loads the run at `path`, or the last one, and the runs of --then. */
+Spectrum *diagnoser_load(Diagnoser *self, const char *path, GError **error);
+
+/* Fails where no test fails. The diagnosis must be freed before `self` and `spectrum` are. */
 Diagnosis *diagnoser_diagnose(Diagnoser *self, Invocation *call, const Spectrum *spectrum, GError **error);
 
 /* Diagnoses and prints, in any of DIAGNOSIS_FORMATS. */

@@ -1,7 +1,6 @@
 /* faultline locate: ranks the code of a run. */
 #include "cli/commands.h"
 #include "cli/diagnose.h"
-#include "formats/load.h"
 #include "report/text.h"
 
 static void list_methods(const Output *out) {
@@ -22,6 +21,7 @@ static bool locate(Invocation *call, GError **error) {
         {0},
     };
     diagnoser_add_options(&diagnoser, call);
+    diagnoser_add_steps(&diagnoser, call);
     invocation_add_options(call, entries);
     if (!invocation_parse(call, 0, 1, error) || !diagnoser_check(&diagnoser, error)) {
         return false;
@@ -30,7 +30,7 @@ static bool locate(Invocation *call, GError **error) {
         list_methods(&call->output);
         return true;
     }
-    g_autoptr(Spectrum) spectrum = load_spectrum(call->operands[0], error);
+    g_autoptr(Spectrum) spectrum = diagnoser_load(&diagnoser, call->operands[0], error);
     return spectrum && diagnoser_print(&diagnoser, call, spectrum, error);
 }
 

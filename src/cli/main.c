@@ -9,12 +9,7 @@
 enum { EXIT_DONE, EXIT_GATE_FAILED, EXIT_BAD_INPUT };
 
 static const Command *const commands[] = {
-    &run_command,
-    &locate_command,
-    &rules_command,
-    &merge_command,
-    &clean_command,
-    &metrics_command,
+    &run_command, &locate_command, &rules_command, &score_command, &merge_command, &clean_command, &metrics_command, &train_ranker_command,
 };
 
 static void print_help(FILE *file) {

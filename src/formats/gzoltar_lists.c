@@ -2,64 +2,7 @@
 
 #include <string.h>
 
-#include "base/input.h"
-
-/* How far down a header may stand below a title. */
-enum { MAX_TITLE_ROWS = 10 };
-
-static const char separators[] = ",;\t";
-
-char *gzoltar_bare_name(char *text) {
-    text += strspn(text, " ,;\t");
-    size_t length = strlen(text);
-    while (length && strchr(" ,;\t", text[length - 1])) {
-        length--;
-    }
-    text[length] = '\0';
-    if (length < 2 || text[0] != '"' || text[length - 1] != '"') {
-        return text;
-    }
-    char *out = text;
-    for (size_t i = 1; i + 1 < length; i += text[i] == '"' && text[i + 1] == '"' ? 2 : 1) {
-        *out++ = text[i];
-    }
-    *out = '\0';
-    return text;
-}
-
-static bool is_header(const char *row) {
-    row += strspn(row, " \",;\t");
-    return g_ascii_strncasecmp(row, "name", 4) == 0 && strchr(separators, row[4 + strspn(row + 4, " \"")]);
-}
-
-/* The rows that are not empty and stand below the header, if there is one. They point into `*text`. */
-static GArray *read_rows(const char *path, char **text, GError **error) {
-    size_t length = 0;
-    if (!(*text = input_read_all(path, &length, error))) {
-        return NULL;
-    }
-    if (strlen(*text) != length) {
-        fail_at(error, path, 0, "the file is not UTF-8 text; save it as UTF-8");
-        return NULL;
-    }
-    GArray *rows = g_array_new(false, false, sizeof(Line));
-    char *rest = *text + (g_str_has_prefix(*text, "\xef\xbb\xbf") ? 3 : 0);
-    bool header_seen = false;
-    for (size_t number = 1; *rest; number++) {
-        Line row = {rest, strcspn(rest, "\r\n"), number};
-        rest += row.length;
-        rest += *rest == '\r';
-        rest += *rest == '\n';
-        row.text[row.length] = '\0';
-        if (!header_seen && rows->len < MAX_TITLE_ROWS && is_header(row.text)) {
-            header_seen = true;
-            g_array_set_size(rows, 0);
-        } else if (row.text[strspn(row.text, " ,;\t\"")]) {
-            g_array_append_val(rows, row);
-        }
-    }
-    return rows;
-}
+#include "formats/loose_rows.h"
 
 /* Some old versions write "org.x.Class#12,0.5". */
 static void drop_score(char *name) {
@@ -73,7 +16,7 @@ static void drop_score(char *name) {
 
 GArray *gzoltar_read_elements(Spectrum *spectrum, const char *path, GError **error) {
     g_autofree char *text = NULL;
-    g_autoptr(GArray) rows = read_rows(path, &text, error);
+    g_autoptr(GArray) rows = loose_rows_read(path, "name", &text, error);
     if (!rows || rows->len == 0) {
         if (rows) {
             fail_at(error, path, 1, "no element is listed; check what GZoltar was told to instrument");
@@ -82,7 +25,7 @@ GArray *gzoltar_read_elements(Spectrum *spectrum, const char *path, GError **err
     }
     GArray *columns = g_array_sized_new(false, false, sizeof(uint32_t), rows->len);
     for (guint i = 0; i < rows->len; i++) {
-        char *name = gzoltar_bare_name(g_array_index(rows, Line, i).text);
+        char *name = loose_cell(g_array_index(rows, Line, i).text);
         if (*name != ',') {
             drop_score(name);
         }
@@ -95,31 +38,19 @@ GArray *gzoltar_read_elements(Spectrum *spectrum, const char *path, GError **err
 /* Cuts "name,PASS,nanoseconds,trace" at its outcome. Returns what follows that, or NULL where there is none.
  */
 static char *split_test(char *row, Test *test) {
-    for (char *cut = strpbrk(row, separators); cut; cut = strpbrk(cut + 1, separators)) {
+    for (char *cut = strpbrk(row, LOOSE_SEPARATORS); cut; cut = strpbrk(cut + 1, LOOSE_SEPARATORS)) {
         char *word = cut + 1 + strspn(cut + 1, " \"");
         bool failed = g_ascii_strncasecmp(word, "FAIL", 4) == 0;
         if (failed || g_ascii_strncasecmp(word, "PASS", 4) == 0) {
             char *after = word + 4 + strspn(word + 4, " \"");
             if (!*after || *after == *cut) {
                 *cut = '\0';
-                *test = (Test){gzoltar_bare_name(row), failed ? OUTCOME_FAIL : OUTCOME_PASS};
+                *test = (Test){loose_cell(row), failed ? OUTCOME_FAIL : OUTCOME_PASS};
                 return after + (*after != '\0');
             }
         }
     }
     return NULL;
-}
-
-static GHashTable *index_places(const Spectrum *spectrum) {
-    GHashTable *places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (uint32_t i = 0; i < spectrum->element_count; i++) {
-        const Element *element = &spectrum->elements[i];
-        if (element->file) {
-            g_hash_table_insert(places, g_strdup_printf("%s:%u", element->file, element->line),
-                                GUINT_TO_POINTER(i + 1));
-        }
-    }
-    return places;
 }
 
 /* The element of the frame "org.x.Class.method(Class.java:12)", or NO_INDEX. */
@@ -163,7 +94,7 @@ GzoltarTests *gzoltar_read_tests(const Spectrum *spectrum, const char *path, GEr
     *self =
         (GzoltarTests){path, g_array_new(false, false, sizeof(Test)), g_ptr_array_new_with_free_func(g_free)};
     char *text = NULL;
-    g_autoptr(GArray) rows = read_rows(path, &text, error);
+    g_autoptr(GArray) rows = loose_rows_read(path, "name", &text, error);
     g_ptr_array_add(self->owned, text);
     g_autoptr(GHashTable) places = NULL;
     for (guint i = 0; rows && i < rows->len; i++) {
@@ -176,9 +107,9 @@ GzoltarTests *gzoltar_read_tests(const Spectrum *spectrum, const char *path, GEr
             return NULL;
         }
         test.seconds = (double)g_ascii_strtoull(rest + (*rest == '"'), NULL, 10) * 1e-9;
-        char *trace = gzoltar_bare_name(rest + strcspn(rest, separators));
+        char *trace = loose_cell(rest + strcspn(rest, LOOSE_SEPARATORS));
         if (test.outcome == OUTCOME_FAIL && *trace) {
-            places = places ? places : index_places(spectrum);
+            places = places ? places : spectrum_index_places(spectrum);
             read_trace(self, places, trace, &test);
         }
         g_array_append_val(self->tests, test);

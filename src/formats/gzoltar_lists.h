@@ -15,6 +15,3 @@ typedef struct {
 GzoltarTests *gzoltar_read_tests(const Spectrum *spectrum, const char *path, GError **error);
 void gzoltar_tests_free(GzoltarTests *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GzoltarTests, gzoltar_tests_free)
-
-/* Takes off the blanks, the empty cells and the quotes that a spreadsheet leaves around a name. In place. */
-char *gzoltar_bare_name(char *text);

@@ -33,7 +33,10 @@ Diagnosis *diagnosis_new(const Evidence *evidence, const Method *method, Granula
     if (spectrum->failed_count == spectrum->test_count) {
         feedback_warn(evidence->feedback, "no test passes, so nothing can be ruled out; the ranking is weak");
     }
-    self->scores = method_score(method, evidence);
+    self->scores = method_score(method, evidence, self->bugs, error);
+    if (!self->scores) {
+        return NULL;
+    }
     self->ranking = ranking_new(spectrum, evidence->tallies, self->scores, granularity, error);
     return self->ranking ? g_steal_pointer(&self) : NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/feedback.h"
+#include "localize/rules.h"
 #include "spectrum/sources.h"
 #include "spectrum/tally.h"
 
@@ -10,4 +11,7 @@ typedef struct {
     const Tally *tallies; /* one per element */
     Sources *sources;
     Feedback *feedback;
+    const char *model_path;       /* NULL for the built-in ranking model */
+    const Attributes *attributes; /* NULL unless the method needs them; they may have no columns */
+    RuleOptions rules;
 } Evidence;

@@ -2,9 +2,31 @@
 
 #include <math.h>
 
+#include "localize/auto/ranker.h"
+#include "localize/rubar.h"
 #include "localize/set_methods.h"
 
+static void score_by_formula(double (*formula)(Tally), const Evidence *evidence, double *scores) {
+    for (uint32_t i = 0; i < evidence->spectrum->element_count; i++) {
+        scores[i] = formula(evidence->tallies[i]);
+    }
+}
+
+static void rubar_score(const Evidence *evidence, double *scores) {
+    bool described = table_width(evidence->attributes->table) > 0;
+    if (!described || !rubar_weigh(evidence->spectrum, evidence->attributes, evidence->rules, scores)) {
+        feedback_warn(evidence->feedback, "%s, so rubar ranks as ochiai does",
+                      described ? "no Fail rule is selected (see --min-tests and --min-accuracy)"
+                                : "the tests have no attributes (see --attributes and --inputs)");
+        score_by_formula(formula_ochiai, evidence, scores);
+    }
+}
+
 static const Method whole_spectrum_methods[] = {
+    {"auto", "the probability of a fault, from all the evidence that the run has", true,
+     .diagnose = ranker_diagnose},
+    {"rubar", "the votes of the failure rules that C4.5 learns from the tests' attributes", true,
+     .score = rubar_score},
     {"union", "run by a failing test and by no passing one", .score = set_union_score},
     {"intersection", "run by every passing test and not by a failing one", .score = set_intersection_score},
     {"nearest", "run by a failing test and not by the passing one most like it",
@@ -52,17 +74,22 @@ static void demote_unreached(const Evidence *evidence, double *scores) {
     }
 }
 
-double *method_score(const Method *method, const Evidence *evidence) {
-    double *scores = g_new(double, evidence->spectrum->element_count);
-    if (method->score) {
-        method->score(evidence, scores);
+double *method_score(const Method *method, const Evidence *evidence, GArray *bugs, GError **error) {
+    g_autofree double *scores = g_new(double, evidence->spectrum->element_count + 1);
+    if (method->diagnose && !method->diagnose(evidence, scores, bugs, error)) {
+        return NULL;
     }
-    for (uint32_t i = 0; method->formula && i < evidence->spectrum->element_count; i++) {
-        scores[i] = method->formula(evidence->tallies[i]);
+    if (!method->diagnose && evidence->spectrum->failed_count == evidence->spectrum->test_count) {
+        /* With no passing test, all that is known is how many of the failing ones run an element. */
+        score_by_formula(formula_ochiai, evidence, scores);
+    } else if (method->score) {
+        method->score(evidence, scores);
+    } else if (method->formula) {
+        score_by_formula(method->formula, evidence, scores);
     }
     /* Set intersection points at what failing tests skipped, by design. */
     if (method->score != set_intersection_score) {
         demote_unreached(evidence, scores);
     }
-    return scores;
+    return g_steal_pointer(&scores);
 }

@@ -49,6 +49,18 @@ uint32_t spectrum_find_element(const Spectrum *self, const char *name) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(self->element_by_name, name)) - 1;
 }
 
+GHashTable *spectrum_index_places(const Spectrum *self) {
+    GHashTable *places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint32_t i = 0; i < self->element_count; i++) {
+        const Element *element = &self->elements[i];
+        if (element->file) {
+            g_hash_table_insert(places, g_strdup_printf("%s:%u", element->file, element->line),
+                                GUINT_TO_POINTER(i + 1));
+        }
+    }
+    return places;
+}
+
 uint32_t spectrum_add_element(Spectrum *self, Element element) {
     g_autofree char *made = element.name ? NULL : g_strdup_printf("%s:%u", element.file, element.line);
     const char *name = element.name ? element.name : made;

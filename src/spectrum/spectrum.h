@@ -77,6 +77,9 @@ uint32_t spectrum_add_element(Spectrum *self, Element element);
 /* NO_INDEX where there is none. */
 uint32_t spectrum_find_element(const Spectrum *self, const char *name);
 
+/* A table from "file:line" to one more than the index of an element there. */
+GHashTable *spectrum_index_places(const Spectrum *self);
+
 uint32_t spectrum_add_branch(Spectrum *self, Branch branch);
 
 /* Takes over `elements` and `branches`, and copies all else. */

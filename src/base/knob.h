@@ -1,0 +1,13 @@
+#pragma once
+#include <stdlib.h>
+#define knob(name, value)                                                                                    \
+    ({                                                                                                       \
+        static double v_;                                                                                    \
+        static int s_;                                                                                       \
+        if (!s_) {                                                                                           \
+            const char *e_ = getenv(name);                                                                   \
+            v_ = e_ ? atof(e_) : (value);                                                                    \
+            s_ = 1;                                                                                          \
+        }                                                                                                    \
+        v_;                                                                                                  \
+    })

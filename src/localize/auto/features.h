@@ -1,0 +1,60 @@
+/* What the ranker knows of each element that a failing test runs: a row of numbers, NaN where a run lacks
+ * that kind of evidence. No feature depends on a project's own names or size in a way that would not
+ * transfer. */
+#pragma once
+
+#include "learn/matrix.h"
+#include "localize/auto/inference.h"
+#include "localize/evidence.h"
+
+/* What the features are computed from. */
+typedef struct {
+    const Evidence *evidence;
+    Columns *columns;
+    Layout *layout;
+    Causes *causes;
+    Inference *inference;
+} Analysis;
+
+Analysis *analysis_new(const Evidence *evidence);
+void analysis_free(Analysis *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
+
+typedef struct {
+    const Analysis *analysis;
+    uint32_t *elements; /* the element of each row */
+    uint32_t *rows;     /* the row of each element, or NO_INDEX */
+    uint32_t count;
+    GPtrArray *names;   /* ends in NULL */
+    GPtrArray *columns; /* a float per row */
+} RankerFeatures;
+
+/* The columns are the same, and in the same order, for every run. */
+RankerFeatures *ranker_features_new(const Analysis *analysis);
+void ranker_features_free(RankerFeatures *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankerFeatures, ranker_features_free)
+
+/* The listed columns as a matrix. */
+Matrix *ranker_features_matrix(const RankerFeatures *self, const uint32_t *columns, size_t count);
+
+/* The column that the trees' sum is added to. */
+#define FEATURE_PRIOR "prior"
+
+/* The column of that name, which must have been added. */
+const float *feature_column(const RankerFeatures *self, const char *name);
+
+/* For the families of features, a file each. A new column is filled with `initial`. */
+float *feature_add(RankerFeatures *self, const char *name, float initial);
+
+/* Adds NAME_rank: the logarithm of the reading that ranking by `values` would cost, ties counting half. */
+void feature_add_rank(RankerFeatures *self, const char *name, const float *values);
+
+/* Adds NAME_routine and NAME_file: the largest of `values` there, as a share of the largest of all. */
+void feature_add_context(RankerFeatures *self, const char *name, const float *values);
+
+void add_tally_features(RankerFeatures *self);
+void add_inference_features(RankerFeatures *self);
+void add_layout_features(RankerFeatures *self);
+void add_name_features(RankerFeatures *self);
+void add_execution_features(RankerFeatures *self);
+void add_statement_features(RankerFeatures *self);

@@ -1,0 +1,27 @@
+/* Infers the few causes that together explain the failures. Each makes a test that meets it fail with a
+ * probability of its own, independently of the others (a noisy OR). */
+#pragma once
+
+#include "localize/auto/causes.h"
+
+enum { INFERENCE_MAX_FAULTS = 24 };
+
+typedef struct {
+    uint32_t cause;
+    double failure_rate;
+    double failures; /* how many of the failing tests it accounts for, shared ones in part */
+    /* Per cause: the log-likelihood that it would add in this fault's place, the others being as they are. */
+    float *gains;
+    uint64_t
+        *tests; /* the failing tests that it is the likeliest reason for, as bits of the sample explained */
+} Fault;
+
+typedef struct {
+    Fault faults[INFERENCE_MAX_FAULTS];
+    uint32_t count;
+} Inference;
+
+/* Explains the failing tests in `word_count` words from `first_word`, which are a random sample of all. */
+Inference *inference_new(const Causes *causes, size_t first_word, size_t word_count);
+void inference_free(Inference *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inference, inference_free)

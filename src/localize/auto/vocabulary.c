@@ -1,0 +1,58 @@
+#include "localize/auto/vocabulary.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { STEM_LENGTH = 5, MAX_WORDS = 64 };
+
+static bool contains(const GArray *stems, GQuark stem) {
+    for (guint i = 0; i < stems->len; i++) {
+        if (g_array_index(stems, GQuark, i) == stem) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_word(GArray *stems, const char *word, size_t length) {
+    static const char *const empty_words[] = {"test", "case", "spec", "shoul", "get",
+                                              "is",   "to",   "of",   "the",   NULL};
+    char stem[STEM_LENGTH + 1] = {0};
+    length -= length > 3 && g_ascii_tolower(word[length - 1]) == 's';
+    for (size_t i = 0; i < MIN(length, STEM_LENGTH); i++) {
+        stem[i] = g_ascii_tolower(word[i]);
+    }
+    if (length > 1 && !g_strv_contains(empty_words, stem)) {
+        GQuark quark = g_quark_from_string(stem);
+        if (!contains(stems, quark)) {
+            g_array_append_val(stems, quark);
+        }
+    }
+}
+
+GArray *vocabulary_of(const char *text, gssize length) {
+    GArray *stems = g_array_new(false, false, sizeof(GQuark));
+    const char *end = text + (length < 0 ? strlen(text) : (size_t)length);
+    while (text < end && stems->len < MAX_WORDS) {
+        const char *at = text;
+        while (at < end && g_ascii_isupper(*at)) {
+            at++;
+        }
+        bool ends_acronym = at - text > 1 && at < end && g_ascii_islower(*at);
+        at -= ends_acronym;
+        while (!ends_acronym && at < end && g_ascii_islower(*at)) {
+            at++;
+        }
+        add_word(stems, text, (size_t)(at - text));
+        text = MAX(at, text + 1);
+    }
+    return stems;
+}
+
+guint vocabulary_common(const GArray *a, const GArray *b) {
+    guint common = 0;
+    for (guint i = 0; i < a->len; i++) {
+        common += contains(b, g_array_index(a, GQuark, i));
+    }
+    return common;
+}

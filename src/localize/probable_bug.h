@@ -1,0 +1,20 @@
+/* One cause of failure, as a person would look into it. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct {
+    uint32_t element;
+    double probability; /* that this element is the bug; a bug's suspects sum to at most 1 */
+} Suspect;
+
+typedef enum { CONFIDENCE_WEAK, CONFIDENCE_FAIR, CONFIDENCE_STRONG } Confidence;
+
+typedef struct {
+    GArray *tests;    /* uint32_t: the failing tests that it explains, the simplest first */
+    GArray *suspects; /* Suspect: the few likeliest, the best first */
+    char *condition;  /* "zone = outer and age >= 0: 8 of 8 fail", or NULL */
+    Confidence confidence;
+    char *caveat; /* why the evidence is weak, or NULL */
+} ProbableBug;

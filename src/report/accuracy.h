@@ -1,0 +1,8 @@
+/* Writes the ranker's accuracy on each set of cases, beside the best formula's. */
+#pragma once
+
+#include "localize/casebook.h"
+#include "report/output.h"
+
+/* `accuracies` holds SetAccuracy. */
+void report_accuracy(const Output *out, const GArray *accuracies);
