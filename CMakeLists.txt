@@ -35,7 +35,7 @@ target_link_libraries(faultline_core PUBLIC
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(faultline ${cli_sources})
 target_link_libraries(faultline PRIVATE faultline_core)
-install(TARGETS faultline)
+include(cmake/Install.cmake)
 
 include(cmake/Embed.cmake)
 faultline_embed(ranker_model models/ranking.model)

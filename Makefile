@@ -4,7 +4,7 @@ VENV ?= .venv
 FUZZ_SECONDS ?= 600
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: all demo test check lint format fuzz bench install clean setup-build setup-test setup-bench
+.PHONY: all demo test check lint format fuzz bench install deb clean setup-build setup-test setup-bench
 
 all: build/build.ninja
 	@cmake --build build
@@ -60,6 +60,10 @@ bench: setup-bench
 
 install: all
 	cmake --install build --prefix $(PREFIX)
+
+deb: all
+	@scripts/install-packages package
+	cd build && cpack
 
 clean:
 	rm -rf build

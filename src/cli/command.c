@@ -1,11 +1,20 @@
 #include "cli/command.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "cli/suggest.h"
 #include "cli/terminal.h"
 
 /* In the order of Format's bits. */
 static const char *const format_names[] = {"text", "csv", "json", "sarif", "quickfix", "markdown", "svg"};
+
+static void option_info_clear(void *pointer) {
+    OptionInfo *option = pointer;
+    g_free(option->name);
+    g_free(option->description);
+    g_free(option->placeholder);
+}
 
 Invocation *invocation_new(const Command *command, char **arguments, Feedback *feedback) {
     Invocation *self = g_new(Invocation, 1);
@@ -15,7 +24,9 @@ Invocation *invocation_new(const Command *command, char **arguments, Feedback *f
         .output = {stdout, FORMAT_TEXT, terminal_has_colour(stdout)},
         .feedback = feedback,
         .context = g_option_context_new(command->operands),
+        .options = g_array_new(false, false, sizeof(OptionInfo)),
     };
+    g_array_set_clear_func(self->options, option_info_clear);
     for (char **word = self->operands; *word; word++) {
         if (g_str_equal(*word, "--")) {
             self->trailing = g_strdupv(word + 1);
@@ -30,13 +41,15 @@ Invocation *invocation_new(const Command *command, char **arguments, Feedback *f
     g_auto(GStrv) examples = g_strsplit(command->examples, "\n", -1);
     g_autofree char *indented = g_strjoinv("\n  ", examples);
     g_autofree char *description = g_strconcat("Examples:\n  ", g_strchomp(indented), NULL);
-    g_option_context_set_summary(self->context, command->summary);
+    g_autofree char *summary = g_strjoin("\n\n", command->summary, command->details, NULL);
+    g_option_context_set_summary(self->context, summary);
     g_option_context_set_description(self->context, description);
     return self;
 }
 
 void invocation_free(Invocation *self) {
     g_option_context_free(self->context);
+    g_array_unref(self->options);
     g_strfreev(self->operands);
     g_strfreev(self->trailing);
     g_free(self);
@@ -44,6 +57,45 @@ void invocation_free(Invocation *self) {
 
 void invocation_add_options(Invocation *self, const GOptionEntry *entries) {
     g_option_context_add_main_entries(self->context, entries, NULL);
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        OptionInfo option = {g_strdup(entry->long_name), entry->short_name, g_strdup(entry->description),
+                             g_strdup(entry->arg_description), entry->arg == G_OPTION_ARG_FILENAME_ARRAY};
+        g_array_append_val(self->options, option);
+    }
+}
+
+GArray *command_options(const Command *command) {
+    g_autoptr(Invocation) call = invocation_new(command, (char *[]){NULL}, NULL);
+    call->only_describes = true;
+    g_autoptr(GError) stopped = NULL;
+    command->run(call, &stopped);
+    return g_array_ref(call->options);
+}
+
+const OptionInfo *options_find(const GArray *options, const char *name) {
+    for (guint i = 0; i < options->len; i++) {
+        if (g_str_equal(g_array_index(options, OptionInfo, i).name, name)) {
+            return &g_array_index(options, OptionInfo, i);
+        }
+    }
+    return NULL;
+}
+
+char *options_suggest(const GArray *options, const char *prefix, const char *name) {
+    g_autofree const char **names = g_new0(const char *, options->len + 1);
+    for (guint i = 0; i < options->len; i++) {
+        names[i] = g_array_index(options, OptionInfo, i).name;
+    }
+    return suggest(names, prefix, name);
+}
+
+static bool refuse_options(const Invocation *self, const GError *problem, GError **error) {
+    const char *dashes =
+        problem->code == G_OPTION_ERROR_UNKNOWN_OPTION ? strstr(problem->message, "--") : NULL;
+    g_autofree char *name = dashes ? g_strndup(dashes + 2, strcspn(dashes + 2, "=")) : NULL;
+    g_autofree char *hint = name ? options_suggest(self->options, "--", name) : g_strdup("");
+    return *hint ? fail(error, "%s%s", problem->message, hint)
+                 : fail(error, "%s; see 'faultline %s --help'", problem->message, self->command->name);
 }
 
 static char *list_formats(unsigned formats) {
@@ -80,9 +132,12 @@ bool invocation_parse(Invocation *self, size_t min_operands, size_t max_operands
     if (command->formats) {
         invocation_add_options(self, entries);
     }
+    if (self->only_describes) {
+        return fail(error, "the command is only being described");
+    }
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse_strv(self->context, &self->operands, &problem)) {
-        return fail(error, "%s; see 'faultline %s --help'", problem->message, command->name);
+        return refuse_options(self, problem, error);
     }
     GStrv with_name = self->operands;
     self->operands = g_strdupv(with_name + 1);

@@ -11,6 +11,7 @@ typedef struct {
     const char *name;
     const char *operands; /* as --help shows them */
     const char *summary;
+    const char *details;  /* sentences, one a line, that --help and the manual add to the summary; or NULL */
     const char *examples; /* a command a line */
     unsigned formats;     /* the Formats that --format takes; 0 where it has no such option */
     /* Calls invocation_parse first. Returns false with `error` set for bad usage or input. */
@@ -28,6 +29,8 @@ struct Invocation {
 
     /* Private. */
     GOptionContext *context;
+    GArray *options;
+    bool only_describes;
 };
 
 /* `arguments` begins with the command's name. */
@@ -40,3 +43,21 @@ void invocation_add_options(Invocation *self, const GOptionEntry *entries);
 
 /* Reads the options and checks the number of operands. With --help, prints it and exits. */
 bool invocation_parse(Invocation *self, size_t min_operands, size_t max_operands, GError **error);
+
+/* An option as the manual, the completions and the project file see it. */
+typedef struct {
+    char *name;
+    char letter; /* or 0 */
+    char *description;
+    char *placeholder; /* NULL where it takes no value */
+    bool repeats;
+} OptionInfo;
+
+/* The command's options, as OptionInfo. The command is run as far as its invocation_parse. */
+GArray *command_options(const Command *command);
+
+/* NULL where `options` has none of that name. */
+const OptionInfo *options_find(const GArray *options, const char *name);
+
+/* "; did you mean 'NAME'?" for the option most like `name`, or "". */
+char *options_suggest(const GArray *options, const char *prefix, const char *name);

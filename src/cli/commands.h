@@ -3,7 +3,20 @@
 
 #include "cli/command.h"
 
+/* In the order of --help, and ending in NULL. */
+extern const Command *const all_commands[];
+
+/* NULL where there is none. */
+const Command *command_find(const char *name);
+
+/* "; did you mean 'NAME'?" for the command most like `name`, or "". */
+char *command_suggest(const char *name);
+
 extern const Command run_command;
+extern const Command import_command;
+extern const Command export_command;
+extern const Command manual_command;
+extern const Command completion_command;
 extern const Command locate_command;
 extern const Command score_command;
 extern const Command train_ranker_command;

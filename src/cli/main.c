@@ -4,33 +4,56 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/project_file.h"
+#include "cli/suggest.h"
 #include "cli/terminal.h"
 
 enum { EXIT_DONE, EXIT_GATE_FAILED, EXIT_BAD_INPUT };
 
-static const Command *const commands[] = {
-    &run_command, &locate_command, &rules_command, &score_command, &merge_command, &clean_command, &metrics_command, &train_ranker_command,
+const Command *const all_commands[] = {
+    // clang-format off
+    &run_command,
+    &locate_command,
+    &rules_command,
+    &score_command,
+    &import_command,
+    &export_command,
+    &merge_command,
+    &clean_command,
+    &metrics_command,
+    &train_ranker_command,
+    &manual_command,
+    &completion_command,
+    NULL,
+    // clang-format on
 };
 
 static void print_help(FILE *file) {
     fputs("faultline tells where the bugs are, when the tests fail, and which code is hard to test.\n\n"
           "Usage: faultline COMMAND [OPTION...]\n\nCommands:\n",
           file);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        fprintf(file, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
+    for (const Command *const *command = all_commands; *command; command++) {
+        fprintf(file, "  %-13s%s\n", (*command)->name, (*command)->summary);
     }
-    fputs("\nStart with 'faultline run' in your project's root. 'faultline COMMAND --help' has examples.\n",
+    fputs("\nStart with 'faultline run' in your project's root. 'faultline COMMAND --help' has examples.\n"
+          "Options that you repeat can stand in " PROJECT_FILE "; see 'man faultline'.\n",
           file);
 }
 
-static const Command *find_command(const char *name, GError **error) {
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (g_str_equal(name, commands[i]->name)) {
-            return commands[i];
-        }
+const Command *command_find(const char *name) {
+    const Command *const *command = all_commands;
+    while (*command && !g_str_equal(name, (*command)->name)) {
+        command++;
     }
-    fail(error, "there is no command '%s'; see 'faultline --help'", name);
-    return NULL;
+    return *command;
+}
+
+char *command_suggest(const char *name) {
+    const char *names[G_N_ELEMENTS(all_commands)] = {0};
+    for (size_t i = 0; all_commands[i]; i++) {
+        names[i] = all_commands[i]->name;
+    }
+    return suggest(names, "", name);
 }
 
 static int dispatch(char **arguments, Feedback *feedback, GError **error) {
@@ -49,11 +72,17 @@ static int dispatch(char **arguments, Feedback *feedback, GError **error) {
         puts("faultline " FAULTLINE_VERSION);
         return EXIT_DONE;
     }
-    const Command *command = find_command(arguments[0], error);
+    const Command *command = command_find(arguments[0]);
     if (!command) {
+        g_autofree char *hint = command_suggest(arguments[0]);
+        fail(error, "there is no command '%s'%s", arguments[0], *hint ? hint : "; see 'faultline --help'");
         return EXIT_BAD_INPUT;
     }
-    g_autoptr(Invocation) call = invocation_new(command, arguments, feedback);
+    g_auto(GStrv) completed = project_file_apply(command, arguments, feedback, error);
+    if (!completed) {
+        return EXIT_BAD_INPUT;
+    }
+    g_autoptr(Invocation) call = invocation_new(command, completed, feedback);
     if (!command->run(call, error)) {
         return EXIT_BAD_INPUT;
     }
