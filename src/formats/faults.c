@@ -4,6 +4,7 @@
 
 #include "base/words.h"
 #include "formats/loose_rows.h"
+#include "table/csv.h"
 
 static void known_fault_clear(void *pointer) {
     KnownFault *fault = pointer;
@@ -27,19 +28,12 @@ static void add_location(GArray *faults, GHashTable *by_name, const char *name, 
     g_array_append_val(elements, element);
 }
 
-GArray *faults_read(const char *path, const Spectrum *spectrum, Feedback *feedback, GError **error) {
+/* For files that are no CSV table: with no header, or with a Java signature's commas unquoted. */
+static Sheet *read_two_cells(const char *path, GError **error) {
     g_autofree char *text = NULL;
     g_autoptr(GArray) rows = loose_rows_read(path, "fault", &text, error);
-    if (!rows) {
-        return NULL;
-    }
-    g_autoptr(GArray) faults = g_array_new(false, false, sizeof(KnownFault));
-    g_array_set_clear_func(faults, known_fault_clear);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) places = spectrum_index_places(spectrum);
-    size_t unknown = 0;
-    Line first_unknown = {"", 0, 1};
-    for (guint i = 0; i < rows->len; i++) {
+    g_autoptr(Sheet) sheet = rows ? sheet_new(path, (const char *const[]){"fault", "location"}, 2) : NULL;
+    for (guint i = 0; rows && i < rows->len; i++) {
         const Line *row = &g_array_index(rows, Line, i);
         char *name = row->text + strspn(row->text, " " LOOSE_SEPARATORS);
         char *closing_quote = *name == '"' ? strchr(name + 1, '"') : NULL;
@@ -49,13 +43,37 @@ GArray *faults_read(const char *path, const Spectrum *spectrum, Feedback *feedba
             return NULL;
         }
         *cut = '\0';
-        char *location = loose_cell(cut + 1);
+        sheet_add_row(sheet, (const char *const[]){loose_cell(name), loose_cell(cut + 1)}, row->number);
+    }
+    return g_steal_pointer(&sheet);
+}
+
+static Sheet *read_sheet(const char *path, GError **error) {
+    g_autoptr(Sheet) table = csv_read(path, "location", NULL);
+    bool has_columns = table && sheet_find(table, "fault") >= 0 && sheet_find(table, "location") >= 0;
+    return has_columns ? g_steal_pointer(&table) : read_two_cells(path, error);
+}
+
+GArray *faults_read(const char *path, const Spectrum *spectrum, Feedback *feedback, GError **error) {
+    g_autoptr(Sheet) sheet = read_sheet(path, error);
+    if (!sheet) {
+        return NULL;
+    }
+    g_autoptr(GArray) faults = g_array_new(false, false, sizeof(KnownFault));
+    g_array_set_clear_func(faults, known_fault_clear);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) places = spectrum_index_places(spectrum);
+    size_t unknown = 0;
+    Line first_unknown = {"", 0, 1};
+    for (size_t row = 0; row < sheet_rows(sheet); row++) {
+        const char *location = sheet_cell(sheet, row, (size_t)sheet_find(sheet, "location"));
         uint32_t element = spectrum_find_element(spectrum, location);
         element = element != NO_INDEX ? element : GPOINTER_TO_UINT(g_hash_table_lookup(places, location)) - 1;
         if (element != NO_INDEX) {
-            add_location(faults, by_name, loose_cell(name), element);
+            add_location(faults, by_name, sheet_cell(sheet, row, (size_t)sheet_find(sheet, "fault")),
+                         element);
         } else if (unknown++ == 0) {
-            first_unknown = (Line){location, 0, row->number};
+            first_unknown = (Line){(char *)location, 0, sheet_line(sheet, row)};
         }
     }
     if (faults->len == 0) {

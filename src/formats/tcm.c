@@ -79,6 +79,34 @@ static inline const char *read_number(const char *at, uint64_t *value) {
     return at;
 }
 
+/* Nearly every pair is an index of under 8 digits and a count of one, and is read without a loop or a guess
+ * at its length. Returns NULL for any other. There must be 16 bytes to read. */
+static inline const char *read_usual_pair(const char *at, uint64_t *column, uint64_t *hits) {
+    uint64_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    bytes = GUINT64_FROM_LE(bytes) ^ 0x3030303030303030U;
+    uint64_t not_digits = (bytes | (bytes + 0x7676767676767676U)) & 0x8080808080808080U;
+    size_t length = not_digits ? (size_t)__builtin_ctzll(not_digits) / 8 : 0;
+    *hits = (unsigned char)(at[length + 1] - '0');
+    if (length == 0 || at[length] != ' ' || *hits > 9 || at[length + 2] != ' ' || at[length + 3] <= ' ') {
+        return NULL;
+    }
+    bytes <<= 64 - 8 * length;
+    bytes = (bytes * 10 + (bytes >> 8)) & 0x00ff00ff00ff00ffU;
+    bytes = (bytes * 100 + (bytes >> 16)) & 0x0000ffff0000ffffU;
+    *column = (bytes * 10000 + (bytes >> 32)) & 0xffffffffU;
+    return at + length + 3;
+}
+
+static inline const char *read_pair(const char *at, const char *end, uint64_t *column, uint64_t *hits) {
+    const char *next = end - at >= 16 ? read_usual_pair(at, column, hits) : NULL;
+    if (next) {
+        return next;
+    }
+    next = read_number(at, column);
+    return next ? read_number(next, hits) : NULL;
+}
+
 static bool read_row(Reader *self, const Line *line, GError **error) {
     const char *at = line->text + strspn(line->text, " \t");
     const char *end = line->text + line->length;
@@ -94,7 +122,8 @@ static bool read_row(Reader *self, const Line *line, GError **error) {
     while (at != end) {
         uint64_t column = 0;
         uint64_t hits = 0;
-        if (!(at = read_number(at, &column)) || !(at = read_number(at, &hits))) {
+        at = read_pair(at, end, &column, &hits);
+        if (!at) {
             return fail_at(error, self->path, line->number,
                            "a row holds pairs of an index and a count; this one is damaged or truncated");
         }
@@ -103,8 +132,12 @@ static bool read_row(Reader *self, const Line *line, GError **error) {
                            "index %" G_GUINT64_FORMAT " is past the %u elements of #uuts, which count from 0",
                            column, self->columns->len);
         }
-        row[count] = g_array_index(self->columns, uint32_t, column);
+        row[count] = (uint32_t)column;
         count += hits != 0;
+    }
+    bool names_repeat = self->spectrum->element_count < self->columns->len;
+    for (size_t i = 0; names_repeat && i < count; i++) {
+        row[i] = g_array_index(self->columns, uint32_t, row[i]);
     }
     Test test = g_array_index(self->tests, Test, self->spectrum->test_count);
     test.elements = index_set_from_list(row, count);

@@ -22,8 +22,9 @@ void set_intersection_score(const Evidence *evidence, double *scores) {
 void nearest_neighbour_score(const Evidence *evidence, double *scores) {
     const Spectrum *spectrum = evidence->spectrum;
     g_autoptr(GArray) failing = spectrum_tests_with(spectrum, OUTCOME_FAIL);
+    g_autoptr(GArray) all_passing = spectrum_tests_with(spectrum, OUTCOME_PASS);
     g_autofree uint32_t *nearest =
-        neighbours_find(spectrum, (const uint32_t *)failing->data, failing->len, 1);
+        neighbours_find(spectrum, (const uint32_t *)failing->data, failing->len, all_passing, 1);
     g_autofree uint32_t *members = g_new(uint32_t, spectrum->element_count);
     memset(scores, 0, spectrum->element_count * sizeof *scores);
     for (guint i = 0; i < failing->len; i++) {

@@ -87,6 +87,11 @@ static void print_ranking(const Output *out, const Diagnosis *diagnosis) {
     }
 }
 
+/* No line is ever certain. */
+static double percent(const Suspect *suspect) {
+    return CLAMP(100 * suspect->probability, 1, 99);
+}
+
 static const Suspect *find_suspect(const Diagnosis *diagnosis, const ProbableBug *bug, const char *file,
                                    uint32_t line) {
     for (guint i = 0; i < bug->suspects->len; i++) {
@@ -124,7 +129,7 @@ static void print_excerpt(const Output *out, const Diagnosis *diagnosis, const P
         const Suspect *suspect = find_suspect(diagnosis, bug, centre->file, line);
         if (suspect) {
             g_hash_table_add(shown, (Suspect *)suspect);
-            text_print(out, STYLE_RED, "  %3.0f%%", 100 * suspect->probability);
+            text_print(out, STYLE_RED, "  %3.0f%%", percent(suspect));
         }
         size_t blanks = strspn(code, " \t");
         int margin = code[blanks] ? (int)MIN((blanks - indent) * (code[0] == '\t' ? 4 : 1), 24) + 1 : 0;
@@ -145,7 +150,7 @@ static void print_suspects(const Output *out, const Diagnosis *diagnosis, const 
         bool has_code = sources_line(diagnosis->evidence.sources, element) != NULL;
         g_autofree char *place = report_place(diagnosis, suspect->element);
         if (!has_code) {
-            text_print(out, STYLE_RED, "  %3.0f%%", 100 * suspect->probability);
+            text_print(out, STYLE_RED, "  %3.0f%%", percent(suspect));
         }
         text_print(out, STYLE_PLACE, "  %s", place);
         if (element->function) {

@@ -39,13 +39,13 @@ Columns *columns_new(const Spectrum *spectrum) {
     size_t affordable =
         MAX(max_bits / 2 / MAX(spectrum->element_count + spectrum->branch_count, 1), MIN_SAMPLE);
     GArray *failing = sample(spectrum, OUTCOME_FAIL, MIN(affordable, MAX_FAILING));
-    g_autoptr(GArray) passing = sample(spectrum, OUTCOME_PASS, MIN(affordable, MAX_PASSING));
+    GArray *passing = sample(spectrum, OUTCOME_PASS, MIN(affordable, MAX_PASSING));
     double failing_share = (double)failing->len / MAX(spectrum->failed_count, 1);
     double all_passing = spectrum->test_count - spectrum->failed_count;
     Columns *self = g_new(Columns, 1);
     *self = (Columns){
         .failing_count = failing->len,
-        .passing_count = passing->len,
+        .passing = passing,
         .passing_weight = failing_share * all_passing / MAX(passing->len, 1),
         .failing_words = bits_words(failing->len),
         .words = bits_words(failing->len) + bits_words(passing->len),
@@ -78,6 +78,7 @@ Columns *columns_new(const Spectrum *spectrum) {
 
 void columns_free(Columns *self) {
     g_free(self->failing);
+    g_array_unref(self->passing);
     g_free(self->elements);
     g_free(self->branches);
     g_free(self);

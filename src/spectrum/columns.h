@@ -6,7 +6,8 @@
 
 typedef struct {
     uint32_t *failing; /* the test behind each failing bit, in a seeded random order */
-    uint32_t failing_count, passing_count;
+    GArray *passing;   /* likewise, as uint32_t */
+    uint32_t failing_count;
     double passing_weight;       /* what one passing bit counts for, so that both samples are on one scale */
     size_t failing_words, words; /* a column has the failing tests' words first */
     uint64_t *elements, *branches;

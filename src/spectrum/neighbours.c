@@ -31,8 +31,8 @@ static void find_nearest(const Spectrum *spectrum, const GArray *passing, const 
     }
 }
 
-uint32_t *neighbours_find(const Spectrum *spectrum, const uint32_t *tests, size_t test_count, size_t k) {
-    g_autoptr(GArray) passing = spectrum_tests_with(spectrum, OUTCOME_PASS);
+uint32_t *neighbours_find(const Spectrum *spectrum, const uint32_t *tests, size_t test_count,
+                          const GArray *passing, size_t k) {
     uint32_t *nearest = g_new(uint32_t, test_count * k);
 #pragma omp parallel for schedule(dynamic, 4) if (test_count * passing->len > 100000)
     for (size_t i = 0; i < test_count; i++) {

@@ -118,6 +118,15 @@ def test_every_spelling_of_a_run_ranks_alike(faultline, case, tmp_path):
         assert scores(faultline, run, "ochiai") == expected, run
 
 
+def test_tcm_indices_of_every_length(faultline, tmp_path):
+    chosen = [7, 0, 42, 901, 1234, 10987, 3, 100001, 55]
+    names = "".join(f"e{i}\n" for i in range(100002))
+    row = " ".join(f"{index} {count}" for index, count in zip(chosen, [1, 2, 30, 1, 9, 1, 1, 1, 1]))
+    (tmp_path / "run").write_text(f"#tests\nt FAILED\n#uuts\n{names}#matrix\n8 0 {row}  9 0 10 0 11 0 12 0\n")
+    found = scores(faultline, "run", "ochiai", "--top=20")
+    assert {name for name, score in found.items() if score} == {f"e{index}" for index in chosen}
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "complaint"),
     [

@@ -56,11 +56,13 @@ void ranker_features_free(RankerFeatures *self) {
     g_free(self);
 }
 
-Matrix *ranker_features_matrix(const RankerFeatures *self, const uint32_t *columns, size_t count) {
-    Matrix *matrix = matrix_new(self->count, count);
-    for (size_t row = 0; row < self->count; row++) {
-        for (size_t c = 0; c < count; c++) {
-            matrix_row(matrix, row)[c] = ((const float *)self->columns->pdata[columns[c]])[row];
+Matrix *ranker_features_matrix(const RankerFeatures *self, size_t first_row, size_t row_count,
+                               const uint32_t *columns, size_t count) {
+    Matrix *matrix = matrix_new(MIN(row_count, self->count - first_row), count);
+    for (size_t c = 0; c < count; c++) {
+        const float *column = (const float *)self->columns->pdata[columns[c]] + first_row;
+        for (size_t row = 0; row < matrix->rows; row++) {
+            matrix_row(matrix, row)[c] = column[row];
         }
     }
     return matrix;

@@ -34,8 +34,9 @@ RankerFeatures *ranker_features_new(const Analysis *analysis);
 void ranker_features_free(RankerFeatures *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankerFeatures, ranker_features_free)
 
-/* The listed columns as a matrix. */
-Matrix *ranker_features_matrix(const RankerFeatures *self, const uint32_t *columns, size_t count);
+/* The listed columns of up to `row_count` rows from `first_row`, as a matrix. */
+Matrix *ranker_features_matrix(const RankerFeatures *self, size_t first_row, size_t row_count,
+                               const uint32_t *columns, size_t count);
 
 /* The column that the trees' sum is added to. */
 #define FEATURE_PRIOR "prior"

@@ -11,6 +11,8 @@
 
 EMBEDDED_DECLARE(ranker_model);
 
+enum { ROWS_AT_ONCE = 4096 };
+
 /* Seeded faults say nothing of history, so recency is not learnt. The newest lines gain in inverse proportion
  * to their share of all suspects, as if a quarter of all bugs were among them. */
 static void favour_recent(const RankerFeatures *features, double *scores) {
@@ -43,12 +45,15 @@ static bool predict(const RankerFeatures *features, double *scores, GError **err
     if (!columns) {
         return false;
     }
-    g_autoptr(Matrix) rows = ranker_features_matrix(features, columns, g_strv_length(model->features));
-    g_autoptr(Matrix) corrections = model_predict(model, rows);
     const float *prior = feature_column(features, FEATURE_PRIOR);
-    for (uint32_t row = 0; row < features->count; row++) {
-        scores[features->elements[row]] =
-            exp(fmax(fmin(prior[row] + matrix_row(corrections, row)[0], 200), -200));
+    for (size_t first = 0; first < features->count; first += ROWS_AT_ONCE) {
+        g_autoptr(Matrix) rows =
+            ranker_features_matrix(features, first, ROWS_AT_ONCE, columns, g_strv_length(model->features));
+        g_autoptr(Matrix) corrections = model_predict(model, rows);
+        for (size_t row = 0; row < rows->rows; row++) {
+            double log_odds = prior[first + row] + matrix_row(corrections, row)[0];
+            scores[features->elements[first + row]] = exp(fmax(fmin(log_odds, 200), -200));
+        }
     }
     return true;
 }

@@ -65,7 +65,8 @@ static void add_neighbours(RankerFeatures *self) {
     const Spectrum *spectrum = self->analysis->evidence->spectrum;
     const Columns *columns = self->analysis->columns;
     size_t compared = MIN(columns->failing_count, FAILURES_COMPARED);
-    g_autofree uint32_t *nearest = neighbours_find(spectrum, columns->failing, compared, NEIGHBOURS);
+    g_autofree uint32_t *nearest =
+        neighbours_find(spectrum, columns->failing, compared, columns->passing, NEIGHBOURS);
     g_autofree uint32_t *members = g_new(uint32_t, spectrum->element_count);
     g_autofree float *pairs = g_new0(float, self->count);
     float *apart = feature_add(self, "apart_from_neighbours", 0);

@@ -23,7 +23,7 @@ RankerCase *ranker_case_new(const Evidence *evidence, GArray *faults) {
     RankerCase *self = g_new(RankerCase, 1);
     *self = (RankerCase){
         .names = g_strdupv((char **)features->names->pdata),
-        .rows = ranker_features_matrix(features, columns, features->names->len),
+        .rows = ranker_features_matrix(features, 0, features->count, columns, features->names->len),
         .priors = g_memdup2(feature_column(features, FEATURE_PRIOR), features->count * sizeof(float)),
         .faults = g_array_ref(faults),
         .weight = 1,
