@@ -1,9 +1,9 @@
 /* Tokenises the texts of a raw column together, and measures how unusual each is among them. */
 #include "categories/corpus.h"
 
-#include "base/random.h"
-
 #include <math.h>
+
+#include "base/random.h"
 
 Corpus *corpus_new(const RawColumn *column, size_t tests) {
     Corpus *self = g_new(Corpus, 1);
@@ -24,8 +24,9 @@ Corpus *corpus_new(const RawColumn *column, size_t tests) {
 }
 
 void corpus_free(Corpus *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     vocabulary_free(self->vocabulary);
     g_array_unref(self->tokens);
     g_free(self->starts);
@@ -45,8 +46,9 @@ double *corpus_rarity(const Corpus *self, size_t length) {
     for (uint32_t text = 0; text < count; text++) {
         for (size_t at = starts[text]; at + length <= starts[text + 1]; at++) {
             uint64_t hash = 0;
-            for (size_t i = 0; i < length; i++)
+            for (size_t i = 0; i < length; i++) {
                 hash = random_mix(hash + tokens[at + i].symbol + 1);
+            }
             guint number = GPOINTER_TO_UINT(g_hash_table_lookup(run_numbers, GSIZE_TO_POINTER(hash)));
             if (number == 0) {
                 number = g_array_set_size(runs, runs->len + 1)->len;
@@ -60,8 +62,9 @@ double *corpus_rarity(const Corpus *self, size_t length) {
     double *rarity = g_new(double, count + 1);
     for (size_t text = 0; text < count; text++) {
         rarity[text] = self->column->values[text].type == VALUE_TEXT ? (double)self->texts : NAN;
-        for (size_t at = starts[text]; at + length <= starts[text + 1]; at++)
+        for (size_t at = starts[text]; at + length <= starts[text + 1]; at++) {
             rarity[text] = MIN(rarity[text], g_array_index(runs, Run, run_at[at]).texts);
+        }
     }
     return rarity;
 }

@@ -2,6 +2,9 @@
  * those over phrases come with their columns, since finding the phrases has already counted them. */
 #include "categories/derive.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "base/random.h"
 #include "categories/evaluator.h"
 #include "categories/functions.h"
@@ -9,9 +12,6 @@
 #include "categories/phrases.h"
 #include "categories/test_name.h"
 #include "table/number.h"
-
-#include <math.h>
-#include <string.h>
 
 enum {
     MAX_VARIABLES = 120,
@@ -32,6 +32,7 @@ typedef struct {
     bool is_field;
     size_t numbers, lists, texts, others;
     bool enumerated; /* few short values */
+    bool only_words; /* each a run of letters, digits and the like */
     bool repeats;    /* some value occurs twice */
 } Variable;
 
@@ -61,19 +62,30 @@ static void clear_variable(void *pointer) {
     g_free(((Variable *)pointer)->as_number);
 }
 
+static bool is_word(const char *text) {
+    const char *at = text;
+    while (g_ascii_isalnum(*at) || *at == '_' || *at == '-') {
+        at++;
+    }
+    return at > text && !*at;
+}
+
 /* Takes `sql`. */
 static void add_variable(Deriver *self, char *sql, const RawColumn *raw, const Value *values) {
-    Variable variable = {.sql = sql, .raw = raw, .is_field = values != raw->values, .enumerated = true};
+    Variable variable = {
+        .sql = sql, .raw = raw, .is_field = values != raw->values, .enumerated = true, .only_words = true};
     g_autoptr(GHashTable) distinct = g_hash_table_new(g_str_hash, g_str_equal);
     for (const Value *value = values; value < values + self->raw->tests; value++) {
         const char *kind = value_kind(*value);
         variable.numbers += value->type == VALUE_NUMBER;
-        if (value->type != VALUE_TEXT)
+        if (value->type != VALUE_TEXT) {
             continue;
+        }
         bool list = strcmp(kind, "list") == 0;
         *(list ? &variable.lists : strcmp(kind, "text") == 0 ? &variable.texts : &variable.others) += 1;
         variable.enumerated &=
             strlen(value->text) <= MAX_LABEL_BYTES && g_hash_table_size(distinct) < MAX_LABELS;
+        variable.only_words = variable.only_words && is_word(value->text);
         variable.repeats |= variable.enumerated && !g_hash_table_add(distinct, (void *)value->text);
     }
     bool mixed = variable.lists + variable.texts + variable.others > 0;
@@ -89,8 +101,9 @@ static void add_fields(Deriver *self, const RawColumn *raw, const char *sql) {
     for (size_t test = 0; test < tests; test++) {
         const char *at = raw->values[test].type == VALUE_TEXT ? raw->values[test].text : "";
         for (size_t field = 0; *(at += strspn(at, FIELD_SEPARATORS)); field++, fields++) {
-            if (field == MAX_FIELDS)
+            if (field == MAX_FIELDS) {
                 return;
+            }
             size_t length = strcspn(at, FIELD_SEPARATORS);
             const char *text = g_string_chunk_insert_len(strings, at, (gssize)length);
             double number = 0;
@@ -102,27 +115,32 @@ static void add_fields(Deriver *self, const RawColumn *raw, const char *sql) {
             at += length;
         }
     }
-    for (size_t field = 0; numbers * 2 >= fields && field < widest; field++)
+    for (size_t field = 0; numbers * 2 >= fields && field < widest; field++) {
         add_variable(self, g_strdup_printf("field(%s, %zu)", sql, field + 1), raw, values + field * tests);
+    }
 }
 
 static bool some_failing_test_has(const Deriver *self, const RawColumn *a, const RawColumn *b) {
-    for (size_t test = 0; test < self->raw->tests; test++)
+    for (size_t test = 0; test < self->raw->tests; test++) {
         if (self->failed[test] && a->values[test].type != VALUE_ABSENT &&
-            b->values[test].type != VALUE_ABSENT)
+            b->values[test].type != VALUE_ABSENT) {
             return true;
+        }
+    }
     return false;
 }
 
 static void find_variables(Deriver *self) {
     for (guint i = 0; i < self->raw->columns->len && self->variables->len < MAX_VARIABLES; i++) {
         const RawColumn *raw = self->raw->columns->pdata[i];
-        if (is_part_of_name(raw->name) || !some_failing_test_has(self, raw, raw))
+        if (is_part_of_name(raw->name) || !some_failing_test_has(self, raw, raw)) {
             continue;
+        }
         char *sql = sql_identifier(raw->name);
         add_variable(self, sql, raw, raw->values);
-        if (raw == raw_values_find(self->raw, RAW_INPUT))
+        if (raw == raw_values_find(self->raw, RAW_INPUT)) {
             add_fields(self, raw, sql);
+        }
     }
 }
 
@@ -167,22 +185,24 @@ static void propose_for_text(Deriver *self, const char *sql) {
         {"$ has a digit", "$ regexp '[0-9]'"},
     };
     propose_comparison(self, TIER_SIGN, sql, "= !=", "''");
-    for (size_t i = 0; i < G_N_ELEMENTS(traits); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(traits); i++) {
         propose(self, TIER_CHARACTERS, CATEGORY_WHETHER, traits[i][0], traits[i][1], sql);
+    }
     propose(self, TIER_SIZE, CATEGORY_VALUE, NULL, "length($)", sql);
 }
 
-/* A text that takes the same few values again and again is a keyword: its spelling is of no interest. */
+/* A text that takes the same few words again and again is a keyword: its spelling is of no interest. */
 static bool is_free_text(const Variable *variable) {
     return variable->texts > 0 && !variable->is_field &&
-           !(variable->enumerated && variable->repeats && variable->texts > 8);
+           !(variable->only_words && variable->enumerated && variable->repeats && variable->texts > 8);
 }
 
 static void propose_for_variable(Deriver *self, const Variable *variable) {
     const char *sql = variable->sql;
     propose(self, TIER_KIND, CATEGORY_VALUE, NULL, "kind($)", sql);
-    if (variable->numbers == 0 && variable->enumerated && variable->repeats)
-        propose(self, TIER_KIND, CATEGORY_VALUE, NULL, "$", sql);
+    if (variable->numbers == 0 && variable->enumerated && variable->repeats) {
+        propose(self, variable->only_words ? TIER_KIND : TIER_CHARACTERS, CATEGORY_VALUE, NULL, "$", sql);
+    }
     if (variable->numbers > 0) {
         propose_comparison(self, TIER_SIGN, variable->as_number, "< = >", "0");
         propose(self, TIER_CHARACTERS, CATEGORY_WHETHER, "$ has a fraction", "$ != round($)",
@@ -194,14 +214,16 @@ static void propose_for_variable(Deriver *self, const Variable *variable) {
         propose_comparison(self, TIER_SIGN, items, "= >", "0");
         propose(self, TIER_SIZE, CATEGORY_VALUE, NULL, "$", items);
     }
-    if (is_free_text(variable))
+    if (is_free_text(variable)) {
         propose_for_text(self, sql);
+    }
 }
 
 /* What a number would be compared with: an index with a length, say. NULL if there is nothing. */
 static char *magnitude_of(const Variable *variable) {
-    if (variable->numbers > 0)
+    if (variable->numbers > 0) {
         return g_strdup(variable->as_number);
+    }
     return variable->lists > 0      ? expand("items($)", variable->sql)
            : is_free_text(variable) ? expand("length($)", variable->sql)
                                     : NULL;
@@ -214,13 +236,16 @@ static void propose_relations(Deriver *self) {
         for (guint i = 0; i + distance < self->variables->len && self->tiers[TIER_RELATION]->len < MAX_PAIRS;
              i++) {
             const Variable *a = &variables[i], *b = &variables[i + distance];
-            if (a->is_field != b->is_field || !some_failing_test_has(self, a->raw, b->raw))
+            if (a->is_field != b->is_field || !some_failing_test_has(self, a->raw, b->raw)) {
                 continue;
-            if (a->numbers == 0 && b->numbers == 0)
+            }
+            if (a->numbers == 0 && b->numbers == 0) {
                 propose_comparison(self, TIER_RELATION, a->sql, "= !=", b->sql);
+            }
             g_autofree char *x = magnitude_of(a), *y = magnitude_of(b);
-            if (x && y)
+            if (x && y) {
                 propose_comparison(self, a->numbers && b->numbers ? TIER_RELATION : TIER_SIZE, x, "< = >", y);
+            }
         }
     }
 }
@@ -232,13 +257,15 @@ static uint64_t fingerprint(const Column *column) {
     uint64_t hash = 0, first = 0, labels = 0;
     bool varies = false, seen = false;
     for (size_t row = 0; row < column->rows; row++) {
-        if (column_is_missing(column, row))
+        if (column_is_missing(column, row)) {
             continue;
+        }
         uint64_t cell = 0;
-        if (column->kind == COLUMN_NUMERIC)
+        if (column->kind == COLUMN_NUMERIC) {
             memcpy(&cell, &column->numbers[row], sizeof cell);
-        else if (!(cell = renumbered[column->codes[row]]))
+        } else if (!(cell = renumbered[column->codes[row]])) {
             cell = renumbered[column->codes[row]] = ++labels;
+        }
         first = seen ? first : cell;
         seen = true;
         varies |= cell != first;
@@ -261,11 +288,13 @@ static void keep(Deriver *self, Category *category, Column *column) {
 
 /* Empties `proposals`. */
 static bool evaluate(Deriver *self, GPtrArray *proposals, GError **error) {
-    if (proposals->len == 0)
+    if (proposals->len == 0) {
         return true;
+    }
     g_autoptr(Table) table = partition_tests(proposals, "derived categories", self->raw, NULL, error);
-    for (guint i = 0; table && i < proposals->len; i++)
+    for (guint i = 0; table && i < proposals->len; i++) {
         keep(self, g_steal_pointer(&proposals->pdata[i]), g_steal_pointer(&table->columns->pdata[i]));
+    }
     return table != NULL;
 }
 
@@ -279,12 +308,14 @@ static void keep_phrase(Deriver *self, const Corpus *corpus, const char *functio
     Column *column = whether ? whether_column(category, corpus->tests)
                              : column_new(expression, COLUMN_NUMERIC, corpus->tests);
     for (size_t test = 0; test < corpus->tests; test++) {
-        if (corpus->column->values[test].type != VALUE_TEXT)
+        if (corpus->column->values[test].type != VALUE_TEXT) {
             continue;
-        if (whether)
+        }
+        if (whether) {
             column->codes[test] = counts[test] > 0;
-        else
+        } else {
             column->numbers[test] = counts ? counts[test] : numbers[test];
+        }
     }
     keep(self, category, column);
 }
@@ -308,28 +339,34 @@ static void derive_from_text(Deriver *self, const RawColumn *raw, size_t limit) 
     g_autoptr(GArray) phrases = phrases_find(corpus, large ? 6 : 3, MIN(limit, 20 + 2 * corpus->texts));
     for (guint i = 0; i < phrases->len; i++) {
         Phrase *phrase = &g_array_index(phrases, Phrase, i);
-        if (phrase->counts)
+        if (phrase->counts) {
             keep_phrase(self, corpus, "has", phrase->text, phrase->counts, NULL);
-        if (phrase->counts && phrase->repeats)
+        }
+        if (phrase->counts && phrase->repeats) {
             keep_phrase(self, corpus, "occurrences", phrase->text, phrase->counts, NULL);
-        if (phrase->largest)
+        }
+        if (phrase->largest) {
             keep_phrase(self, corpus, "largest", phrase->text, NULL, phrase->largest);
+        }
         g_clear_pointer(&phrase->counts, g_free);
         g_clear_pointer(&phrase->largest, g_free);
     }
-    if (large)
+    if (large) {
         keep_rarities(self, corpus);
+    }
 }
 
 static void derive_from_texts(Deriver *self) {
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     for (guint i = 0; i < self->variables->len; i++) {
         const Variable *variable = &g_array_index(self->variables, Variable, i);
-        if (is_free_text(variable) || (variable->lists > 0 && !variable->is_field))
+        if (is_free_text(variable) || (variable->lists > 0 && !variable->is_field)) {
             g_ptr_array_add(texts, (void *)variable->raw);
+        }
     }
-    for (guint i = 0; i < texts->len; i++)
+    for (guint i = 0; i < texts->len; i++) {
         derive_from_text(self, texts->pdata[i], MAX_PHRASES / texts->len);
+    }
 }
 
 static void derive_from_words(Deriver *self, const RawColumn *words) {
@@ -338,10 +375,12 @@ static void derive_from_words(Deriver *self, const RawColumn *words) {
     for (guint i = 0; i < phrases->len; i++) {
         const Phrase *word = &g_array_index(phrases, Phrase, i);
         bool in_failing = false;
-        for (size_t test = 0; word->counts && test < corpus->tests; test++)
+        for (size_t test = 0; word->counts && test < corpus->tests; test++) {
             in_failing |= self->failed[test] && word->counts[test] > 0;
-        if (in_failing)
+        }
+        if (in_failing) {
             keep_phrase(self, corpus, "has", word->text, word->counts, NULL);
+        }
     }
 }
 
@@ -349,14 +388,17 @@ static void derive_from_words(Deriver *self, const RawColumn *words) {
 static void propose_families(const Deriver *self, const RawColumn *families, GPtrArray *proposals) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal),
                           shared = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const Value *value = families->values; value < families->values + self->raw->tests; value++)
+    for (const Value *value = families->values; value < families->values + self->raw->tests; value++) {
         if (value->type == VALUE_TEXT && !g_hash_table_add(seen, (void *)value->text) &&
-            !test_name_gives_verdict(value->text))
+            !test_name_gives_verdict(value->text)) {
             g_hash_table_add(shared, (void *)value->text);
+        }
+    }
     for (size_t test = 0; test < self->raw->tests && proposals->len < MAX_FAMILIES; test++) {
         Value family = families->values[test];
-        if (!self->failed[test] || family.type != VALUE_TEXT || !g_hash_table_remove(shared, family.text))
+        if (!self->failed[test] || family.type != VALUE_TEXT || !g_hash_table_remove(shared, family.text)) {
             continue;
+        }
         g_autofree char *quoted = sql_string(family.text), *expression = expand(RAW_FAMILY " = $", quoted);
         g_ptr_array_add(proposals, category_new(CATEGORY_WHETHER, NULL, expression));
     }
@@ -365,12 +407,14 @@ static void propose_families(const Deriver *self, const RawColumn *families, GPt
 static bool derive_from_names(Deriver *self, GError **error) {
     const RawColumn *families = raw_values_find(self->raw, RAW_FAMILY),
                     *words = raw_values_find(self->raw, RAW_WORDS);
-    if (!families || !words)
+    if (!families || !words) {
         return true;
+    }
     g_autoptr(GPtrArray) proposals = categories_new();
     propose_families(self, families, proposals);
-    if (!evaluate(self, proposals, error))
+    if (!evaluate(self, proposals, error)) {
         return false;
+    }
     derive_from_words(self, words);
     return true;
 }
@@ -386,17 +430,21 @@ Table *derive_categories(const RawValues *raw, const bool *failed, GPtrArray *ca
                        .categories = categories,
                        .table = table,
                        .fingerprints = fingerprints};
-    for (Tier tier = 0; tier < TIER_COUNT; tier++)
+    for (Tier tier = 0; tier < TIER_COUNT; tier++) {
         deriver.tiers[tier] = categories_new();
+    }
     find_variables(&deriver);
-    for (guint i = 0; i < variables->len; i++)
+    for (guint i = 0; i < variables->len; i++) {
         propose_for_variable(&deriver, &g_array_index(variables, Variable, i));
+    }
     propose_relations(&deriver);
     g_autoptr(GPtrArray) proposals = categories_new();
-    for (Tier tier = 0; tier < TIER_COUNT; tier++)
+    for (Tier tier = 0; tier < TIER_COUNT; tier++) {
         g_ptr_array_extend_and_steal(proposals, deriver.tiers[tier]);
-    if (!evaluate(&deriver, proposals, error))
+    }
+    if (!evaluate(&deriver, proposals, error)) {
         return NULL;
+    }
     derive_from_texts(&deriver);
     return derive_from_names(&deriver, error) ? g_steal_pointer(&table) : NULL;
 }

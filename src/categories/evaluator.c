@@ -2,10 +2,10 @@
  * subquery, so nothing is stored, and many expressions share one statement. */
 #include "categories/evaluator.h"
 
-#include "categories/functions.h"
-
 #include <math.h>
 #include <string.h>
+
+#include "categories/functions.h"
 
 enum { EXPRESSIONS_PER_STATEMENT = 1000, MAX_VALUE_BYTES = 64 << 20 };
 
@@ -23,10 +23,12 @@ struct Evaluator {
 
 char *sql_identifier(const char *name) {
     bool plain = !g_ascii_isdigit(*name) && !sqlite3_keyword_check(name, (int)strlen(name));
-    for (const char *at = name; *at; at++)
+    for (const char *at = name; *at; at++) {
         plain &= g_ascii_isalnum(*at) || *at == '_';
-    if (plain)
+    }
+    if (plain) {
         return g_strdup(name);
+    }
     g_autoptr(GString) doubled = g_string_new(name);
     g_string_replace(doubled, "\"", "\"\"", 0);
     return g_strdup_printf("\"%s\"", doubled->str);
@@ -54,8 +56,9 @@ static const char *expression_of(const Evaluator *self, size_t index) {
 
 static void find_used_columns(Evaluator *self) {
     g_autoptr(GString) mentions = g_string_new(NULL);
-    for (guint i = 0; i < self->choices->len; i++)
+    for (guint i = 0; i < self->choices->len; i++) {
         g_string_append_printf(mentions, "%s\n", expression_of(self, i));
+    }
     g_string_ascii_down(mentions);
     g_string_replace(mentions, "\"\"", "\"", 0);
     GString *source = g_string_new("FROM (SELECT 0");
@@ -74,13 +77,15 @@ static void find_used_columns(Evaluator *self) {
 /* The statement for choices [first, end), or NULL. */
 static sqlite3_stmt *prepare(const Evaluator *self, size_t first, size_t end) {
     g_autoptr(GString) sql = g_string_new("SELECT ");
-    for (size_t i = first; i < end; i++)
+    for (size_t i = first; i < end; i++) {
         g_string_append_printf(sql, "%s(%s\n)", i > first ? "," : "", expression_of(self, i));
+    }
     g_string_append(sql, self->source);
     sqlite3_stmt *statement = NULL;
     sqlite3_prepare_v2(self->database, sql->str, -1, &statement, NULL);
-    if (statement && (size_t)sqlite3_column_count(statement) == end - first)
+    if (statement && (size_t)sqlite3_column_count(statement) == end - first) {
         return statement;
+    }
     sqlite3_finalize(statement);
     return NULL;
 }
@@ -89,9 +94,10 @@ static bool reject(const Evaluator *self, size_t index, const char *cause, GErro
     enum { NAMES_SHOWN = 20 };
     g_autoptr(GString) advice = g_string_new(NULL);
     const GPtrArray *columns = self->raw->columns;
-    for (guint i = 0; g_str_has_prefix(cause, "no such column") && i < MIN(columns->len, NAMES_SHOWN); i++)
+    for (guint i = 0; g_str_has_prefix(cause, "no such column") && i < MIN(columns->len, NAMES_SHOWN); i++) {
         g_string_append_printf(advice, "%s%s", i ? ", " : "; put a text in single quotes, or use one of: ",
                                ((const RawColumn *)columns->pdata[i])->name);
+    }
     const Choice *choice = self->choices->pdata[index];
     return fail_at(error, self->path, choice->line, "cannot evaluate %s: %s%s", expression_of(self, index),
                    cause, advice->str);
@@ -103,8 +109,9 @@ static bool check(const Evaluator *self, size_t index, GError **error) {
                                            expression_of(self, index));
     sqlite3_stmt *statement = NULL;
     const char *rest = NULL;
-    if (sqlite3_prepare_v2(self->database, sql, -1, &statement, &rest) != SQLITE_OK)
+    if (sqlite3_prepare_v2(self->database, sql, -1, &statement, &rest) != SQLITE_OK) {
         return reject(self, index, sqlite3_errmsg(self->database), error);
+    }
     sqlite3_finalize(statement);
     return !*rest || reject(self, index, "it is more than one expression", error);
 }
@@ -121,9 +128,11 @@ Evaluator *evaluator_new(const GPtrArray *categories, const char *path, const Ra
                         .choices = g_ptr_array_new(),
                         .used = g_ptr_array_new(),
                         .statements = g_ptr_array_new_with_free_func(finalize)};
-    for (guint i = 0; i < categories->len; i++)
-        for (guint c = 0; c < ((const Category *)categories->pdata[i])->choices->len; c++)
+    for (guint i = 0; i < categories->len; i++) {
+        for (guint c = 0; c < ((const Category *)categories->pdata[i])->choices->len; c++) {
             g_ptr_array_add(self->choices, category_choice(categories->pdata[i], c));
+        }
+    }
     self->results = g_new0(Value, self->choices->len + 1);
     if (sqlite3_open_v2(":memory:", &self->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
         SQLITE_OK) {
@@ -136,9 +145,11 @@ Evaluator *evaluator_new(const GPtrArray *categories, const char *path, const Ra
     sqlite3_set_authorizer(self->database, authorize, NULL);
     self->functions = functions_new(self->database, raw);
     find_used_columns(self);
-    for (size_t i = 0; i < self->choices->len; i++)
-        if (!check(self, i, error))
+    for (size_t i = 0; i < self->choices->len; i++) {
+        if (!check(self, i, error)) {
             return NULL;
+        }
+    }
     for (size_t first = 0; first < self->choices->len; first += EXPRESSIONS_PER_STATEMENT) {
         sqlite3_stmt *statement =
             prepare(self, first, MIN(first + EXPRESSIONS_PER_STATEMENT, self->choices->len));
@@ -153,8 +164,9 @@ Evaluator *evaluator_new(const GPtrArray *categories, const char *path, const Ra
 }
 
 void evaluator_free(Evaluator *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     g_ptr_array_unref(self->statements);
     sqlite3_close(self->database);
     functions_free(self->functions);
@@ -169,14 +181,15 @@ static bool step(const Evaluator *self, sqlite3_stmt *statement, size_t test) {
     sqlite3_reset(statement);
     for (int i = 0; i < (int)self->used->len; i++) {
         Value value = ((const RawColumn *)self->used->pdata[i])->values[test];
-        if (value.type == VALUE_TEXT)
+        if (value.type == VALUE_TEXT) {
             sqlite3_bind_text(statement, i + 1, value.text, -1, SQLITE_STATIC);
-        else if (value.type == VALUE_ABSENT)
+        } else if (value.type == VALUE_ABSENT) {
             sqlite3_bind_null(statement, i + 1);
-        else if (value.number == floor(value.number) && fabs(value.number) < 0x1p53)
+        } else if (value.number == floor(value.number) && fabs(value.number) < 0x1p53) {
             sqlite3_bind_int64(statement, i + 1, (sqlite3_int64)value.number);
-        else
+        } else {
             sqlite3_bind_double(statement, i + 1, value.number);
+        }
     }
     return sqlite3_step(statement) == SQLITE_ROW;
 }
@@ -205,11 +218,12 @@ const Value *evaluator_run(Evaluator *self, size_t test, GError **error) {
         for (int i = 0, count = sqlite3_column_count(statement); i < count; i++, result++) {
             sqlite3_value *value = sqlite3_column_value(statement, i);
             int type = sqlite3_value_type(value);
-            if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
+            if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
                 *result = (Value){VALUE_NUMBER, .number = sqlite3_value_double(value)};
-            else
+            } else {
                 *result = (Value){sqlite3_value_text(value) ? VALUE_TEXT : VALUE_ABSENT,
                                   .text = (const char *)sqlite3_value_text(value)};
+            }
         }
     }
     return self->results;

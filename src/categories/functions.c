@@ -1,11 +1,11 @@
 /* Regular expressions, phrases and literals for SQL. A NULL argument gives NULL. */
 #include "categories/functions.h"
 
-#include "categories/corpus.h"
-#include "table/number.h"
-
 #include <math.h>
 #include <string.h>
+
+#include "categories/corpus.h"
+#include "table/number.h"
 
 enum { MAX_RARITY_LENGTH = 8 };
 
@@ -31,60 +31,70 @@ static void report(sqlite3_context *context, GError *error) {
 static void sql_regexp(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
     Functions *self = sqlite3_user_data(context);
     const char *pattern = text_of(arguments[0]), *text = text_of(arguments[1]);
-    if (!pattern || !text || !g_utf8_validate(pattern, -1, NULL) || !g_utf8_validate(text, -1, NULL))
+    if (!pattern || !text || !g_utf8_validate(pattern, -1, NULL) || !g_utf8_validate(text, -1, NULL)) {
         return;
+    }
     GError *error = NULL;
     GRegex *regex = g_hash_table_lookup(self->regexes, pattern);
-    if (!regex && (regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, &error)))
+    if (!regex && (regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, &error))) {
         g_hash_table_insert(self->regexes, g_strdup(pattern), regex);
+    }
     bool found = regex && g_regex_match_full(regex, text, -1, 0, 0, NULL, &error);
-    if (error)
+    if (error) {
         report(context, error);
-    else
+    } else {
         sqlite3_result_int(context, found);
+    }
 }
 
 static bool match(sqlite3_context *context, sqlite3_value **arguments, Matches *matches) {
     Functions *self = sqlite3_user_data(context);
-    if (sqlite3_value_type(arguments[0]) != SQLITE_TEXT || !text_of(arguments[1]))
+    if (sqlite3_value_type(arguments[0]) != SQLITE_TEXT || !text_of(arguments[1])) {
         return false;
+    }
     const char *text = text_of(arguments[0]), *source = text_of(arguments[1]);
     if (strcmp(text, self->text->str) != 0) {
         g_string_assign(self->text, text);
         tokens_append(g_array_set_size(self->tokens, 0), self->vocabulary, text);
     }
     GArray *phrase = g_hash_table_lookup(self->phrases, source);
-    if (!phrase)
+    if (!phrase) {
         g_hash_table_insert(self->phrases, g_strdup(source), phrase = phrase_parse(self->vocabulary, source));
+    }
     *matches = phrase_match(phrase, self->tokens);
     return true;
 }
 
 static void sql_has(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
     Matches matches;
-    if (match(context, arguments, &matches))
+    if (match(context, arguments, &matches)) {
         sqlite3_result_int(context, matches.count > 0);
+    }
 }
 
 static void sql_occurrences(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
     Matches matches;
-    if (match(context, arguments, &matches))
+    if (match(context, arguments, &matches)) {
         sqlite3_result_int64(context, (sqlite3_int64)matches.count);
+    }
 }
 
 static void sql_largest(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
     Matches matches;
-    if (match(context, arguments, &matches))
+    if (match(context, arguments, &matches)) {
         sqlite3_result_double(context, matches.largest);
+    }
 }
 
 /* Takes the name of a raw value, not the value, because it compares this test with all the others. */
 static void sql_rarity(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
     Functions *self = sqlite3_user_data(context);
     const RawColumn *column = NULL;
-    for (guint i = 0; i < self->raw->columns->len; i++)
-        if (g_strcmp0(((const RawColumn *)self->raw->columns->pdata[i])->name, text_of(arguments[0])) == 0)
+    for (guint i = 0; i < self->raw->columns->len; i++) {
+        if (g_strcmp0(((const RawColumn *)self->raw->columns->pdata[i])->name, text_of(arguments[0])) == 0) {
             column = self->raw->columns->pdata[i];
+        }
+    }
     int length = sqlite3_value_int(arguments[1]);
     if (!column || length < 1 || length > MAX_RARITY_LENGTH) {
         sqlite3_result_error(context,
@@ -109,10 +119,12 @@ static bool is_list(const char *text) {
 const char *value_kind(Value value) {
     static const char *const nones[] = {"None", "null", "NULL", "nullptr", NULL};
     static const char *const booleans[] = {"True", "False", "true", "false", NULL};
-    if (value.type != VALUE_TEXT)
+    if (value.type != VALUE_TEXT) {
         return value.type == VALUE_NUMBER ? "number" : NULL;
-    if (g_strv_contains(nones, value.text))
+    }
+    if (g_strv_contains(nones, value.text)) {
         return "none";
+    }
     return g_strv_contains(booleans, value.text) ? "boolean" : is_list(value.text) ? "list" : "text";
 }
 
@@ -121,22 +133,25 @@ static bool is_number(sqlite3_value *value) {
 }
 
 static void sql_kind(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
-    if (sqlite3_value_type(arguments[0]) == SQLITE_NULL)
+    if (sqlite3_value_type(arguments[0]) == SQLITE_NULL) {
         return;
+    }
     Value value = {is_number(arguments[0]) ? VALUE_NUMBER : VALUE_TEXT, .text = NULL};
     value.text = text_of(arguments[0]);
     sqlite3_result_text(context, value.text ? value_kind(value) : "text", -1, SQLITE_STATIC);
 }
 
 static void sql_number(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
-    if (is_number(arguments[0]))
+    if (is_number(arguments[0])) {
         sqlite3_result_value(context, arguments[0]);
+    }
 }
 
 static void sql_items(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
     const char *text = text_of(arguments[0]);
-    if (!text || !is_list(text))
+    if (!text || !is_list(text)) {
         return;
+    }
     int items = 0, depth = 0;
     bool in_item = false;
     char quote = 0;
@@ -163,14 +178,16 @@ static void sql_field(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3
         at += length + strspn(at + length, FIELD_SEPARATORS);
         length = strcspn(at, FIELD_SEPARATORS);
     }
-    if (length == 0)
+    if (length == 0) {
         return;
+    }
     g_autofree char *field = g_strndup(at, length);
     double number = 0;
-    if (number_parse(field, &number))
+    if (number_parse(field, &number)) {
         sqlite3_result_double(context, number);
-    else
+    } else {
         sqlite3_result_text(context, field, -1, SQLITE_TRANSIENT);
+    }
 }
 
 Functions *functions_new(sqlite3 *database, const RawValues *raw) {
@@ -193,15 +210,17 @@ Functions *functions_new(sqlite3 *database, const RawValues *raw) {
         .regexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_regex_unref),
         .rarities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
         sqlite3_create_function(database, functions[i].name, functions[i].arguments, SQLITE_UTF8, self,
                                 functions[i].call, NULL, NULL);
+    }
     return self;
 }
 
 void functions_free(Functions *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     vocabulary_free(self->vocabulary);
     g_string_free(self->text, true);
     g_array_unref(self->tokens);

@@ -1,9 +1,9 @@
 /* The SQL functions that categories may use beside SQLite's own; docs/rules.md describes them. */
 #pragma once
 
-#include "categories/raw_values.h"
-
 #include <sqlite3.h>
+
+#include "categories/raw_values.h"
 
 /* What divides the fields that field(text, n) counts. */
 #define FIELD_SEPARATORS " \t\r\n"

@@ -1,12 +1,12 @@
 /* Finds the input file of each test and adds its text to the raw values. */
 #include "categories/raw_values.h"
 
-#include "base/words.h"
-
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "base/words.h"
 
 enum { MAX_INPUT_BYTES = 16 << 20, MAX_TOTAL_BYTES = 1 << 30, MAX_FOLDER_DEPTH = 32 };
 
@@ -17,8 +17,9 @@ static size_t add_files(RawValues *self, const GPtrArray *paths, Feedback *feedb
     for (size_t test = 0; test < self->tests; test++) {
         const char *path = paths->pdata[test];
         struct stat status;
-        if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
             continue;
+        }
         g_autofree char *bytes = NULL;
         size_t length = 0;
         if (status.st_size > MAX_INPUT_BYTES || total > MAX_TOTAL_BYTES ||
@@ -31,11 +32,12 @@ static size_t add_files(RawValues *self, const GPtrArray *paths, Feedback *feedb
         total += length;
         added++;
     }
-    if (skipped > 0)
+    if (skipped > 0) {
         feedback_warn(feedback,
                       "left out %zu input file%s, such as %s: unreadable, or past the limit of 16 MB each "
                       "and 1 GB in all",
                       skipped, plural(skipped), first_skipped);
+    }
     return added;
 }
 
@@ -50,13 +52,15 @@ void raw_values_add_recorded_inputs(RawValues *self, const Spectrum *spectrum, F
     g_autofree char *root = realpath(spectrum->root ? spectrum->root : ".", NULL);
     g_autofree char *below = root ? g_build_filename(root, "/", NULL) : NULL;
     for (size_t test = 0; root && test < self->tests; test++) {
-        if (!spectrum->tests[test].input)
+        if (!spectrum->tests[test].input) {
             continue;
+        }
         g_autofree char *path = g_canonicalize_filename(spectrum->tests[test].input, root);
         g_autofree char *real = realpath(path, NULL);
         /* A run from elsewhere must not pull the words of other files into a report. */
-        if (real && g_str_has_prefix(real, below))
+        if (real && g_str_has_prefix(real, below)) {
             paths->pdata[test] = g_steal_pointer(&real);
+        }
     }
     add_files(self, paths, feedback);
 }
@@ -65,16 +69,19 @@ void raw_values_add_recorded_inputs(RawValues *self, const Spectrum *spectrum, F
 static bool list_files(const char *folder, const char *prefix, int depth, GPtrArray *files, GError **error) {
     g_autofree char *path = g_build_filename(folder, prefix, NULL);
     DIR *directory = opendir(path);
-    if (!directory)
+    if (!directory) {
         return fail_errno(error, path, "open the folder of inputs");
+    }
     for (const struct dirent *entry; (entry = readdir(directory));) {
-        if (*entry->d_name == '.')
+        if (*entry->d_name == '.') {
             continue;
+        }
         g_autofree char *relative = g_build_filename(prefix, entry->d_name, NULL);
-        if (entry->d_type != DT_DIR)
+        if (entry->d_type != DT_DIR) {
             g_ptr_array_add(files, g_steal_pointer(&relative));
-        else if (depth < MAX_FOLDER_DEPTH)
+        } else if (depth < MAX_FOLDER_DEPTH) {
             list_files(folder, relative, depth + 1, files, NULL);
+        }
     }
     closedir(directory);
     return true;
@@ -107,19 +114,23 @@ static int compare_paths(const void *a, const void *b) {
 static bool match_files(const Spectrum *spectrum, const char *folder, const GPtrArray *files, MatchKind kind,
                         GPtrArray *paths, GError **error) {
     g_autoptr(GHashTable) waiting = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint test = 0; test < paths->len; test++)
-        if (!paths->pdata[test])
+    for (guint test = 0; test < paths->len; test++) {
+        if (!paths->pdata[test]) {
             g_hash_table_insert(waiting, (void *)spectrum->tests[test].name, &paths->pdata[test]);
+        }
+    }
     for (guint i = 0; i < files->len && g_hash_table_size(waiting) > 0; i++) {
         g_autofree char *key = key_of(files->pdata[i], kind);
         char **path = g_hash_table_lookup(waiting, key);
-        if (!path || (kind != BY_PATH && is_output(files->pdata[i])))
+        if (!path || (kind != BY_PATH && is_output(files->pdata[i]))) {
             continue;
-        if (*path)
+        }
+        if (*path) {
             return fail_at(
                 error, *path, 0,
                 "both this file and %s match the test \"%s\"; give --inputs a folder with one file per test",
                 (const char *)files->pdata[i], key);
+        }
         *path = g_build_filename(folder, files->pdata[i], NULL);
     }
     return true;
@@ -128,21 +139,26 @@ static bool match_files(const Spectrum *spectrum, const char *folder, const GPtr
 bool raw_values_add_input_folder(RawValues *self, const Spectrum *spectrum, const char *folder,
                                  Feedback *feedback, GError **error) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    if (!list_files(folder, "", 0, files, error))
+    if (!list_files(folder, "", 0, files, error)) {
         return false;
+    }
     g_ptr_array_sort(files, compare_paths);
     g_autoptr(GPtrArray) paths = no_paths(self->tests);
-    for (MatchKind kind = BY_PATH; kind < MATCH_KINDS; kind++)
-        if (!match_files(spectrum, folder, files, kind, paths, error))
+    for (MatchKind kind = BY_PATH; kind < MATCH_KINDS; kind++) {
+        if (!match_files(spectrum, folder, files, kind, paths, error)) {
             return false;
+        }
+    }
     size_t added = add_files(self, paths, feedback);
-    if (added == 0)
+    if (added == 0) {
         return fail_at(
             error, folder, 0,
             "no file is named after a test; the input of \"%s\" should be called that, with any extension",
             self->tests ? spectrum->tests[0].name : "NAME");
-    if (added < self->tests)
+    }
+    if (added < self->tests) {
         feedback_warn(feedback, "%s: no input file for %zu of %zu tests", folder, self->tests - added,
                       self->tests);
+    }
     return true;
 }

@@ -2,11 +2,11 @@
  * tests. */
 #include "categories/partition.h"
 
-#include "categories/evaluator.h"
-#include "table/number.h"
-
 #include <math.h>
 #include <string.h>
+
+#include "categories/evaluator.h"
+#include "table/number.h"
 
 typedef struct {
     size_t count, first_test;
@@ -36,10 +36,12 @@ Column *whether_column(const Category *category, size_t tests) {
 }
 
 static Column *empty_column(const Category *category, size_t tests) {
-    if (category->kind == CATEGORY_WHETHER)
+    if (category->kind == CATEGORY_WHETHER) {
         return whether_column(category, tests);
-    if (category->kind == CATEGORY_VALUE)
+    }
+    if (category->kind == CATEGORY_VALUE) {
         return column_new(category->name, COLUMN_NUMERIC, tests);
+    }
     Column *column = column_new(category->name, COLUMN_NOMINAL, tests);
     column->statements = true;
     for (guint i = 0; i < category->choices->len; i++) {
@@ -57,8 +59,9 @@ static bool is_true(Value value) {
 }
 
 static void note_stray(Strays *strays, size_t test) {
-    if (strays->count++ == 0)
+    if (strays->count++ == 0) {
         strays->first_test = test;
+    }
 }
 
 static void fill_choice(Filler *self, size_t test, const Value *values) {
@@ -68,13 +71,16 @@ static void fill_choice(Filler *self, size_t test, const Value *values) {
     for (int32_t i = 0; i < (int32_t)self->category->choices->len; i++) {
         otherwise = category_choice(self->category, (size_t)i)->expression ? otherwise : i;
         applies |= values[i].type != VALUE_ABSENT;
-        if (is_true(values[i]) && matched++ == 0)
+        if (is_true(values[i]) && matched++ == 0) {
             *code = i;
+        }
     }
-    if (matched == 0 && applies)
+    if (matched == 0 && applies) {
         *code = otherwise;
-    if (matched > 1 || (applies && *code == COLUMN_MISSING))
+    }
+    if (matched > 1 || (applies && *code == COLUMN_MISSING)) {
         note_stray(matched ? &self->ambiguous : &self->unmatched, test);
+    }
 }
 
 static void fill(Filler *self, size_t test, const Value *values, GStringChunk *strings) {
@@ -98,9 +104,10 @@ static void make_nominal(Filler *self, GStringChunk *strings) {
     g_autoptr(Column) numeric = self->column;
     for (size_t test = 0; test < numeric->rows; test++) {
         char text[G_ASCII_DTOSTR_BUF_SIZE];
-        if (!isnan(numeric->numbers[test]))
+        if (!isnan(numeric->numbers[test])) {
             self->texts[test] =
                 g_string_chunk_insert_const(strings, number_format(text, numeric->numbers[test]));
+        }
     }
     self->column = column_from_texts(numeric->name, self->texts, numeric->rows);
 }
@@ -108,8 +115,9 @@ static void make_nominal(Filler *self, GStringChunk *strings) {
 static void warn_of_strays(const Filler *self, Strays strays, const char *what, const char *path,
                            const RawValues *raw, Feedback *feedback) {
     const RawColumn *names = raw_values_find(raw, RAW_NAME);
-    if (strays.count == 0)
+    if (strays.count == 0) {
         return;
+    }
     bool named = names && names->values[strays.first_test].type == VALUE_TEXT;
     feedback_warn(feedback, "%s:%zu: in \"%s\", %zu test%s %s%s%s", path, self->category->line,
                   self->category->name, strays.count, strays.count == 1 ? " matches" : "s match", what,
@@ -119,42 +127,52 @@ static void warn_of_strays(const Filler *self, Strays strays, const char *what, 
 static void warn(const Filler *self, const char *path, const RawValues *raw, Feedback *feedback) {
     warn_of_strays(self, self->unmatched, "no choice", path, raw, feedback);
     warn_of_strays(self, self->ambiguous, "several choices (the first counts)", path, raw, feedback);
-    if (self->category->kind != CATEGORY_CHOICES)
+    if (self->category->kind != CATEGORY_CHOICES) {
         return;
+    }
     g_autofree bool *taken = g_new0(bool, self->category->choices->len);
-    for (size_t test = 0; test < raw->tests; test++)
-        if (self->column->codes[test] != COLUMN_MISSING)
+    for (size_t test = 0; test < raw->tests; test++) {
+        if (self->column->codes[test] != COLUMN_MISSING) {
             taken[self->column->codes[test]] = true;
-    for (guint i = 0; i < self->category->choices->len; i++)
-        if (!taken[i])
+        }
+    }
+    for (guint i = 0; i < self->category->choices->len; i++) {
+        if (!taken[i]) {
             feedback_warn(feedback, "%s:%zu: in \"%s\", no test takes the choice \"%s\"", path,
                           category_choice(self->category, i)->line, self->category->name,
                           column_label(self->column, (int32_t)i));
+        }
+    }
 }
 
 Table *partition_tests(const GPtrArray *categories, const char *path, const RawValues *raw,
                        Feedback *feedback, GError **error) {
     g_autoptr(Evaluator) evaluator = evaluator_new(categories, path, raw, error);
-    if (!evaluator)
+    if (!evaluator) {
         return NULL;
+    }
     g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
     g_autofree Filler *fillers = g_new(Filler, categories->len + 1);
-    for (guint i = 0; i < categories->len; i++)
+    for (guint i = 0; i < categories->len; i++) {
         fillers[i] = (Filler){.category = categories->pdata[i],
                               .column = empty_column(categories->pdata[i], raw->tests)};
+    }
     bool evaluated = true;
     for (size_t test = 0; evaluated && test < raw->tests; test++) {
         const Value *values = evaluator_run(evaluator, test, error);
         evaluated = values != NULL;
-        for (guint i = 0; evaluated && i < categories->len; values += fillers[i++].category->choices->len)
+        for (guint i = 0; evaluated && i < categories->len; values += fillers[i++].category->choices->len) {
             fill(&fillers[i], test, values, strings);
+        }
     }
     g_autoptr(Table) table = table_new(raw->tests);
     for (Filler *filler = fillers; filler < fillers + categories->len; filler++) {
-        if (filler->texts)
+        if (filler->texts) {
             make_nominal(filler, strings);
-        if (evaluated)
+        }
+        if (evaluated) {
             warn(filler, path, raw, feedback);
+        }
         table_add(table, filler->column);
         g_free(filler->texts);
     }

@@ -2,9 +2,9 @@
  * a sign; its numbers are all alike, except that the last may be narrowed to a class. */
 #include "categories/phrases.h"
 
-#include "base/random.h"
-
 #include <string.h>
+
+#include "base/random.h"
 
 #define NO_NODE UINT32_MAX
 
@@ -49,9 +49,11 @@ typedef void (*Visit)(Miner *self, Node *node, uint32_t test, const Token *last)
 
 /* Visits `parent` followed by `token` in every way that matches, and returns the widest. */
 static uint32_t step(Miner *self, uint32_t parent, const Token *token, uint32_t test, Visit visit) {
-    for (uint32_t symbol = SYMBOL_NUMBER + 1; token->classes >> symbol; symbol++)
-        if (token->classes >> symbol & 1)
+    for (uint32_t symbol = SYMBOL_NUMBER + 1; token->classes >> symbol; symbol++) {
+        if (token->classes >> symbol & 1) {
             visit(self, node_at(self, child_of(self, parent, symbol)), test, token);
+        }
+    }
     uint32_t child = child_of(self, parent, token->symbol);
     visit(self, node_at(self, child), test, token);
     return child;
@@ -76,9 +78,10 @@ static void grow(Miner *self, uint32_t *reached, size_t length) {
                      : NO_NODE;
         }
     }
-    for (Node *node = node_at(self, first_new); node < node_at(self, self->nodes->len); node++)
+    for (Node *node = node_at(self, first_new); node < node_at(self, self->nodes->len); node++) {
         node->extend = node->texts >= self->min_texts && node->symbol != SYMBOL_END &&
                        (node->symbol > SYMBOL_END || (node->symbol == SYMBOL_NUMBER && length > 0));
+    }
 }
 
 static bool is_word(const Miner *self, uint32_t symbol) {
@@ -88,12 +91,14 @@ static bool is_word(const Miner *self, uint32_t symbol) {
 
 /* "size <number>", "size = <number>" or "<number>" alone. */
 static bool is_keyword_and_number(const Miner *self, const Node *node) {
-    if (node->symbol != SYMBOL_NUMBER)
+    if (node->symbol != SYMBOL_NUMBER) {
         return false;
+    }
     while (node->parent != 0) {
         node = node_at(self, node->parent);
-        if (node->symbol <= SYMBOL_END || is_word(self, node->symbol) != (node->parent == 0))
+        if (node->symbol <= SYMBOL_END || is_word(self, node->symbol) != (node->parent == 0)) {
             return false;
+        }
     }
     return true;
 }
@@ -131,8 +136,9 @@ static char *spell(const Miner *self, const Node *node) {
     GString *text = g_string_new(NULL);
     for (; node->length > 0; node = node_at(self, node->parent)) {
         g_string_prepend(text, vocabulary_spelling(self->corpus->vocabulary, node->symbol));
-        if (node->length > 1)
+        if (node->length > 1) {
             g_string_prepend_c(text, ' ');
+        }
     }
     return g_string_free(text, false);
 }
@@ -142,11 +148,13 @@ static void choose(Miner *self, size_t limit) {
     g_autoptr(GHashTable) signatures = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (uint32_t index = 1; index < self->nodes->len; index++) {
         Node *node = node_at(self, index);
-        if (!is_candidate(self, node))
+        if (!is_candidate(self, node)) {
             continue;
+        }
         Candidate candidate = {index, worth(self, node), g_hash_table_add(signatures, &node->signature)};
-        if (candidate.worth > 0 && (candidate.counted || is_keyword_and_number(self, node)))
+        if (candidate.worth > 0 && (candidate.counted || is_keyword_and_number(self, node))) {
             g_array_append_val(candidates, candidate);
+        }
     }
     g_array_sort(candidates, compare_by_worth);
     g_array_set_size(candidates, (guint)MIN(candidates->len, limit));
@@ -164,13 +172,16 @@ static void choose(Miner *self, size_t limit) {
 }
 
 static void record(Miner *self, Node *node, uint32_t test, const Token *last) {
-    if (node->phrase == NO_NODE)
+    if (node->phrase == NO_NODE) {
         return;
+    }
     Phrase *phrase = &g_array_index(self->phrases, Phrase, node->phrase);
-    if (phrase->counts)
+    if (phrase->counts) {
         phrase->counts[test]++;
-    if (phrase->largest && (node->last_text != test || last->number > phrase->largest[test]))
+    }
+    if (phrase->largest && (node->last_text != test || last->number > phrase->largest[test])) {
         phrase->largest[test] = last->number;
+    }
     node->last_text = test;
 }
 
@@ -189,14 +200,16 @@ GArray *phrases_find(const Corpus *corpus, size_t max_length, size_t limit) {
     g_array_set_clear_func(miner.phrases, clear_phrase);
     g_array_append_val(nodes, ((Node){.extend = true, .phrase = NO_NODE}));
     g_autofree uint32_t *reached = g_new0(uint32_t, corpus->tokens->len + 1);
-    for (size_t length = 0; length < max_length; length++)
+    for (size_t length = 0; length < max_length; length++) {
         grow(&miner, reached, length);
+    }
     choose(&miner, limit);
     for (uint32_t test = 0; test < corpus->tests; test++) {
         for (size_t start = corpus->starts[test]; start < corpus->starts[test + 1]; start++) {
             uint32_t node = 0;
-            for (size_t length = 0; length < max_length && node_at(&miner, node)->extend; length++)
+            for (size_t length = 0; length < max_length && node_at(&miner, node)->extend; length++) {
                 node = step(&miner, node, corpus_tokens(corpus) + start + length, test, record);
+            }
         }
     }
     return miner.phrases;

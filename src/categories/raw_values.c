@@ -1,11 +1,11 @@
 /* Holds raw values, and reads them from parameters, names and tables. */
 #include "categories/raw_values.h"
 
-#include "categories/test_name.h"
-#include "table/number.h"
-
 #include <math.h>
 #include <string.h>
+
+#include "categories/test_name.h"
+#include "table/number.h"
 
 /* SQLite allows 2,000 columns. Failing tests name theirs first, so those are never the ones left out. */
 enum { MAX_PARAMETER_NAMES = 1000 };
@@ -26,8 +26,9 @@ RawValues *raw_values_new(size_t tests) {
 }
 
 void raw_values_free(RawValues *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     g_ptr_array_unref(self->columns);
     g_hash_table_unref(self->by_name);
     g_hash_table_unref(self->sql_names);
@@ -38,8 +39,9 @@ void raw_values_free(RawValues *self) {
 static RawColumn *add_column(RawValues *self, const char *name) {
     g_autofree char *valid = g_strdelimit(g_utf8_make_valid(*name ? name : "unnamed", -1), "\r\n", ' ');
     g_autoptr(GString) unique = g_string_new(valid);
-    while (!g_hash_table_add(self->sql_names, g_ascii_strdown(unique->str, -1)))
+    while (!g_hash_table_add(self->sql_names, g_ascii_strdown(unique->str, -1))) {
         g_string_append_c(unique, '_');
+    }
     RawColumn *column = g_new(RawColumn, 1);
     *column = (RawColumn){g_strdup(unique->str), g_new0(Value, self->tests)};
     g_ptr_array_add(self->columns, column);
@@ -50,8 +52,9 @@ static RawColumn *add_column(RawValues *self, const char *name) {
 void raw_values_set(RawValues *self, const char *name, size_t test, Value value) {
     RawColumn *column = g_hash_table_lookup(self->by_name, name);
     column = column ? column : add_column(self, name);
-    if (column->values[test].type != VALUE_ABSENT)
+    if (column->values[test].type != VALUE_ABSENT) {
         return;
+    }
     if (value.type == VALUE_TEXT) {
         g_autofree char *valid = g_utf8_make_valid(value.text, -1);
         value.text = g_string_chunk_insert(self->strings, valid);
@@ -77,10 +80,11 @@ void raw_values_add_table(RawValues *self, const Table *table) {
         const Column *column = table_column(table, i);
         for (size_t test = 0; test < self->tests; test++) {
             Value value = {VALUE_ABSENT, .number = 0};
-            if (!column_is_missing(column, test))
+            if (!column_is_missing(column, test)) {
                 value = column->kind == COLUMN_NUMERIC
                             ? (Value){VALUE_NUMBER, .number = column->numbers[test]}
                             : number_or_text(column_label(column, column->codes[test]));
+            }
             raw_values_set(self, column->name, test, value);
         }
     }
@@ -97,19 +101,22 @@ static char *unquote(const char *start, const char *end) {
         char escape = *++at;
         int digits = escape == 'x' ? 2 : escape == 'u' ? 4 : escape == 'U' ? 8 : 0;
         gunichar code = escape == 'n' ? '\n' : escape == 't' ? '\t' : escape == 'r' ? '\r' : 0;
-        for (; digits > 0 && at + 1 < end && g_ascii_isxdigit(at[1]); digits--)
+        for (; digits > 0 && at + 1 < end && g_ascii_isxdigit(at[1]); digits--) {
             code = code * 16 + (gunichar)g_ascii_xdigit_value(*++at);
-        if (code != 0 || strchr("xuU", escape))
+        }
+        if (code != 0 || strchr("xuU", escape)) {
             g_string_append_unichar(text, code && g_unichar_validate(code) ? code : 0xFFFD);
-        else
+        } else {
             g_string_append_c(text, escape);
+        }
     }
     return g_string_free(text, false);
 }
 
 static void set_parameter(RawValues *self, const char *name, size_t test, const char *literal) {
-    if (self->columns->len >= MAX_PARAMETER_NAMES && !raw_values_find(self, name))
+    if (self->columns->len >= MAX_PARAMETER_NAMES && !raw_values_find(self, name)) {
         return;
+    }
     const char *start = literal + (*literal == 'b'), *last = literal + strlen(literal) - (*literal != '\0');
     bool quoted = start < last && *start == *last && (*last == '\'' || *last == '"');
     g_autofree char *contents = quoted ? unquote(start + 1, last) : NULL;
@@ -133,21 +140,26 @@ static void add_parameters(RawValues *self, const Test *test, size_t index) {
     for (const Parameter *parameter = test->parameters;
          test->parameters && parameter < test->parameters + test->parameter_count; parameter++) {
         if (test->parameter_count == 1 && strcmp(parameter->name, "args") == 0 &&
-            !strchr("[(", *parameter->value ? *parameter->value : ' '))
+            !strchr("[(", *parameter->value ? *parameter->value : ' ')) {
             set_arguments(self, index, parameter->value);
-        else
+        } else {
             set_parameter(self, parameter->name, index, parameter->value);
+        }
     }
     g_autoptr(GPtrArray) named = test->parameter_count ? g_ptr_array_new() : test_name_parameters(test->name);
-    for (guint i = 0; i < named->len; i += 2)
+    for (guint i = 0; i < named->len; i += 2) {
         set_parameter(self, named->pdata[i], index, named->pdata[i + 1]);
+    }
 }
 
 void raw_values_add_tests(RawValues *self, const Spectrum *spectrum) {
-    for (int failing = 1; failing >= 0; failing--)
-        for (size_t i = 0; i < self->tests; i++)
-            if ((spectrum->tests[i].outcome == OUTCOME_FAIL) == failing)
+    for (int failing = 1; failing >= 0; failing--) {
+        for (size_t i = 0; i < self->tests; i++) {
+            if ((spectrum->tests[i].outcome == OUTCOME_FAIL) == failing) {
                 add_parameters(self, &spectrum->tests[i], i);
+            }
+        }
+    }
     for (size_t i = 0; i < self->tests; i++) {
         const char *name = spectrum->tests[i].name;
         g_autofree char *family = g_strndup(name, test_name_family(name));

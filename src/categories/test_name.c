@@ -5,27 +5,31 @@
 
 size_t test_name_family(const char *name) {
     size_t length = strcspn(name, "[(");
-    if (name[length] && length > 0)
+    if (name[length] && length > 0) {
         return length;
+    }
     length = strlen(name);
     size_t stem = length;
-    while (stem > 0 && g_ascii_isdigit(name[stem - 1]))
+    while (stem > 0 && g_ascii_isdigit(name[stem - 1])) {
         stem--;
+    }
     return stem > 0 && stem < length && strchr("/_-. ", name[stem - 1]) ? stem - 1 : stem;
 }
 
 size_t test_name_container(const char *name) {
     size_t length = test_name_family(name);
-    while (length > 0 && !strchr(":#./", name[length - 1]))
+    while (length > 0 && !strchr(":#./", name[length - 1])) {
         length--;
+    }
     return length;
 }
 
 static void add_parameter(GPtrArray *parameters, const char *start, const char *end) {
     g_autofree char *text = g_strstrip(g_strndup(start, (size_t)(end - start)));
     size_t word = 0;
-    while (g_ascii_isalnum(text[word]) || text[word] == '_')
+    while (g_ascii_isalnum(text[word]) || text[word] == '_') {
         word++;
+    }
     char *equals = text + word + (text[word] == ' ');
     bool named = word > 0 && !g_ascii_isdigit(*text) && *equals == '=';
     g_ptr_array_add(parameters,
@@ -56,8 +60,9 @@ GPtrArray *test_name_parameters(const char *name) {
     if (!pytest && bracket && after_index > bracket + 1 && strchr("]:", *after_index)) {
         /* JUnit numbers its cases: "f(int)[2] x=1" or "f[2: x=1]". */
         end -= *after_index == ':' && end[-1] == ']';
-        if (after_index + 1 < end)
+        if (after_index + 1 < end) {
             add_parameters(parameters, after_index + 1, end, ',');
+        }
     } else if (end - open >= 2 && end[-1] == (*open == '[' ? ']' : ')') && (*open == '[' || end - open > 2)) {
         add_parameters(parameters, open + 1, end - 1,
                        pytest || (*open == '[' && !strchr(open, ',')) ? '-' : ',');
@@ -89,13 +94,14 @@ static char *split_words(const char *name, bool *gives_verdict) {
             continue;
         }
         size_t kept = words->len;
-        if (kept > 0)
+        if (kept > 0) {
             g_string_append_c(words, ' ');
+        }
         size_t start = words->len;
-        do /* "parseHTTPDate" has three words */
+        do { /* "parseHTTPDate" has three words */
             g_string_append_c(words, g_ascii_tolower(*at++));
-        while (at < end && is_letter(*at) &&
-               !(g_ascii_isupper(*at) && (g_ascii_islower(at[-1]) || g_ascii_islower(at[1]))));
+        } while (at < end && is_letter(*at) &&
+                 !(g_ascii_isupper(*at) && (g_ascii_islower(at[-1]) || g_ascii_islower(at[1]))));
         if (word_verdict(words->str + start) != WORD_NEUTRAL) {
             g_string_truncate(words, kept);
             *gives_verdict = true;

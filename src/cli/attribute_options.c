@@ -36,23 +36,29 @@ void attribute_options_clear(AttributeOptions *self) {
 }
 
 bool attribute_options_check(AttributeOptions *self, GError **error) {
-    if (self->min_tests < 0 || self->min_leaf < 1)
+    if (self->min_tests < 0 || self->min_leaf < 1) {
         return fail(error, "%s",
                     self->min_tests < 0 ? "--min-tests takes 0 or more" : "--min-leaf takes 1 or more");
-    if (!(self->rules.min_accuracy >= 0 && self->rules.min_accuracy < 1))
+    }
+    if (!(self->rules.min_accuracy >= 0 && self->rules.min_accuracy < 1)) {
         return fail(error, "--min-accuracy takes a share from 0 to below 1, such as 0.8");
-    if (!(self->rules.tree.confidence > 0 && self->rules.tree.confidence <= 0.5))
+    }
+    if (!(self->rules.tree.confidence > 0 && self->rules.tree.confidence <= 0.5)) {
         return fail(error, "--confidence takes a number above 0 and up to 0.5");
-    if (self->derive && self->sources.categories)
+    }
+    if (self->derive && self->sources.categories) {
         return fail(error, "--categories takes the place of derived categories; give it or --derive");
+    }
     self->sources.derive |= self->derive;
     self->rules.min_tests = (size_t)self->min_tests;
     self->rules.tree.min_rows = self->min_leaf;
     self->rules.tree.prune = !self->unpruned;
     const char *paths[] = {self->sources.table, self->sources.categories, self->sources.inputs};
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
-        if (paths[i] && !g_str_equal(paths[i], "-") && access(paths[i], R_OK) != 0)
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        if (paths[i] && !g_str_equal(paths[i], "-") && access(paths[i], R_OK) != 0) {
             return fail_errno(error, paths[i], "read");
+        }
+    }
     return true;
 }
 

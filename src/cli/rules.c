@@ -9,14 +9,17 @@
 enum { MAX_FOLDS = 1000 };
 
 static bool write_categories(const char *path, const Attributes *attributes, GError **error) {
-    if (!*attributes->derived)
+    if (!*attributes->derived) {
         return fail_at(error, path, 0,
                        "there is nothing to write: no category could be derived from these tests");
+    }
     FILE *file = fopen(path, "wx");
-    if (!file && errno == EEXIST)
+    if (!file && errno == EEXIST) {
         return fail_at(error, path, 0, "the file exists and may hold your edits; remove it, or name another");
-    if (!file)
+    }
+    if (!file) {
         return fail_errno(error, path, "create");
+    }
     fprintf(file, "# Categories derived by faultline. Edit them, and pass this file to --categories.\n%s",
             attributes->derived);
     bool written = !ferror(file);
@@ -42,23 +45,29 @@ static bool rules(Invocation *call, GError **error) {
     };
     invocation_add_options(call, entries);
     attribute_options_add(&options, call);
-    if (!invocation_parse(call, 0, 1, error) || !attribute_options_check(&options, error))
+    if (!invocation_parse(call, 0, 1, error) || !attribute_options_check(&options, error)) {
         return false;
-    if (folds < 0 || folds == 1 || folds > MAX_FOLDS)
+    }
+    if (folds < 0 || folds == 1 || folds > MAX_FOLDS) {
         return fail(error, "--folds takes 0, or 2 to %d", MAX_FOLDS);
-    if (categories_path && options.sources.categories)
+    }
+    if (categories_path && options.sources.categories) {
         return fail(error,
                     "--write-categories writes derived categories, which --categories replaces; give one");
+    }
     options.sources.derive |= categories_path != NULL;
 
     g_autoptr(Spectrum) spectrum = load_spectrum(call->operands[0], error);
-    if (!spectrum)
+    if (!spectrum) {
         return false;
-    if (spectrum->failed_count == 0)
+    }
+    if (spectrum->failed_count == 0) {
         return fail_at(error, spectrum->origin, 0, "no test fails, so there is no failure to explain");
+    }
     g_autoptr(Attributes) attributes = attribute_options_gather(&options, spectrum, call->feedback, error);
-    if (!attributes || (categories_path && !write_categories(categories_path, attributes, error)))
+    if (!attributes || (categories_path && !write_categories(categories_path, attributes, error))) {
         return false;
+    }
     bool shows_validation = call->output.format != FORMAT_CSV;
     g_autoptr(Findings) findings = findings_new(
         spectrum, attributes, (FindingOptions){options.rules, shows_validation ? (size_t)folds : 0, leaves});

@@ -21,12 +21,15 @@ static double own_errors(const C45Node *node) {
  * the splitter already holds `rows`. */
 static double grow(const Grower *self, C45Node *node, C45Rows rows, bool counted, int depth) {
     if (node->weight < 2 * self->min_rows - C45_TOLERANCE || own_errors(node) < C45_TOLERANCE ||
-        depth == MAX_DEPTH)
+        depth == MAX_DEPTH) {
         return own_errors(node);
-    if (!counted)
+    }
+    if (!counted) {
         c45_splitter_load(self->splitter, rows);
-    if (!c45_splitter_choose(self->splitter, node, rows))
+    }
+    if (!c45_splitter_choose(self->splitter, node, rows)) {
         return own_errors(node);
+    }
 
     g_auto(C45Partition) partition = c45_partition(self->data, node, rows);
     node->branches = g_new0(C45Node, node->branch_count);
@@ -36,16 +39,21 @@ static double grow(const Grower *self, C45Node *node, C45Rows rows, bool counted
         largest = partition.branches[b].count > partition.branches[largest].count ? b : largest;
     }
     bool subtract = !partition.copies && partition.branches[largest].count * 2 > rows.count;
-    for (size_t b = 0; subtract && b < node->branch_count; b++)
-        if (b != largest)
+    for (size_t b = 0; subtract && b < node->branch_count; b++) {
+        if (b != largest) {
             c45_splitter_remove(self->splitter, partition.branches[b]);
+        }
+    }
     double errors = grow(self, &node->branches[largest], partition.branches[largest], subtract, depth + 1);
-    for (size_t b = 0; b < node->branch_count; b++)
-        if (b != largest)
+    for (size_t b = 0; b < node->branch_count; b++) {
+        if (b != largest) {
             errors += grow(self, &node->branches[b], partition.branches[b], false, depth + 1);
+        }
+    }
 
-    if (errors < own_errors(node) - 1e-3)
+    if (errors < own_errors(node) - 1e-3) {
         return errors;
+    }
     c45_node_make_leaf(node); /* collapsed: the subtree saves no error */
     return own_errors(node);
 }
@@ -53,21 +61,25 @@ static double grow(const Grower *self, C45Node *node, C45Rows rows, bool counted
 C45Node *c45_learn(const C45Data *data, const bool *training, C45Options options) {
     g_autofree C45Row *storage = g_new(C45Row, data->rows + 1);
     C45Rows rows = {storage, 0};
-    for (size_t row = 0; row < data->rows; row++)
-        if (data->class_of[row] != COLUMN_MISSING && (!training || training[row]))
+    for (size_t row = 0; row < data->rows; row++) {
+        if (data->class_of[row] != COLUMN_MISSING && (!training || training[row])) {
             rows.rows[rows.count++] = (C45Row){(uint32_t)row, data->class_of[row], 1};
+        }
+    }
     g_autoptr(C45Splitter) splitter = c45_splitter_new(data, rows, options.min_rows);
     C45Node *root = g_new0(C45Node, 1);
     c45_node_count(root, data, rows, 0);
     grow(&(Grower){data, splitter, options.min_rows}, root, rows, false, 0);
-    if (options.prune)
+    if (options.prune) {
         c45_prune(root, data, rows, options.confidence);
+    }
     return root;
 }
 
 void c45_free(C45Node *root) {
-    if (!root)
+    if (!root) {
         return;
+    }
     c45_node_make_leaf(root);
     g_free(root->class_weights);
     g_free(root);
@@ -75,8 +87,9 @@ void c45_free(C45Node *root) {
 
 int c45_branch(const C45Node *node, const Table *attributes, size_t row) {
     const Column *column = table_column(attributes, node->column);
-    if (column_is_missing(column, row))
+    if (column_is_missing(column, row)) {
         return -1;
+    }
     return column->kind == COLUMN_NOMINAL ? column->codes[row] : c45_is_above(node, column->numbers[row]);
 }
 
@@ -85,18 +98,22 @@ static void add_probabilities(const C45Node *node, const Table *attributes, size
     while (node->branch_count > 0) {
         int branch = c45_branch(node, attributes, row);
         if (branch < 0) {
-            for (const C45Node *next = node->branches; next < node->branches + node->branch_count; next++)
-                if (next->weight > C45_TOLERANCE)
+            for (const C45Node *next = node->branches; next < node->branches + node->branch_count; next++) {
+                if (next->weight > C45_TOLERANCE) {
                     add_probabilities(next, attributes, row, share * next->weight / node->weight,
                                       probabilities, classes);
+                }
+            }
             return;
         }
-        if (node->branches[branch].weight < C45_TOLERANCE)
+        if (node->branches[branch].weight < C45_TOLERANCE) {
             break;
+        }
         node = &node->branches[branch];
     }
-    for (size_t c = 0; node->weight > 0 && c < classes; c++)
+    for (size_t c = 0; node->weight > 0 && c < classes; c++) {
         probabilities[c] += share * node->class_weights[c] / node->weight;
+    }
 }
 
 int32_t c45_predict(const C45Node *root, const Table *attributes, size_t row, size_t classes) {
@@ -107,8 +124,9 @@ int32_t c45_predict(const C45Node *root, const Table *attributes, size_t row, si
 
 size_t c45_leaves(const C45Node *root) {
     size_t leaves = root->branch_count == 0;
-    for (size_t b = 0; b < root->branch_count; b++)
+    for (size_t b = 0; b < root->branch_count; b++) {
         leaves += c45_leaves(&root->branches[b]);
+    }
     return leaves;
 }
 
@@ -123,27 +141,34 @@ static size_t *deal_folds(const C45Data *data, size_t folds) {
     Random random = random_seeded(1, 0);
     random_shuffle(&random, order, data->rows);
     size_t dealt = 0;
-    for (int32_t class = 0; class < (int32_t)data->classes; class ++)
-        for (size_t i = 0; i < data->rows; i++)
-            if (data->class_of[order[i]] == class)
+    for (int32_t class = 0; class < (int32_t)data->classes; class ++) {
+        for (size_t i = 0; i < data->rows; i++) {
+            if (data->class_of[order[i]] == class) {
                 fold_of[order[i]] = dealt++ % folds;
+            }
+        }
+    }
     return fold_of;
 }
 
 int32_t *c45_cross_validate(const C45Data *data, size_t folds, C45Options options) {
     g_autofree size_t *fold_of = deal_folds(data, folds);
     int32_t *predictions = g_new(int32_t, data->rows + 1);
-    for (size_t row = 0; row < data->rows; row++)
+    for (size_t row = 0; row < data->rows; row++) {
         predictions[row] = COLUMN_MISSING;
+    }
 #pragma omp parallel for schedule(dynamic) if (data->rows * data->width > 20000)
     for (size_t fold = 0; fold < folds; fold++) {
         g_autofree bool *training = g_new(bool, data->rows + 1);
-        for (size_t row = 0; row < data->rows; row++)
+        for (size_t row = 0; row < data->rows; row++) {
             training[row] = fold_of[row] != fold;
+        }
         g_autoptr(C45Node) tree = c45_learn(data, training, options);
-        for (size_t row = 0; row < data->rows; row++)
-            if (!training[row])
+        for (size_t row = 0; row < data->rows; row++) {
+            if (!training[row]) {
                 predictions[row] = c45_predict(tree, data->attributes, row, data->classes);
+            }
+        }
     }
     return predictions;
 }

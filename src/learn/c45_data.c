@@ -16,10 +16,11 @@ uint32_t c45_rank(const C45Column *column, double value) {
     uint32_t low = 0, count = column->values;
     while (low < count) {
         uint32_t middle = low + (count - low) / 2;
-        if (column->levels[middle] < value)
+        if (column->levels[middle] < value) {
             low = middle + 1;
-        else
+        } else {
             count = middle;
+        }
     }
     return low;
 }
@@ -28,8 +29,9 @@ static void code_numbers(C45Column *self, const Column *column) {
     /* Most columns have a handful of values: a small cache spares sorting their repeats. */
     enum { CACHE_BITS = 9 };
     double cache[1 << CACHE_BITS];
-    for (size_t i = 0; i < G_N_ELEMENTS(cache); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(cache); i++) {
         cache[i] = NAN;
+    }
     double *levels = g_new(double, column->rows + 1);
     size_t count = 0;
     for (size_t row = 0; row < column->rows; row++) {
@@ -37,13 +39,16 @@ static void code_numbers(C45Column *self, const Column *column) {
         uint64_t bits = 0;
         memcpy(&bits, &value, sizeof bits);
         double *cached = &cache[((bits ^ (bits >> 32)) * 0x9E3779B97F4A7C15U) >> (64 - CACHE_BITS)];
-        if (!isnan(value) && *cached != value)
+        if (!isnan(value) && *cached != value) {
             levels[count++] = *cached = value;
+        }
     }
     qsort(levels, count, sizeof *levels, compare_doubles);
-    for (size_t i = 0; i < count; i++)
-        if (self->values == 0 || levels[i] != levels[self->values - 1])
+    for (size_t i = 0; i < count; i++) {
+        if (self->values == 0 || levels[i] != levels[self->values - 1]) {
             levels[self->values++] = levels[i];
+        }
+    }
     self->levels = g_renew(double, levels, self->values + 1);
     for (size_t row = 0; row < column->rows; row++) {
         double value = column->numbers[row];
@@ -59,16 +64,20 @@ static bool code_column(C45Column *self, const Column *column, size_t *exception
         code_numbers(self, column);
     } else {
         self->values = column->labels->len;
-        for (size_t row = 0; row < column->rows; row++)
+        for (size_t row = 0; row < column->rows; row++) {
             self->codes[row] =
                 column->codes[row] == COLUMN_MISSING ? self->values : (uint32_t)column->codes[row];
+        }
     }
     g_autofree size_t *frequencies = g_new0(size_t, self->values + 1);
-    for (size_t row = 0; row < column->rows; row++)
+    for (size_t row = 0; row < column->rows; row++) {
         frequencies[self->codes[row]]++;
-    for (uint32_t code = 0; code <= self->values; code++)
-        if (frequencies[code] > frequencies[self->commonest])
+    }
+    for (uint32_t code = 0; code <= self->values; code++) {
+        if (frequencies[code] > frequencies[self->commonest]) {
             self->commonest = code;
+        }
+    }
     self->binned = self->values <= MAX_BINNED_VALUES;
     *exceptions += self->binned ? column->rows - frequencies[self->commonest] : 0;
     return frequencies[self->values] > 0;
@@ -79,19 +88,25 @@ static void list_bins(C45Data *self, size_t exceptions) {
     self->row_bins = g_new(uint32_t, exceptions + 1);
     size_t *sizes = self->row_starts + 2, *ends = self->row_starts + 1;
     for (C45Column *column = self->columns; column < self->columns + self->width; column++) {
-        if (!column->binned)
+        if (!column->binned) {
             continue;
+        }
         column->first_bin = (uint32_t)self->bins;
         self->bins += column->values + 1;
-        for (size_t row = 0; row < self->rows; row++)
+        for (size_t row = 0; row < self->rows; row++) {
             sizes[row] += column->codes[row] != column->commonest;
+        }
     }
-    for (size_t row = 0; row < self->rows; row++)
+    for (size_t row = 0; row < self->rows; row++) {
         sizes[row] += ends[row];
-    for (const C45Column *column = self->columns; column < self->columns + self->width; column++)
-        for (size_t row = 0; column->binned && row < self->rows; row++)
-            if (column->codes[row] != column->commonest)
+    }
+    for (const C45Column *column = self->columns; column < self->columns + self->width; column++) {
+        for (size_t row = 0; column->binned && row < self->rows; row++) {
+            if (column->codes[row] != column->commonest) {
                 self->row_bins[ends[row]++] = column->first_bin + column->codes[row];
+            }
+        }
+    }
 }
 
 C45Data *c45_data_new(const Table *attributes, const Column *classes) {
@@ -105,16 +120,18 @@ C45Data *c45_data_new(const Table *attributes, const Column *classes) {
     size_t exceptions = 0;
     bool missing = false;
 #pragma omp parallel for schedule(dynamic) reduction(+ : exceptions) reduction(| : missing) if (self->rows * self->width > 100000)
-    for (size_t i = 0; i < self->width; i++)
+    for (size_t i = 0; i < self->width; i++) {
         missing |= code_column(&self->columns[i], table_column(attributes, i), &exceptions);
+    }
     self->has_missing = missing;
     list_bins(self, exceptions);
     return self;
 }
 
 void c45_data_free(C45Data *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     for (size_t i = 0; i < self->width; i++) {
         g_free(self->columns[i].codes);
         g_free(self->columns[i].levels);
@@ -128,8 +145,9 @@ void c45_data_free(C45Data *self) {
 /* The branch of `row`, or `node->branch_count` if its value is missing. */
 static inline size_t branch_of(const C45Column *column, const C45Node *node, uint32_t row) {
     uint32_t code = column->codes[row];
-    if (!column->numeric)
+    if (!column->numeric) {
         return code;
+    }
     return code == column->values ? 2 : c45_is_above(node, column->levels[code]);
 }
 
@@ -139,8 +157,9 @@ static void share_missing(C45Partition *self, size_t branches, C45Rows missing) 
     double known = 0;
     size_t size = 0;
     for (size_t b = 0; b < branches; b++) {
-        for (size_t i = 0; i < self->branches[b].count; i++)
+        for (size_t i = 0; i < self->branches[b].count; i++) {
             shares[b] += self->branches[b].rows[i].weight;
+        }
         known += shares[b];
     }
     for (size_t b = 0; b < branches; b++) {
@@ -163,8 +182,9 @@ C45Partition c45_partition(const C45Data *data, const C45Node *node, C45Rows row
     const C45Column *column = &data->columns[node->column];
     C45Partition self = {.branches = g_new0(C45Rows, node->branch_count + 1)};
     g_autofree C45Row *unsorted = g_memdup2(rows.rows, rows.count * sizeof *rows.rows);
-    for (size_t i = 0; i < rows.count; i++)
+    for (size_t i = 0; i < rows.count; i++) {
         self.branches[branch_of(column, node, unsorted[i].row)].count++;
+    }
     C45Row *next = rows.rows;
     for (size_t b = 0; b <= node->branch_count; b++) {
         size_t count = self.branches[b].count;
@@ -175,8 +195,9 @@ C45Partition c45_partition(const C45Data *data, const C45Node *node, C45Rows row
         C45Rows *branch = &self.branches[branch_of(column, node, unsorted[i].row)];
         branch->rows[branch->count++] = unsorted[i];
     }
-    if (self.branches[node->branch_count].count > 0)
+    if (self.branches[node->branch_count].count > 0) {
         share_missing(&self, node->branch_count, self.branches[node->branch_count]);
+    }
     return self;
 }
 
@@ -187,9 +208,11 @@ void c45_partition_clear(C45Partition *self) {
 
 int32_t c45_heaviest_class(const double *weights, size_t classes) {
     size_t best = 0;
-    for (size_t c = 1; c < classes; c++)
-        if (weights[c] > weights[best] + C45_TOLERANCE)
+    for (size_t c = 1; c < classes; c++) {
+        if (weights[c] > weights[best] + C45_TOLERANCE) {
             best = c;
+        }
+    }
     return (int32_t)best;
 }
 

@@ -43,8 +43,9 @@ static bool is_many_valued(const C45Splitter *self, const C45Column *column) {
 
 C45Splitter *c45_splitter_new(const C45Data *data, C45Rows training, double min_rows) {
     size_t most_values = 0;
-    for (size_t i = 0; i < data->width; i++)
+    for (size_t i = 0; i < data->width; i++) {
         most_values = MAX(most_values, data->columns[i].values);
+    }
     C45Splitter *self = g_new(C45Splitter, 1);
     *self = (C45Splitter){
         .data = data,
@@ -67,21 +68,25 @@ C45Splitter *c45_splitter_new(const C45Data *data, C45Rows training, double min_
         self->in_training[training.rows[i].row] = true;
         self->whole_terms[i + 1] = (double)(i + 1) * log2((double)(i + 1));
     }
-    for (size_t i = 0; i < data->width; i++)
+    for (size_t i = 0; i < data->width; i++) {
         self->all_many_valued &= is_many_valued(self, &data->columns[i]);
+    }
     return self;
 }
 
 void c45_splitter_free(C45Splitter *self) {
-    if (!self)
+    if (!self) {
         return;
-    for (size_t i = 0; i < self->data->width; i++)
+    }
+    for (size_t i = 0; i < self->data->width; i++) {
         g_free(self->trained_levels[i]);
+    }
     void *arrays[] = {self->in_training, self->trained_levels, self->whole_terms, self->bins,
                       self->live,        self->splits,         self->group_codes, self->group_weights,
                       self->known,       self->left,           self->sort_keys};
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
         g_free(arrays[i]);
+    }
     g_free(self);
 }
 
@@ -91,16 +96,18 @@ static void add_rows(C45Splitter *self, C45Rows rows, double sign) {
     for (const C45Row *row = rows.rows; row < rows.rows + rows.count; row++) {
         double *bins = self->bins + row->class, weight = sign * row->weight;
         const uint32_t *end = data->row_bins + data->row_starts[row->row + 1];
-        for (const uint32_t *bin = data->row_bins + data->row_starts[row->row]; bin < end; bin++)
+        for (const uint32_t *bin = data->row_bins + data->row_starts[row->row]; bin < end; bin++) {
             bins[*bin * classes] += weight;
+        }
     }
 }
 
 void c45_splitter_load(C45Splitter *self, C45Rows rows) {
     memset(self->bins, 0, self->data->bins * self->data->classes * sizeof *self->bins);
     add_rows(self, rows, 1);
-    for (self->live_count = 0; self->live_count < self->data->width; self->live_count++)
+    for (self->live_count = 0; self->live_count < self->data->width; self->live_count++) {
         self->live[self->live_count] = (uint32_t)self->live_count;
+    }
 }
 
 void c45_splitter_remove(C45Splitter *self, C45Rows rows) {
@@ -109,8 +116,9 @@ void c45_splitter_remove(C45Splitter *self, C45Rows rows) {
 
 static inline double sum(const double *weights, size_t count) {
     double total = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         total += weights[i];
+    }
     return total;
 }
 
@@ -119,10 +127,12 @@ static void keep_present(C45Splitter *self, const double *weights, uint32_t valu
     size_t classes = self->data->classes;
     self->groups = 0;
     for (uint32_t code = 0; code < values; code++, weights += classes) {
-        if (sum(weights, classes) < ROUNDING_RESIDUE)
+        if (sum(weights, classes) < ROUNDING_RESIDUE) {
             continue;
-        for (size_t c = 0; c < classes; c++)
+        }
+        for (size_t c = 0; c < classes; c++) {
             self->group_weights[self->groups * classes + c] = weights[c];
+        }
         self->group_codes[self->groups++] = code;
     }
 }
@@ -132,8 +142,9 @@ static void group_from_bins(C45Splitter *self, const C45Column *column, const C4
     double *bins = self->bins + column->first_bin * classes, *commonest = bins + column->commonest * classes;
     for (size_t c = 0; c < classes; c++) {
         double others = commonest[c] = 0;
-        for (size_t code = 0; code <= column->values; code++)
+        for (size_t code = 0; code <= column->values; code++) {
             others += bins[code * classes + c];
+        }
         commonest[c] = node->class_weights[c] - others;
     }
     keep_present(self, bins, column->values);
@@ -148,13 +159,15 @@ static void group_from_rows(C45Splitter *self, const C45Column *column, C45Rows 
     size_t classes = self->data->classes;
     if (rows.count * 24 > column->values) { /* then a pass over all values is cheaper than a sort */
         memset(self->group_weights, 0, (column->values + 1) * classes * sizeof(double));
-        for (const C45Row *row = rows.rows; row < rows.rows + rows.count; row++)
+        for (const C45Row *row = rows.rows; row < rows.rows + rows.count; row++) {
             self->group_weights[column->codes[row->row] * classes + (size_t)row->class] += row->weight;
+        }
         keep_present(self, self->group_weights, column->values);
         return;
     }
-    for (size_t i = 0; i < rows.count; i++)
+    for (size_t i = 0; i < rows.count; i++) {
         self->sort_keys[i] = (uint64_t)column->codes[rows.rows[i].row] << 32 | i;
+    }
     qsort(self->sort_keys, rows.count, sizeof *self->sort_keys, compare_keys);
     self->groups = 0;
     for (size_t i = 0; i < rows.count && self->sort_keys[i] >> 32 != column->values; i++) {
@@ -170,16 +183,18 @@ static void group_from_rows(C45Splitter *self, const C45Column *column, C45Rows 
 
 /* w log w */
 static inline double term(const C45Splitter *self, double weight) {
-    if (weight < C45_TOLERANCE)
+    if (weight < C45_TOLERANCE) {
         return 0;
+    }
     int64_t whole = (int64_t)weight;
     return (double)whole == weight ? self->whole_terms[whole] : weight * log2(weight);
 }
 
 static inline double entropy(const C45Splitter *self, const double *weights, double total) {
     double result = term(self, total);
-    for (size_t c = 0; c < self->data->classes; c++)
+    for (size_t c = 0; c < self->data->classes; c++) {
         result -= term(self, weights[c]);
+    }
     return result;
 }
 
@@ -227,20 +242,23 @@ static bool score_numeric(C45Splitter *self, const C45Column *column, Before bef
         }
         uint32_t below = self->group_codes[g], above = self->group_codes[g + 1];
         double right = before.known - left;
-        if (left < least || right < least || column->levels[below] + MIN_CUT_GAP >= column->levels[above])
+        if (left < least || right < least || column->levels[below] + MIN_CUT_GAP >= column->levels[above]) {
             continue;
+        }
         cuts++;
         double after = term(self, left) + term(self, right);
-        for (size_t c = 0; c < classes; c++)
+        for (size_t c = 0; c < classes; c++) {
             after -= term(self, self->left[c]) + term(self, self->known[c] - self->left[c]);
+        }
         double gain = gain_of(before, after);
         if (gain > split->gain + C45_TOLERANCE) {
             *split = (Split){.column = split->column, .gain = gain, .below = below, .above = above};
             best_left = left;
         }
     }
-    if (cuts > 1) /* the cost of saying which cut */
+    if (cuts > 1) { /* the cost of saying which cut */
         split->gain -= term(self, (double)cuts) / (double)cuts / before.all;
+    }
     split->ratio =
         ratio_of(self, before, split->gain, term(self, best_left) + term(self, before.known - best_left));
     return split->gain > C45_TOLERANCE;
@@ -251,8 +269,9 @@ static bool score(C45Splitter *self, const C45Column *column, const C45Node *nod
     size_t classes = self->data->classes;
     for (size_t c = 0; c < classes; c++) {
         double known = 0;
-        for (size_t g = 0; g < self->groups; g++)
+        for (size_t g = 0; g < self->groups; g++) {
             known += self->group_weights[g * classes + c];
+        }
         self->known[c] = known;
     }
     Before before = {.all = node->weight, .known = sum(self->known, classes)};
@@ -266,14 +285,16 @@ static double threshold_of(C45Splitter *self, const Split *split) {
     bool **trained = &self->trained_levels[split->column];
     if (!*trained) {
         *trained = g_new0(bool, column->values + 1);
-        for (size_t row = 0; row < self->data->rows; row++)
+        for (size_t row = 0; row < self->data->rows; row++) {
             (*trained)[column->codes[row]] |= self->in_training[row];
+        }
     }
     double middle = column->levels[split->below] / 2 + column->levels[split->above] / 2;
     uint32_t best = split->below;
     for (uint32_t code = best + 1;
-         isfinite(middle) && code < split->above && column->levels[code] < middle + C45_TOLERANCE; code++)
+         isfinite(middle) && code < split->above && column->levels[code] < middle + C45_TOLERANCE; code++) {
         best = (*trained)[code] ? code : best;
+    }
     return column->levels[best];
 }
 
@@ -282,15 +303,18 @@ bool c45_splitter_choose(C45Splitter *self, C45Node *node, C45Rows rows) {
     double gains = 0;
     for (size_t i = 0; i < self->live_count; i++) {
         const C45Column *column = &self->data->columns[self->live[i]];
-        if (column->binned)
+        if (column->binned) {
             group_from_bins(self, column, node);
-        else
+        } else {
             group_from_rows(self, column, rows);
-        if (self->groups < 2)
+        }
+        if (self->groups < 2) {
             continue;
+        }
         Split split = {.column = self->live[live++] = self->live[i]};
-        if (!score(self, column, node, &split))
+        if (!score(self, column, node, &split)) {
             continue;
+        }
         self->splits[valid++] = split;
         if (self->all_many_valued || !is_many_valued(self, column)) {
             gains += split.gain;
@@ -300,12 +324,15 @@ bool c45_splitter_choose(C45Splitter *self, C45Node *node, C45Rows rows) {
     self->live_count = live;
 
     const Split *best = NULL;
-    for (const Split *split = self->splits; averaged > 0 && split < self->splits + valid; split++)
+    for (const Split *split = self->splits; averaged > 0 && split < self->splits + valid; split++) {
         if (split->gain >= gains / (double)averaged - 1e-3 &&
-            split->ratio > (best ? best->ratio : 0) + C45_TOLERANCE)
+            split->ratio > (best ? best->ratio : 0) + C45_TOLERANCE) {
             best = split;
-    if (!best)
+        }
+    }
+    if (!best) {
         return false;
+    }
     const C45Column *column = &self->data->columns[best->column];
     node->column = best->column;
     node->branch_count = column->numeric ? 2 : column->values;

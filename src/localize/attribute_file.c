@@ -1,12 +1,12 @@
 /* Joins the rows of a CSV or ARFF file to tests. */
 #include "localize/attribute_file.h"
 
+#include <string.h>
+
 #include "base/words.h"
 #include "categories/test_name.h"
 #include "formats/arff.h"
 #include "table/csv.h"
-
-#include <string.h>
 
 /* One of `sheet` and `table` is set. */
 typedef struct {
@@ -20,8 +20,9 @@ typedef struct {
 #define SET_ASIDE UINT32_MAX
 
 static const char *cell(const Join *self, size_t row, size_t column) {
-    if (self->sheet)
+    if (self->sheet) {
         return sheet_cell(self->sheet, row, column);
+    }
     const Column *typed = table_column(self->table, column);
     return typed->kind == COLUMN_NUMERIC || column_is_missing(typed, row)
                ? ""
@@ -35,10 +36,12 @@ static char *composed(const char *name) {
 
 static GHashTable *index_tests(const Spectrum *spectrum) {
     GHashTable *tests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (uint32_t i = 0; i < spectrum->set_aside_count; i++)
+    for (uint32_t i = 0; i < spectrum->set_aside_count; i++) {
         g_hash_table_insert(tests, composed(spectrum->set_aside[i].name), GUINT_TO_POINTER(SET_ASIDE));
-    for (uint32_t i = 0; i < spectrum->test_count; i++)
+    }
+    for (uint32_t i = 0; i < spectrum->test_count; i++) {
         g_hash_table_insert(tests, composed(spectrum->tests[i].name), GUINT_TO_POINTER(i + 1));
+    }
     return tests;
 }
 
@@ -55,8 +58,9 @@ static int find_names(const Join *self, size_t stride) {
         g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
         for (size_t row = 0; row < self->rows; row += stride) {
             uint32_t test = find_test(self, cell(self, row, column));
-            if (test)
+            if (test) {
                 g_hash_table_add(named, GUINT_TO_POINTER(test));
+            }
         }
         if (g_hash_table_size(named) > most) {
             most = g_hash_table_size(named);
@@ -67,9 +71,11 @@ static int find_names(const Join *self, size_t stride) {
 }
 
 static bool same_rows(const Join *self, size_t a, size_t b) {
-    for (size_t column = 0; self->sheet && column < self->columns; column++)
-        if (strcmp(cell(self, a, column), cell(self, b, column)) != 0)
+    for (size_t column = 0; self->sheet && column < self->columns; column++) {
+        if (strcmp(cell(self, a, column), cell(self, b, column)) != 0) {
             return false;
+        }
+    }
     return self->sheet != NULL;
 }
 
@@ -78,32 +84,39 @@ static bool match_rows(const Join *self, size_t names, const Spectrum *spectrum,
                        Feedback *feedback, GError **error) {
     size_t surplus = 0, missing = 0;
     const char *first_surplus = NULL, *first_missing = NULL;
-    for (size_t test = 0; test < spectrum->test_count; test++)
+    for (size_t test = 0; test < spectrum->test_count; test++) {
         rows[test] = TABLE_NO_ROW;
+    }
     for (size_t row = 0; row < self->rows; row++) {
         const char *name = cell(self, row, names);
         uint32_t test = find_test(self, name);
-        if (test == 0)
+        if (test == 0) {
             first_surplus = surplus++ ? first_surplus : name;
-        if (test == 0 || test == SET_ASIDE)
+        }
+        if (test == 0 || test == SET_ASIDE) {
             continue;
-        if (rows[test - 1] != TABLE_NO_ROW && !same_rows(self, rows[test - 1], row))
+        }
+        if (rows[test - 1] != TABLE_NO_ROW && !same_rows(self, rows[test - 1], row)) {
             return fail_at(error, self->path, self->sheet ? sheet_line(self->sheet, row) : 0,
                            "the test \"%s\" has a second row; keep one", name);
+        }
         rows[test - 1] = row;
     }
     for (size_t test = 0; test < spectrum->test_count; test++) {
         const char *name = spectrum->tests[test].name;
         rows[test] = rows[find_test(self, name) - 1]; /* tests of one name share its row */
-        if (rows[test] == TABLE_NO_ROW)
+        if (rows[test] == TABLE_NO_ROW) {
             first_missing = missing++ ? first_missing : name;
+        }
     }
-    if (surplus)
+    if (surplus) {
         feedback_warn(feedback, "%s: ignored %zu row%s that no test has the name of, such as \"%s\"",
                       self->path, surplus, plural(surplus), first_surplus);
-    if (missing)
+    }
+    if (missing) {
         feedback_warn(feedback, "%s: no row for %zu test%s, such as \"%s\"; the attributes count as unknown",
                       self->path, missing, plural(missing), first_missing);
+    }
     return true;
 }
 
@@ -114,8 +127,9 @@ static bool names_an_outcome(const char *name) {
     g_autofree char *words = test_name_words(name);
     g_auto(GStrv) each = g_strsplit(words, " ", -1);
     bool named = test_name_gives_verdict(name);
-    for (char **word = each; *word; word++)
+    for (char **word = each; *word; word++) {
         named |= g_strv_contains(names, *word);
+    }
     return named && !strstr(words, "expect");
 }
 
@@ -123,27 +137,32 @@ static bool names_an_outcome(const char *name) {
  */
 static bool restates_verdict(const Column *column, const Spectrum *spectrum) {
     bool named = names_an_outcome(column->name), worded = false;
-    for (guint code = 0; column->labels && code < column->labels->len && column->labels->len <= 8; code++)
+    for (guint code = 0; column->labels && code < column->labels->len && column->labels->len <= 8; code++) {
         worded |=
             strlen(column->labels->pdata[code]) > 1 && word_verdict(column->labels->pdata[code]) == WORD_FAIL;
-    if (!named && !worded)
+    }
+    if (!named && !worded) {
         return false;
-    if (named && worded)
+    }
+    if (named && worded) {
         return true;
+    }
     /* The passing tests share one value (0, "ok", nothing), which no failing test has. */
     double passing = 0;
     bool seen = false;
     for (Outcome outcome = OUTCOME_PASS; outcome <= OUTCOME_FAIL; outcome++) {
         for (size_t test = 0; test < column->rows; test++) {
-            if (spectrum->tests[test].outcome != outcome)
+            if (spectrum->tests[test].outcome != outcome) {
                 continue;
+            }
             double value = column_is_missing(column, test) ? -G_MAXDOUBLE
                            : column->labels                ? column->codes[test]
                                                            : column->numbers[test];
             passing = seen ? passing : value;
             seen = true;
-            if ((value == passing) != (outcome == OUTCOME_PASS))
+            if ((value == passing) != (outcome == OUTCOME_PASS)) {
                 return false;
+            }
         }
     }
     return true;
@@ -152,16 +171,18 @@ static bool restates_verdict(const Column *column, const Spectrum *spectrum) {
 /* Every cell as it was written. */
 static Column *text_column(const Sheet *sheet, size_t column, const size_t *rows, size_t count) {
     g_autofree const char **texts = g_new(const char *, count + 1);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         texts[i] = rows[i] == TABLE_NO_ROW || strcmp(sheet_cell(sheet, rows[i], column), "?") == 0
                        ? NULL
                        : sheet_cell(sheet, rows[i], column);
+    }
     return column_from_texts(sheet_name(sheet, column), texts, count);
 }
 
 static Table *select_rows(const Join *self, const size_t *rows, size_t count, bool raw, GError **error) {
-    if (self->sheet && !raw)
+    if (self->sheet && !raw) {
         return sheet_select(self->sheet, rows, count, error);
+    }
     Table *table = table_new(count);
     for (size_t i = 0; i < self->columns; i++) {
         Column *column = self->sheet ? sheet_to_column(self->sheet, i, rows, count, NULL)
@@ -183,8 +204,9 @@ Table *attribute_file_read(const char *path, const Spectrum *spectrum, bool raw,
                            GError **error) {
     g_autoptr(Table) arff = is_arff(path) ? arff_read(path, error) : NULL;
     g_autoptr(Sheet) sheet = is_arff(path) ? NULL : csv_read(path, "test", error);
-    if (!arff && !sheet)
+    if (!arff && !sheet) {
         return NULL;
+    }
     g_autoptr(GHashTable) tests = index_tests(spectrum);
     Join join = {path,
                  sheet,
@@ -207,11 +229,13 @@ Table *attribute_file_read(const char *path, const Spectrum *spectrum, bool raw,
         const Column *column = table_column(table, i);
         bool is_key = i == (guint)names || !*column->name; /* without a name, it numbers the rows */
         bool verdict = !is_key && restates_verdict(column, spectrum);
-        if (verdict)
+        if (verdict) {
             feedback_remark(feedback, "%s: left out the column \"%s\", which restates the verdict", path,
                             column->name);
-        if (is_key || verdict)
+        }
+        if (is_key || verdict) {
             g_ptr_array_remove_index(table->columns, i);
+        }
     }
     return table;
 }

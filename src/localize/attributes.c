@@ -11,15 +11,17 @@ Attributes *attributes_new(const Spectrum *spectrum, Table *table) {
     *self = (Attributes){.table = table, .outcomes = column_new("outcome", COLUMN_NOMINAL, table->rows)};
     column_add_label(self->outcomes, "Pass");
     column_add_label(self->outcomes, "Fail");
-    for (size_t test = 0; test < table->rows; test++)
+    for (size_t test = 0; test < table->rows; test++) {
         self->outcomes->codes[test] = (int32_t)spectrum->tests[test].outcome;
+    }
     self->coded = c45_data_new(table, self->outcomes);
     return self;
 }
 
 void attributes_free(Attributes *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     c45_data_free(self->coded);
     table_free(self->table);
     column_free(self->outcomes);
@@ -29,8 +31,9 @@ void attributes_free(Attributes *self) {
 }
 
 static char *find_table(const Spectrum *spectrum, const AttributeSources *sources) {
-    if (sources->table || !spectrum->folder || (sources->inputs && !sources->categories))
+    if (sources->table || !spectrum->folder || (sources->inputs && !sources->categories)) {
         return g_strdup(sources->table);
+    }
     char *csv = input_find(spectrum->folder, "attributes.csv");
     return csv ? csv : input_find(spectrum->folder, "attributes.arff");
 }
@@ -38,12 +41,14 @@ static char *find_table(const Spectrum *spectrum, const AttributeSources *source
 static RawValues *gather_raw_values(const Spectrum *spectrum, const Table *table, const char *inputs,
                                     Feedback *feedback, GError **error) {
     g_autoptr(RawValues) raw = raw_values_new(spectrum->test_count);
-    if (table)
+    if (table) {
         raw_values_add_table(raw, table);
-    if (!inputs)
+    }
+    if (!inputs) {
         raw_values_add_recorded_inputs(raw, spectrum, feedback);
-    else if (!raw_values_add_input_folder(raw, spectrum, inputs, feedback, error))
+    } else if (!raw_values_add_input_folder(raw, spectrum, inputs, feedback, error)) {
         return NULL;
+    }
     raw_values_add_tests(raw, spectrum);
     return g_steal_pointer(&raw);
 }
@@ -57,12 +62,14 @@ static Table *apply_file(const char *path, const RawValues *raw, Feedback *feedb
 
 static Attributes *derive(const Spectrum *spectrum, const RawValues *raw, GError **error) {
     g_autofree bool *failed = g_new(bool, spectrum->test_count + 1);
-    for (size_t test = 0; test < spectrum->test_count; test++)
+    for (size_t test = 0; test < spectrum->test_count; test++) {
         failed[test] = spectrum->tests[test].outcome == OUTCOME_FAIL;
+    }
     g_autoptr(GPtrArray) categories = categories_new();
     Table *table = derive_categories(raw, failed, categories, error);
-    if (!table)
+    if (!table) {
         return NULL;
+    }
     Attributes *self = attributes_new(spectrum, table);
     self->derived = categories_format(categories);
     return self;
@@ -73,18 +80,22 @@ Attributes *attributes_gather(const Spectrum *spectrum, const AttributeSources *
     bool as_given = !sources->categories && !sources->inputs && !sources->derive;
     g_autofree char *path = find_table(spectrum, sources);
     g_autoptr(Table) table = path ? attribute_file_read(path, spectrum, !as_given, feedback, error) : NULL;
-    if (path && !table)
+    if (path && !table) {
         return NULL;
+    }
     if (!table || !as_given) {
         g_autoptr(RawValues) raw = gather_raw_values(spectrum, table, sources->inputs, feedback, error);
-        if (!raw)
+        if (!raw) {
             return NULL;
-        if (!sources->categories)
+        }
+        if (!sources->categories) {
             return derive(spectrum, raw, error);
+        }
         table_free(table);
         table = apply_file(sources->categories, raw, feedback, error);
-        if (!table)
+        if (!table) {
             return NULL;
+        }
     }
     Attributes *self = attributes_new(spectrum, g_steal_pointer(&table));
     self->origin = g_strdup(sources->categories ? sources->categories : path);

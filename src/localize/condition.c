@@ -1,11 +1,11 @@
 /* Builds, tests and words conditions. */
 #include "localize/condition.h"
 
-#include "learn/c45_data.h"
-#include "table/number.h"
-
 #include <math.h>
 #include <string.h>
+
+#include "learn/c45_data.h"
+#include "table/number.h"
 
 Condition condition_among(size_t column, GArray *codes) {
     return (Condition){.column = column, .codes = codes};
@@ -18,14 +18,16 @@ Condition condition_equal(size_t column, int32_t code) {
 Condition condition_beside(const Attributes *attributes, size_t column, double threshold, bool above) {
     const C45Column *coded = &attributes->coded->columns[column];
     uint32_t rank = c45_rank(coded, threshold);
-    if (above)
+    if (above) {
         return (Condition){column, coded->levels[MIN(rank + 1, coded->values - 1)], INFINITY};
+    }
     return (Condition){column, -INFINITY, threshold};
 }
 
 Condition condition_of_branch(const Attributes *attributes, const C45Node *node, size_t branch) {
-    if (table_column(attributes->table, node->column)->kind == COLUMN_NOMINAL)
+    if (table_column(attributes->table, node->column)->kind == COLUMN_NOMINAL) {
         return condition_equal(node->column, (int32_t)branch);
+    }
     return condition_beside(attributes, node->column, node->threshold, branch == 1);
 }
 
@@ -34,9 +36,11 @@ void condition_clear(Condition *self) {
 }
 
 static bool allows(const Condition *self, int32_t code) {
-    for (guint i = 0; i < self->codes->len; i++)
-        if (g_array_index(self->codes, int32_t, i) == code)
+    for (guint i = 0; i < self->codes->len; i++) {
+        if (g_array_index(self->codes, int32_t, i) == code) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -47,8 +51,9 @@ bool condition_holds(const Condition *self, const Table *table, size_t test) {
 }
 
 bool condition_same(const Condition *self, const Condition *other) {
-    if (self->column != other->column || self->low != other->low || self->high != other->high)
+    if (self->column != other->column || self->low != other->low || self->high != other->high) {
         return false;
+    }
     return !self->codes || (self->codes->len == other->codes->len &&
                             (self->codes->len == 0 || memcmp(self->codes->data, other->codes->data,
                                                              self->codes->len * sizeof(int32_t)) == 0));
@@ -58,23 +63,28 @@ static char *range_text(const Condition *self, const Column *column) {
     char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
     number_format(low, self->low);
     number_format(high, self->high);
-    if (self->low == self->high)
+    if (self->low == self->high) {
         return g_strdup_printf("%s = %s", column->name, low);
-    if (self->low == -INFINITY)
+    }
+    if (self->low == -INFINITY) {
         return g_strdup_printf("%s <= %s", column->name, high);
-    if (self->high == INFINITY)
+    }
+    if (self->high == INFINITY) {
         return g_strdup_printf("%s >= %s", column->name, low);
+    }
     return g_strdup_printf("%s <= %s <= %s", low, column->name, high);
 }
 
 /* "a < b" or "a = b" is "a <= b". NULL for any other pair of statements. */
 static char *join_comparisons(const char *first, const char *second) {
     size_t at = 0;
-    while (first[at] && first[at] == second[at])
+    while (first[at] && first[at] == second[at]) {
         at++;
+    }
     if (at == 0 || first[at - 1] != ' ' || !first[at] || !second[at] ||
-        strcmp(first + at + 1, second + at + 1) != 0)
+        strcmp(first + at + 1, second + at + 1) != 0) {
         return NULL;
+    }
     char signs[] = {first[at], second[at], 0};
     const char *sign = strcmp(signs, "<=") == 0   ? "<="
                        : strcmp(signs, "=>") == 0 ? ">="
@@ -87,16 +97,19 @@ static char *labels_text(const Condition *self, const Column *column) {
     bool negate = !column->statements && self->codes->len > 1 && self->codes->len * 2 > column->labels->len &&
                   self->codes->len < column->labels->len;
     g_autoptr(GPtrArray) labels = g_ptr_array_new_null_terminated(1, NULL, true);
-    for (int32_t code = 0; code < (int32_t)column->labels->len; code++)
-        if (allows(self, code) != negate)
+    for (int32_t code = 0; code < (int32_t)column->labels->len; code++) {
+        if (allows(self, code) != negate) {
             g_ptr_array_add(labels, *column_label(column, code) ? (char *)column_label(column, code) : "''");
+        }
+    }
     g_autofree char *list = g_strjoinv(column->statements ? " or " : ", ", (char **)labels->pdata);
     if (column->statements) {
         char *joined = labels->len == 2 ? join_comparisons(labels->pdata[0], labels->pdata[1]) : NULL;
         return joined ? joined : g_strdup_printf(labels->len == 1 ? "%s" : "(%s)", list);
     }
-    if (labels->len == 1)
+    if (labels->len == 1) {
         return g_strdup_printf("%s %s %s", column->name, negate ? "!=" : "=", list);
+    }
     return g_strdup_printf("%s %s {%s}", column->name, negate ? "not in" : "in", list);
 }
 
@@ -117,27 +130,32 @@ GArray *conditions_new(void) {
 
 static void append(GArray *self, const Condition *condition) {
     g_array_append_vals(self, condition, 1);
-    if (condition->codes)
+    if (condition->codes) {
         g_array_ref(condition->codes);
+    }
 }
 
 GArray *conditions_copy(const GArray *self) {
     GArray *copy = conditions_new();
-    for (guint i = 0; i < self->len; i++)
+    for (guint i = 0; i < self->len; i++) {
         append(copy, &g_array_index(self, Condition, i));
+    }
     return copy;
 }
 
 static void narrow(Condition *self, const Condition *other) {
     self->low = MAX(self->low, other->low);
     self->high = MIN(self->high, other->high);
-    if (!self->codes)
+    if (!self->codes) {
         return;
+    }
     g_autoptr(GArray) before = self->codes;
     self->codes = g_array_new(false, false, sizeof(int32_t));
-    for (guint i = 0; i < before->len; i++)
-        if (allows(other, g_array_index(before, int32_t, i)))
+    for (guint i = 0; i < before->len; i++) {
+        if (allows(other, g_array_index(before, int32_t, i))) {
             g_array_append_val(self->codes, g_array_index(before, int32_t, i));
+        }
+    }
 }
 
 void conditions_add(GArray *self, const Condition *condition) {

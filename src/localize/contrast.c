@@ -3,12 +3,12 @@
  * vouch for it, the search is repeated on tests drawn at random. */
 #include "localize/contrast.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "base/random.h"
 #include "categories/test_name.h"
 #include "localize/separation.h"
-
-#include <math.h>
-#include <string.h>
 
 enum { MIN_SIBLINGS = 2, TRIALS = 60, MAX_TRIED_CELLS = 400000 };
 
@@ -25,8 +25,9 @@ static void add_passing(GArray *tests, const Spectrum *spectrum, Kinship kinship
             const char *other = spectrum->tests[g_array_index(tests, uint32_t, i)].name;
             akin |= strncmp(name, other, length) == 0 && kinship(other) == length;
         }
-        if (akin && spectrum->tests[test].outcome == OUTCOME_PASS)
+        if (akin && spectrum->tests[test].outcome == OUTCOME_PASS) {
             g_array_append_val(tests, test);
+        }
     }
 }
 
@@ -36,8 +37,9 @@ static bool add_closest_passing(GArray *tests, const Spectrum *spectrum) {
     guint failing = tests->len;
     for (size_t i = 0; failing <= CONTRAST_FEW && i < G_N_ELEMENTS(kinships); i++) {
         add_passing(tests, spectrum, kinships[i]);
-        if (tests->len >= failing + MIN_SIBLINGS)
+        if (tests->len >= failing + MIN_SIBLINGS) {
             return true;
+        }
         g_array_set_size(tests, failing);
     }
     add_passing(tests, spectrum, NULL);
@@ -70,8 +72,9 @@ Contrast *contrast_find(const Spectrum *spectrum, const Attributes *attributes, 
     g_autoptr(GArray) tests =
         g_array_append_vals(g_array_new(false, false, sizeof(uint32_t)), failing, (guint)count);
     bool siblings = add_closest_passing(tests, spectrum);
-    if (count == 0 || tests->len < count + MIN_SIBLINGS)
+    if (count == 0 || tests->len < count + MIN_SIBLINGS) {
         return NULL;
+    }
     const uint32_t *pool = (const uint32_t *)(void *)tests->data;
     g_autoptr(Separator) separator = separator_new(attributes, pool, tests->len, count);
     Separation found = separator_search(separator, pool, tests->len, count);
@@ -87,14 +90,16 @@ Contrast *contrast_find(const Spectrum *spectrum, const Attributes *attributes, 
     /* One test of a handful cannot stand out by much; its counts say so, and it is still a lead. */
     double limit = count <= CONTRAST_FEW ? 0.4 / (double)count : 0.05;
     if (found.conditions->len > 0 && self->chance > limit / 4 &&
-        tests->len * separator_width(separator) <= MAX_TRIED_CELLS)
+        tests->len * separator_width(separator) <= MAX_TRIED_CELLS) {
         self->chance = chance_of(separator, tests, count, found.cost, limit);
+    }
     return found.conditions->len > 0 && self->chance <= limit ? g_steal_pointer(&self) : NULL;
 }
 
 void contrast_free(Contrast *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     g_free(self->text);
     g_array_unref(self->conditions);
     g_free(self);

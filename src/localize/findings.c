@@ -1,10 +1,10 @@
 /* Learns the tree, lists its Fail rules, explains what they leave by contrasts, and cross-validates. */
 #include "localize/findings.h"
 
+#include <string.h>
+
 #include "categories/test_name.h"
 #include "localize/formulas.h"
-
-#include <string.h>
 
 enum { MAX_CONTRASTS = 20 };
 
@@ -25,10 +25,12 @@ static void point_to_lines(const Finder *self, Finding *finding, const GArray *f
         double score =
             formula_ochiai((Tally){counts[element], tally.passed, failing->len, tally.total_passed});
         size_t place = finding->line_count;
-        while (place > 0 && score > scores[place - 1])
+        while (place > 0 && score > scores[place - 1]) {
             place--;
-        if (score == 0 || place == FINDING_LINES)
+        }
+        if (score == 0 || place == FINDING_LINES) {
             continue;
+        }
         finding->line_count = MIN(finding->line_count + 1, FINDING_LINES);
         for (size_t i = finding->line_count - 1; i > place; i--) {
             scores[i] = scores[i - 1];
@@ -47,8 +49,9 @@ static void add_finding(const Finder *self, Finding finding, const GArray *faili
     finding.example = g_array_index(failing, uint32_t, 0);
     for (guint i = 0; i < failing->len; i++) {
         uint32_t test = g_array_index(failing, uint32_t, i);
-        if (index_set_count(tests[test].elements) < index_set_count(tests[finding.example].elements))
+        if (index_set_count(tests[test].elements) < index_set_count(tests[finding.example].elements)) {
             finding.example = test;
+        }
         self->findings->explained += !self->explained[test];
         self->explained[test] = true;
     }
@@ -64,42 +67,51 @@ static int compare_by_failures(const void *a, const void *b) {
 static void add_rules(const Finder *self, FindingOptions options) {
     Findings *findings = self->findings;
     g_autoptr(GPtrArray) leaves = rules_from_tree(findings->attributes, findings->tree);
-    for (guint i = 0; i < leaves->len; i++)
-        if (rule_is_selected(leaves->pdata[i], options.rules))
+    for (guint i = 0; i < leaves->len; i++) {
+        if (rule_is_selected(leaves->pdata[i], options.rules)) {
             *(rule_is_fail(leaves->pdata[i]) ? &findings->selected_fail : &findings->selected_pass) += 1;
+        }
+    }
     g_autoptr(GPtrArray) rules =
         options.leaves ? g_ptr_array_ref(leaves) : rules_simplify(findings->attributes, leaves);
     for (guint i = 0; i < rules->len; i++) {
         const Rule *rule = rules->pdata[i];
         /* A tree can fit any two or three tests; a contrast checks them against luck. */
-        if (!rule_is_fail(rule) || (!options.leaves && rule->failing->len <= CONTRAST_FEW))
+        if (!rule_is_fail(rule) || (!options.leaves && rule->failing->len <= CONTRAST_FEW)) {
             continue;
+        }
         add_finding(self,
                     (Finding){.conditions = conditions_copy(rule->conditions),
                               .tests = rule_tests(rule),
                               .selected = rule_is_selected(rule, options.rules)},
                     rule->failing);
     }
-    if (options.leaves)
+    if (options.leaves) {
         g_array_sort(findings->list, compare_by_failures);
+    }
 }
 
 static bool meets(const GArray *conditions, const Table *table, uint32_t test) {
-    for (guint i = 0; i < conditions->len; i++)
-        if (!condition_holds(&g_array_index(conditions, Condition, i), table, test))
+    for (guint i = 0; i < conditions->len; i++) {
+        if (!condition_holds(&g_array_index(conditions, Condition, i), table, test)) {
             return false;
+        }
+    }
     return true;
 }
 
 static bool add_contrast(const Finder *self, const uint32_t *tests, size_t count) {
     const Findings *findings = self->findings;
     g_autoptr(Contrast) contrast = contrast_find(findings->spectrum, findings->attributes, tests, count);
-    if (!contrast)
+    if (!contrast) {
         return false;
+    }
     g_autoptr(GArray) failing = g_array_new(false, false, sizeof(uint32_t));
-    for (size_t i = 0; i < count; i++)
-        if (meets(contrast->conditions, findings->attributes->table, tests[i]))
+    for (size_t i = 0; i < count; i++) {
+        if (meets(contrast->conditions, findings->attributes->table, tests[i])) {
             g_array_append_val(failing, tests[i]);
+        }
+    }
     add_finding(self,
                 (Finding){.conditions = conditions_copy(contrast->conditions),
                           .tests = failing->len + contrast->passing_met,
@@ -123,25 +135,30 @@ static void add_contrasts(const Finder *self, GArray *left) {
         guint kept = 0;
         for (guint i = 0; i < left->len; i++) {
             uint32_t test = g_array_index(left, uint32_t, i);
-            if (same_family(name, tests[test].name))
+            if (same_family(name, tests[test].name)) {
                 g_array_append_val(family, test);
-            else
+            } else {
                 g_array_index(left, uint32_t, kept++) = test;
+            }
         }
         g_array_set_size(left, kept);
         const uint32_t *members = (const uint32_t *)(void *)family->data;
-        if (add_contrast(self, members, family->len) || family->len == 1 || family->len > CONTRAST_FEW)
+        if (add_contrast(self, members, family->len) || family->len == 1 || family->len > CONTRAST_FEW) {
             continue;
-        for (guint i = 0; i < family->len; i++)
+        }
+        for (guint i = 0; i < family->len; i++) {
             add_contrast(self, members + i, 1);
+        }
     }
 }
 
 static GArray *unexplained(const Finder *self) {
     GArray *tests = g_array_new(false, false, sizeof(uint32_t));
-    for (uint32_t test = 0; test < self->findings->spectrum->test_count; test++)
-        if (attributes_failed(self->findings->attributes, test) && !self->explained[test])
+    for (uint32_t test = 0; test < self->findings->spectrum->test_count; test++) {
+        if (attributes_failed(self->findings->attributes, test) && !self->explained[test]) {
             g_array_append_val(tests, test);
+        }
+    }
     return tests;
 }
 
@@ -153,8 +170,9 @@ static void cross_validate(Findings *self, FindingOptions options) {
     }
     g_autofree int32_t *predictions =
         c45_cross_validate(self->attributes->coded, self->folds, options.rules.tree);
-    for (size_t test = 0; test < self->spectrum->test_count; test++)
+    for (size_t test = 0; test < self->spectrum->test_count; test++) {
         self->confusion[self->spectrum->tests[test].outcome][predictions[test]]++;
+    }
 }
 
 static void clear_finding(void *pointer) {
@@ -174,8 +192,9 @@ Findings *findings_new(const Spectrum *spectrum, const Attributes *attributes, F
     add_rules(&finder, options);
     if (!options.leaves) {
         g_autoptr(GArray) together = unexplained(&finder);
-        if (self->list->len == 0)
+        if (self->list->len == 0) {
             add_contrast(&finder, (const uint32_t *)(void *)together->data, together->len);
+        }
         g_autoptr(GArray) left = unexplained(&finder);
         add_contrasts(&finder, left);
     }
@@ -184,8 +203,9 @@ Findings *findings_new(const Spectrum *spectrum, const Attributes *attributes, F
 }
 
 void findings_free(Findings *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     c45_free(self->tree);
     g_array_unref(self->list);
     g_free(self);

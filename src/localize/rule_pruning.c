@@ -2,9 +2,9 @@
  * most of which only set other leaves apart; and one cause is often spread over several leaves. */
 #include "localize/rules.h"
 
-#include "base/bits.h"
-
 #include <string.h>
+
+#include "base/bits.h"
 
 /* A rule may lose this much of its failure probability by dropping conditions. */
 #define PRECISION_SLACK 0.05
@@ -24,25 +24,30 @@ static const uint64_t *tests_meeting(const Pruner *self, const Condition *condit
     g_autofree char *text = condition_text(condition, table),
                     *key = g_strdup_printf("%zu %s", condition->column, text);
     uint64_t *tests = g_hash_table_lookup(self->meeting, key);
-    if (tests)
+    if (tests) {
         return tests;
+    }
     tests = g_new0(uint64_t, self->words);
-    for (size_t test = 0; test < table->rows; test++)
-        if (condition_holds(condition, table, test))
+    for (size_t test = 0; test < table->rows; test++) {
+        if (condition_holds(condition, table, test)) {
             bits_set(tests, test);
+        }
+    }
     g_hash_table_insert(self->meeting, g_steal_pointer(&key), tests);
     return tests;
 }
 
 static void intersect(const Pruner *self, uint64_t *result, const uint64_t *a, const uint64_t *b) {
-    for (size_t i = 0; i < self->words; i++)
+    for (size_t i = 0; i < self->words; i++) {
         result[i] = a[i] & b[i];
+    }
 }
 
 static uint64_t *tests_meeting_all(const Pruner *self, const GArray *conditions) {
     uint64_t *tests = g_memdup2(self->everyone, self->words * sizeof *tests);
-    for (guint i = 0; i < conditions->len; i++)
+    for (guint i = 0; i < conditions->len; i++) {
         intersect(self, tests, tests, tests_meeting(self, &g_array_index(conditions, Condition, i)));
+    }
     return tests;
 }
 
@@ -56,14 +61,16 @@ static double precision(const Pruner *self, const uint64_t *tests) {
 static void drop_needless(const Pruner *self, GArray *conditions) {
     size_t words = self->words;
     g_autoptr(GPtrArray) sets = g_ptr_array_new();
-    for (guint i = 0; i < conditions->len; i++)
+    for (guint i = 0; i < conditions->len; i++) {
         g_ptr_array_add(sets, (void *)tests_meeting(self, &g_array_index(conditions, Condition, i)));
+    }
     g_autofree uint64_t *prefixes = g_new(uint64_t, (conditions->len + 1) * words),
                         *suffix = g_new(uint64_t, words);
     memcpy(prefixes, self->everyone, words * sizeof *prefixes);
     for (double best = 0; sets->len > 1;) {
-        for (guint i = 0; i < sets->len; i++)
+        for (guint i = 0; i < sets->len; i++) {
             intersect(self, prefixes + (i + 1) * words, prefixes + i * words, sets->pdata[i]);
+        }
         uint64_t *without = prefixes + sets->len * words;
         best = MAX(best, precision(self, without));
         memcpy(suffix, self->everyone, words * sizeof *suffix);
@@ -78,17 +85,20 @@ static void drop_needless(const Pruner *self, GArray *conditions) {
             }
             intersect(self, suffix, suffix, sets->pdata[i]);
         }
-        if (remaining < best - PRECISION_SLACK || remaining <= 0.5)
+        if (remaining < best - PRECISION_SLACK || remaining <= 0.5) {
             return;
+        }
         g_ptr_array_remove_index(sets, dispensable);
         g_array_remove_index(conditions, dispensable);
     }
 }
 
 static const Condition *condition_on(const GArray *conditions, size_t column) {
-    for (guint i = 0; i < conditions->len; i++)
-        if (g_array_index(conditions, Condition, i).column == column)
+    for (guint i = 0; i < conditions->len; i++) {
+        if (g_array_index(conditions, Condition, i).column == column) {
             return &g_array_index(conditions, Condition, i);
+        }
+    }
     return NULL;
 }
 
@@ -100,27 +110,33 @@ static void unite(Condition *self, const Condition *other) {
     g_autoptr(GArray) before = self->codes;
     self->codes = g_array_append_vals(g_array_copy(before), other->codes->data, other->codes->len);
     g_array_sort(self->codes, compare_codes);
-    for (guint i = self->codes->len; i-- > 1;)
-        if (g_array_index(self->codes, int32_t, i) == g_array_index(self->codes, int32_t, i - 1))
+    for (guint i = self->codes->len; i-- > 1;) {
+        if (g_array_index(self->codes, int32_t, i) == g_array_index(self->codes, int32_t, i - 1)) {
             g_array_remove_index(self->codes, i);
+        }
+    }
 }
 
 /* Widens `self` to take in `other`, if they are the same but for the labels of one column. */
 static bool absorb(GArray *self, const GArray *other) {
     Condition *differing = NULL;
-    if (self->len != other->len)
+    if (self->len != other->len) {
         return false;
+    }
     for (guint i = 0; i < self->len; i++) {
         Condition *own = &g_array_index(self, Condition, i);
         const Condition *theirs = condition_on(other, own->column);
-        if (theirs && condition_same(own, theirs))
+        if (theirs && condition_same(own, theirs)) {
             continue;
-        if (!theirs || differing || !own->codes)
+        }
+        if (!theirs || differing || !own->codes) {
             return false;
+        }
         differing = own;
     }
-    if (differing)
+    if (differing) {
         unite(differing, condition_on(other, differing->column));
+    }
     return true;
 }
 
@@ -129,20 +145,25 @@ static bool merge_alike(const Pruner *self, GPtrArray *candidates) {
     guint before = candidates->len;
     for (guint i = 0; i < candidates->len; i++) {
         guint count = candidates->len;
-        for (guint j = count; --j > i;)
-            if (absorb(candidates->pdata[i], candidates->pdata[j]))
+        for (guint j = count; --j > i;) {
+            if (absorb(candidates->pdata[i], candidates->pdata[j])) {
                 g_ptr_array_remove_index(candidates, j);
-        if (candidates->len < count)
+            }
+        }
+        if (candidates->len < count) {
             drop_needless(self, candidates->pdata[i]);
+        }
     }
     return candidates->len < before;
 }
 
 static Rule *rule_of(const Pruner *self, const GArray *conditions, const uint64_t *tests) {
     Rule *rule = rule_new(conditions);
-    for (uint32_t test = 0; test < self->attributes->table->rows; test++)
-        if (bits_test(tests, test))
+    for (uint32_t test = 0; test < self->attributes->table->rows; test++) {
+        if (bits_test(tests, test)) {
             rule_add_test(rule, self->attributes, test);
+        }
+    }
     return rule;
 }
 
@@ -150,8 +171,9 @@ static Rule *rule_of(const Pruner *self, const GArray *conditions, const uint64_
 static GPtrArray *cover(const Pruner *self, GPtrArray *candidates) {
     size_t words = self->words;
     g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < candidates->len; i++)
+    for (guint i = 0; i < candidates->len; i++) {
         g_ptr_array_add(sets, tests_meeting_all(self, candidates->pdata[i]));
+    }
     g_autofree uint64_t *left = g_memdup2(self->everyone, words * sizeof *left),
                         *failing_left = g_new(uint64_t, words);
     GPtrArray *rules = rules_new();
@@ -168,12 +190,14 @@ static GPtrArray *cover(const Pruner *self, GPtrArray *candidates) {
                 best = i;
             }
         }
-        if (most == 0)
+        if (most == 0) {
             return rules;
+        }
         const uint64_t *tests = sets->pdata[best];
         g_ptr_array_add(rules, rule_of(self, candidates->pdata[best], tests));
-        for (size_t i = 0; i < words; i++)
+        for (size_t i = 0; i < words; i++) {
             left[i] &= ~tests[i];
+        }
         g_ptr_array_remove_index(sets, best);
         g_ptr_array_remove_index(candidates, best);
     }
@@ -190,23 +214,26 @@ GPtrArray *rules_simplify(const Attributes *attributes, const GPtrArray *leaves)
     g_autofree uint64_t *everyone = g_new0(uint64_t, words), *failing = g_new0(uint64_t, words);
     for (size_t test = 0; test < attributes->table->rows; test++) {
         bits_set(everyone, test);
-        if (attributes_failed(attributes, test))
+        if (attributes_failed(attributes, test)) {
             bits_set(failing, test);
+        }
     }
     g_autoptr(GHashTable) meeting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Pruner pruner = {attributes, words, everyone, failing, meeting};
 
     g_autoptr(GPtrArray) largest = g_ptr_array_new();
-    for (guint i = 0; i < leaves->len; i++)
-        if (rule_is_fail(leaves->pdata[i]) && ((const Rule *)leaves->pdata[i])->conditions->len > 0)
+    for (guint i = 0; i < leaves->len; i++) {
+        if (rule_is_fail(leaves->pdata[i]) && ((const Rule *)leaves->pdata[i])->conditions->len > 0) {
             g_ptr_array_add(largest, leaves->pdata[i]);
+        }
+    }
     g_ptr_array_sort(largest, compare_by_failures);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < MIN(largest->len, MAX_CANDIDATES); i++) {
         g_ptr_array_add(candidates, conditions_copy(((const Rule *)largest->pdata[i])->conditions));
         drop_needless(&pruner, candidates->pdata[i]);
     }
-    while (merge_alike(&pruner, candidates))
-        continue;
+    while (merge_alike(&pruner, candidates)) {
+    }
     return cover(&pruner, candidates);
 }

@@ -9,8 +9,9 @@ Rule *rule_new(const GArray *conditions) {
 }
 
 void rule_free(Rule *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     g_array_unref(self->conditions);
     g_array_unref(self->failing);
     g_array_unref(self->passing);
@@ -44,8 +45,9 @@ static void list_leaves(const Attributes *attributes, const C45Node *node, const
         g_ptr_array_add(rules, rule);
     }
     for (size_t b = 0; b < node->branch_count; b++) {
-        if (node->branches[b].weight == 0)
+        if (node->branches[b].weight == 0) {
             continue;
+        }
         g_autoptr(GArray) longer = conditions_copy(path);
         g_auto(Condition) condition = condition_of_branch(attributes, node, b);
         conditions_add(longer, &condition);
@@ -62,11 +64,13 @@ GPtrArray *rules_from_tree(const Attributes *attributes, const C45Node *tree) {
             int branch = c45_branch(node, attributes->table, test);
             node = branch < 0 ? NULL : &node->branches[branch];
         }
-        if (!node || node->weight == 0)
+        if (!node || node->weight == 0) {
             continue;
+        }
         Rule *rule = g_hash_table_lookup(leaves, node);
-        if (!rule)
+        if (!rule) {
             g_hash_table_insert(leaves, (void *)node, rule = rule_new(none));
+        }
         rule_add_test(rule, attributes, test);
     }
     GPtrArray *rules = rules_new();

@@ -2,12 +2,12 @@
  * simplicity, so a later one has to fit better to be taken. */
 #include "localize/separation.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "categories/derive.h"
 #include "learn/c45_data.h"
 #include "localize/contrast.h"
-
-#include <math.h>
-#include <string.h>
 
 #define MIN_SHARE_MET 0.75    /* of many chosen tests; of a few, all must meet the conditions */
 #define MAX_OTHERS_MET 0.3334 /* of the others */
@@ -35,28 +35,34 @@ static int compare_values(const void *a, const void *b) {
 
 /* Counts the remaining tests by their value, and returns how many have one. */
 static size_t count_values(Separator *self, const C45Column *column) {
-    for (size_t i = 0; i < self->value_count; i++)
+    for (size_t i = 0; i < self->value_count; i++) {
         self->counts[self->values[i]] = (Count){0};
+    }
     size_t size = self->met.chosen + self->met.others;
-    for (size_t i = 0; i < self->met.chosen; i++)
+    for (size_t i = 0; i < self->met.chosen; i++) {
         self->counts[column->codes[self->remaining[i]]].chosen++;
-    for (size_t i = self->met.chosen; i < size; i++)
+    }
+    for (size_t i = self->met.chosen; i < size; i++) {
         self->counts[column->codes[self->remaining[i]]].others++;
+    }
     Count missing = self->counts[column->values];
     self->counts[column->values] = (Count){0};
     self->value_count = 0;
     bool scan = column->values < 16 * size;
     for (uint32_t i = 0; i < (scan ? column->values : size); i++) {
         uint32_t value = scan ? i : column->codes[self->remaining[i]];
-        if (self->counts[value].chosen + self->counts[value].others > 0)
+        if (self->counts[value].chosen + self->counts[value].others > 0) {
             self->values[self->value_count++] = value;
+        }
     }
     if (!scan && self->value_count > 0) {
         qsort(self->values, self->value_count, sizeof *self->values, compare_values);
         size_t distinct = 1;
-        for (size_t i = 1; i < self->value_count; i++)
-            if (self->values[i] != self->values[distinct - 1])
+        for (size_t i = 1; i < self->value_count; i++) {
+            if (self->values[i] != self->values[distinct - 1]) {
                 self->values[distinct++] = self->values[i];
+            }
+        }
         self->value_count = distinct;
     }
     return size - missing.chosen - missing.others;
@@ -82,8 +88,9 @@ static bool is_of_use(Separator *self, size_t index) {
 Separator *separator_new(const Attributes *attributes, const uint32_t *pool, size_t size, size_t chosen) {
     const C45Data *coded = attributes->coded;
     size_t most_values = 0;
-    for (size_t i = 0; i < coded->width; i++)
+    for (size_t i = 0; i < coded->width; i++) {
         most_values = MAX(most_values, coded->columns[i].values);
+    }
     Separator *self = g_new(Separator, 1);
     *self = (Separator){.attributes = attributes,
                         .columns = g_array_new(false, false, sizeof(uint32_t)),
@@ -91,18 +98,22 @@ Separator *separator_new(const Attributes *attributes, const uint32_t *pool, siz
                         .counts = g_new0(Count, most_values + 1),
                         .values = g_new(uint32_t, size),
                         .remaining = g_new(uint32_t, size)};
-    for (size_t n = 2; n <= size; n++)
+    for (size_t n = 2; n <= size; n++) {
         self->log_factorials[n] = self->log_factorials[n - 1] + log((double)n);
+    }
     start(self, pool, size, chosen);
-    for (uint32_t i = 0; i < coded->width; i++)
-        if (is_of_use(self, i))
+    for (uint32_t i = 0; i < coded->width; i++) {
+        if (is_of_use(self, i)) {
             g_array_append_val(self->columns, i);
+        }
+    }
     return self;
 }
 
 void separator_free(Separator *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     g_array_unref(self->columns);
     g_free(self->log_factorials);
     g_free(self->counts);
@@ -136,8 +147,9 @@ typedef struct {
 /* Whether a condition that leaves `met` beats `best`, whose price and cost it then sets. */
 static bool improves(const Separator *self, Step *best, Count met, double price) {
     bool enriches = (uint64_t)met.chosen * self->met.others > (uint64_t)met.others * self->met.chosen;
-    if (met.chosen < self->needed || !enriches || log_luck(self, met) + price >= best->cost - 1e-9)
+    if (met.chosen < self->needed || !enriches || log_luck(self, met) + price >= best->cost - 1e-9) {
         return false;
+    }
     condition_clear(&best->condition);
     *best = (Step){.price = price, .cost = log_luck(self, met) + price};
     return true;
@@ -156,9 +168,10 @@ static void try_cuts(const Separator *self, size_t index, double price, Step *be
         for (size_t i = 0; i + 1 < self->value_count; i++) {
             uint32_t value = self->values[above ? self->value_count - 1 - i : i];
             add(&met, self->counts[value]);
-            if (self->counts[value].chosen > 0 && improves(self, best, met, price))
+            if (self->counts[value].chosen > 0 && improves(self, best, met, price)) {
                 best->condition = above ? (Condition){index, levels[value], INFINITY}
                                         : (Condition){index, -INFINITY, levels[value]};
+            }
         }
     }
 }
@@ -173,16 +186,18 @@ static void try_labels(const Separator *self, size_t index, double price, Step *
         for (size_t i = 0; i < self->value_count; i++) {
             Count count = self->counts[self->values[i]];
             bool fresh = true;
-            for (size_t t = 0; t + 1 < size; t++)
+            for (size_t t = 0; t + 1 < size; t++) {
                 fresh &= taken[t] != (int32_t)self->values[i];
+            }
             if (fresh && (uint64_t)count.chosen * (densest.others + 1) >
                              (uint64_t)densest.chosen * (count.others + 1)) {
                 densest = count;
                 taken[size - 1] = (int32_t)self->values[i];
             }
         }
-        if (densest.chosen == 0)
+        if (densest.chosen == 0) {
             return;
+        }
         add(&met, densest);
         if (improves(self, best, met, price + log_choose(self, (uint32_t)self->value_count, size) - G_LN2)) {
             GArray *codes = g_array_append_vals(g_array_new(false, false, sizeof(int32_t)), taken, size);
@@ -223,8 +238,9 @@ Separation separator_search(Separator *self, const uint32_t *pool, size_t size, 
     double prices = 0;
     for (int length = 1; length <= (chosen <= CONTRAST_FEW ? 2 : 4) && self->met.others > 0; length++) {
         Step step = best_step(self);
-        if (step.cost == INFINITY)
+        if (step.cost == INFINITY) {
             break;
+        }
         apply(self, &step.condition);
         conditions_add(conditions, &step.condition);
         condition_clear(&step.condition);

@@ -19,9 +19,10 @@ static void write_csv(const Output *out, const Findings *findings) {
     for (size_t i = 0; i < output_limit(out, findings->list->len, 0); i++) {
         const Finding *finding = &g_array_index(findings->list, Finding, i);
         g_autoptr(GString) lines = g_string_new(NULL);
-        for (size_t line = 0; line < finding->line_count; line++)
+        for (size_t line = 0; line < finding->line_count; line++) {
             g_string_append_printf(lines, "%s%s", line ? "; " : "",
                                    findings->spectrum->elements[finding->lines[line]].name);
+        }
         records_text(records, finding->text);
         records_text(records, kind_of(finding));
         records_count(records, finding->conditions->len);
@@ -45,8 +46,9 @@ static json_t *finding_json(const Findings *findings, const Finding *finding) {
             condition_text(&g_array_index(finding->conditions, Condition, i), findings->attributes->table);
         json_array_append_new(conditions, json_text(text));
     }
-    for (size_t i = 0; i < finding->line_count; i++)
+    for (size_t i = 0; i < finding->line_count; i++) {
         json_array_append_new(lines, json_text(findings->spectrum->elements[finding->lines[i]].name));
+    }
     return json_pack("{so ss so so so so sf sb so* so so}", "condition", json_text(finding->text), "kind",
                      kind_of(finding), "conditions", conditions, "length",
                      json_count(finding->conditions->len), "tests", json_count(finding->tests), "failing",
@@ -60,8 +62,9 @@ static json_t *tree_json(const Attributes *attributes, const C45Node *node) {
     json_t *object =
         json_pack("{ss sf sf}", "outcome", column_label(attributes->outcomes, node->prediction), "passing",
                   node->class_weights[OUTCOME_PASS], "failing", node->class_weights[OUTCOME_FAIL]);
-    if (node->branch_count == 0)
+    if (node->branch_count == 0) {
         return object;
+    }
     const Column *column = table_column(attributes->table, node->column);
     json_t *branches = json_array();
     for (size_t b = 0; b < node->branch_count; b++) {
@@ -73,16 +76,18 @@ static json_t *tree_json(const Attributes *attributes, const C45Node *node) {
         json_array_append_new(branches, branch);
     }
     json_object_set_new(object, "attribute", json_text(column->name));
-    if (!column->labels)
+    if (!column->labels) {
         json_object_set_new(object, "threshold", json_number(node->threshold));
+    }
     json_object_set_new(object, "branches", branches);
     return object;
 }
 
 static json_t *validation_json(const Findings *findings) {
     const size_t *passing = findings->confusion[OUTCOME_PASS], *failing = findings->confusion[OUTCOME_FAIL];
-    if (findings->folds == 0)
+    if (findings->folds == 0) {
         return json_null();
+    }
     return json_pack("{so sf sf s{so so so so}}", "folds", json_count(findings->folds), "precision",
                      findings_precision(findings), "recall", findings_recall(findings), "confusion",
                      "fail_as_fail", json_count(failing[OUTCOME_FAIL]), "fail_as_pass",
@@ -92,8 +97,9 @@ static json_t *validation_json(const Findings *findings) {
 
 static void write_json(const Output *out, const Findings *findings, FindingsView view) {
     json_t *rules = json_array();
-    for (size_t i = 0; i < output_limit(out, findings->list->len, 0); i++)
+    for (size_t i = 0; i < output_limit(out, findings->list->len, 0); i++) {
         json_array_append_new(rules, finding_json(findings, &g_array_index(findings->list, Finding, i)));
+    }
     const Attributes *attributes = findings->attributes;
     json_print(
         out->file,
@@ -107,10 +113,11 @@ static void write_json(const Output *out, const Findings *findings, FindingsView
 }
 
 void report_findings(const Output *out, const Findings *findings, FindingsView view) {
-    if (out->format == FORMAT_JSON)
+    if (out->format == FORMAT_JSON) {
         write_json(out, findings, view);
-    else if (out->format == FORMAT_CSV)
+    } else if (out->format == FORMAT_CSV) {
         write_csv(out, findings);
-    else
+    } else {
         report_findings_text(out, findings, view);
+    }
 }

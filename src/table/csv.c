@@ -2,11 +2,13 @@
  * the whole text is read into a sheet. */
 #include "table/csv.h"
 
-#include "base/input.h"
-#include "table/text.h"
-
 #include <csv.h>
 #include <string.h>
+
+#include "base/input.h"
+#include "base/words.h"
+#include "table/number.h"
+#include "table/text.h"
 
 enum { SAMPLE_RECORDS = 40, SAMPLE_BYTES = 1 << 20, MAX_COLUMNS = 100000 };
 
@@ -51,8 +53,9 @@ static void end_record(G_GNUC_UNUSED int terminator, void *context) {
     }
     record.cells = (const char *const *)scanner->cells->pdata;
     bool code_fence = record.count == 1 && g_str_has_prefix(record.cells[0], "```");
-    if (record.filled > 0 && !code_fence && !scanner->handle(&record, scanner->context))
+    if (record.filled > 0 && !code_fence && !scanner->handle(&record, scanner->context)) {
         scanner->stopped = true;
+    }
     g_string_truncate(scanner->text, 0);
     scanner->count = 0;
     scanner->line = 0;
@@ -68,8 +71,9 @@ static size_t scan(TextLines lines, char separator, RecordHandler handle, void *
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_blk_size(&parser, 1 << 16);
     while (!scanner.stopped && text_lines_next(&lines)) {
-        if (scanner.line == 0)
+        if (scanner.line == 0) {
             scanner.line = lines.number;
+        }
         csv_parse(&parser, lines.start, (size_t)(lines.next - lines.start), end_cell, end_record, &scanner);
     }
     /* Strict only now: a quote within a bare cell is common in test names, and harmless. */
@@ -83,15 +87,24 @@ static size_t scan(TextLines lines, char separator, RecordHandler handle, void *
 typedef struct {
     const char *key;
     Record records[SAMPLE_RECORDS]; /* without their cells */
+    bool has_number[SAMPLE_RECORDS];
     size_t count;
+    bool key_leads;
     size_t key_line; /* of the first record with a cell that is the key */
 } Sample;
 
 static bool sample_record(const Record *record, void *context) {
     Sample *sample = context;
-    for (size_t i = 0; sample->key && !sample->key_line && i < record->used; i++)
-        if (g_ascii_strcasecmp(record->cells[i], sample->key) == 0)
+    for (size_t i = 0; sample->key && !sample->key_line && i < record->used; i++) {
+        if (g_ascii_strcasecmp(record->cells[i], sample->key) == 0) {
             sample->key_line = record->line;
+            sample->key_leads = i == 0;
+        }
+    }
+    for (size_t i = 0; i < record->used; i++) {
+        double number = 0;
+        sample->has_number[sample->count] |= number_parse(record->cells[i], &number);
+    }
     sample->records[sample->count++] = *record;
     return sample->count < SAMPLE_RECORDS;
 }
@@ -123,9 +136,13 @@ static const Record *find_header(const Sample *sample) {
     for (const Record *record = sample->records; record < sample->records + sample->count; record++) {
         bool full = record->filled * 3 > width * 2 || (record->used == width && record->filled + 1 == width);
         /* "Exported,today" is as wide as a table of two columns: only the key tells them apart. */
-        bool above_key = record->line < sample->key_line && record->filled <= 2;
-        if ((full && !above_key) || (record->line == sample->key_line && record->filled > 1))
-            return record;
+        bool above_key = sample->key_leads && record->line < sample->key_line && record->filled <= 2;
+        if ((full && !above_key) || (record->line == sample->key_line && record->filled > 1)) {
+            /* Numbers are data: then the row above was a header that is too short. */
+            bool is_data = record > sample->records && record[-1].filled > 1 &&
+                           record->line != sample->key_line && sample->has_number[record - sample->records];
+            return is_data ? record - 1 : record;
+        }
     }
     return sample->count ? &sample->records[0] : NULL;
 }
@@ -135,17 +152,21 @@ static Layout try_separator(TextLines lines, char separator, const char *key) {
     lines.end = lines.next + MIN(lines.end - lines.next, SAMPLE_BYTES);
     scan(lines, separator, sample_record, &sample);
     const Record *header = find_header(&sample);
-    if (!header)
+    if (!header) {
         return (Layout){.separator = separator};
+    }
     Layout layout = {separator, header->line, 0, header->used, header->line == sample.key_line};
-    for (const Record *record = header; header->count > 1 && record < sample.records + sample.count; record++)
+    for (const Record *record = header; header->count > 1 && record < sample.records + sample.count;
+         record++) {
         layout.agreement += record->count == header->count;
+    }
     return layout;
 }
 
 static bool is_better(Layout a, Layout b) {
-    if (a.has_key != b.has_key)
+    if (a.has_key != b.has_key) {
         return a.has_key;
+    }
     return a.agreement != b.agreement ? a.agreement > b.agreement : a.width > b.width;
 }
 
@@ -159,8 +180,9 @@ static Layout find_layout(TextLines *lines, const char *key) {
     Layout best = try_separator(*lines, ',', key);
     for (const char *separator = ";\t|"; *separator; separator++) {
         Layout layout = try_separator(*lines, *separator, key);
-        if (is_better(layout, best))
+        if (is_better(layout, best)) {
             best = layout;
+        }
     }
     return best;
 }
@@ -173,15 +195,17 @@ typedef struct {
 } Reader;
 
 static bool read_header(Reader *reader, const Record *record) {
-    if (record->used > MAX_COLUMNS)
+    if (record->used > MAX_COLUMNS) {
         return fail_at(&reader->error, reader->path, record->line,
                        "the header has %zu columns; the limit is %d", record->used, MAX_COLUMNS);
+    }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < record->used; i++) {
         char *name = g_strstrip((char *)record->cells[i]);
-        if (*name && !g_hash_table_add(seen, name))
+        if (*name && !g_hash_table_add(seen, name)) {
             return fail_at(&reader->error, reader->path, record->line,
                            "two columns are called \"%s\"; rename one", name);
+        }
     }
     reader->sheet = sheet_new(reader->path, record->cells, record->used);
     return true;
@@ -189,35 +213,40 @@ static bool read_header(Reader *reader, const Record *record) {
 
 static bool read_record(const Record *record, void *context) {
     Reader *reader = context;
-    if (!reader->sheet)
+    if (!reader->sheet) {
         return record->line < reader->header_line || read_header(reader, record);
+    }
     size_t width = sheet_columns(reader->sheet);
-    if (record->count < width || record->used > width)
+    size_t cells = record->count < width ? record->count : record->used;
+    if (record->count < width || record->used > width) {
         return fail_at(&reader->error, reader->path, record->line,
-                       "the row has %zu cell(s), but the header on line %zu has %zu; %s",
-                       record->count < width ? record->count : record->used, reader->header_line, width,
+                       "the row has %zu cell%s, but the header on line %zu has %zu; %s", cells, plural(cells),
+                       reader->header_line, width,
                        record->count < width ? "complete or remove the row"
                                              : "put quotes round a value that holds the separator");
+    }
     sheet_add_row(reader->sheet, record->cells, record->line);
     return true;
 }
 
 Sheet *csv_read_text(const char *path, const char *text, size_t length, const char *key, GError **error) {
     TextLines lines;
-    if (!text_lines_open(&lines, path, text, length, error))
+    if (!text_lines_open(&lines, path, text, length, error)) {
         return NULL;
+    }
     Layout layout = find_layout(&lines, key);
     Reader reader = {.path = path, .header_line = layout.header_line};
     size_t unclosed = scan(lines, layout.separator, read_record, &reader);
     g_autoptr(Sheet) sheet = reader.sheet;
-    if (reader.error)
+    if (reader.error) {
         g_propagate_error(error, reader.error);
-    else if (unclosed)
+    } else if (unclosed) {
         fail_at(error, path, unclosed, "a quote opens here and never closes; is the file cut short?");
-    else if (!sheet)
+    } else if (!sheet) {
         fail_at(error, path, 0, "the file is empty; a table starts with a row of column names");
-    else
+    } else {
         return g_steal_pointer(&sheet);
+    }
     return NULL;
 }
 

@@ -18,8 +18,9 @@ static bool parse_short_decimal(const char *text, double *value) {
             fraction = true;
             continue;
         }
-        if (!g_ascii_isdigit(*text) || ++count > 15)
+        if (!g_ascii_isdigit(*text) || ++count > 15) {
             return false;
+        }
         digits = digits * 10 + (*text - '0');
         scale *= fraction ? 10 : 1;
     }
@@ -34,8 +35,9 @@ bool number_parse(const char *text, double *value) {
         return true;
     }
     bool decimal = (g_ascii_isdigit(*magnitude) || *magnitude == '.') && !strpbrk(magnitude, "xX");
-    if (!decimal && g_ascii_strncasecmp(magnitude, "inf", 3) != 0)
+    if (!decimal && g_ascii_strncasecmp(magnitude, "inf", 3) != 0) {
         return false;
+    }
     char *end = NULL;
     *value = g_ascii_strtod(text, &end);
     return end != text && *end == '\0';
@@ -49,9 +51,11 @@ const char *number_format(char text[G_ASCII_DTOSTR_BUF_SIZE], double value) {
 static bool stands_for_missing(const char *text) {
     static const char *const spellings[] = {"",     "?",     "-",       "na",      "n/a",   "nan",   "null",
                                             "#n/a", "#ref!", "#div/0!", "#value!", "#num!", "#name?"};
-    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
-        if (g_ascii_strcasecmp(text, spellings[i]) == 0)
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        if (g_ascii_strcasecmp(text, spellings[i]) == 0) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -78,8 +82,9 @@ static Number read_displayed(const char *text) {
     bool bracketed = *text == '(';
     bool negative = bracketed || *text == '-';
     const char *at = text + negative;
-    if (!g_ascii_isdigit(*at))
+    if (!g_ascii_isdigit(*at)) {
         return (Number){.form = NUMBER_NONE};
+    }
     g_autoptr(GString) plain = g_string_new(NULL);
     char group = read_whole_part(&at, plain);
     bool one_group = group && plain->len <= 6;
@@ -95,8 +100,9 @@ static Number read_displayed(const char *text) {
         number.decimal = group == ',' ? '.' : ',';
     }
     bool minus_after = !negative && strcmp(at, "-") == 0;
-    if (!minus_after && strcmp(at, bracketed ? ")" : "") != 0)
+    if (!minus_after && strcmp(at, bracketed ? ")" : "") != 0) {
         return (Number){.form = NUMBER_NONE};
+    }
     number.value = g_ascii_strtod(plain->str, NULL) * (negative || minus_after ? -1 : 1);
     return number;
 }
@@ -105,8 +111,9 @@ static Number read_displayed(const char *text) {
 static const char *find_unit(const char *text) {
     const char *end = text + strlen(text);
     const char *space = strrchr(text, ' ');
-    if (space && !strpbrk(space, DIGITS))
+    if (space && !strpbrk(space, DIGITS)) {
         return space;
+    }
     return end > text && end[-1] == '%' ? end - 1 : end;
 }
 
@@ -117,10 +124,12 @@ Number number_read(const char *text) {
         number.decimal = point && strlen(point) != 4 ? '.' : 0;
         return number;
     }
-    if (stands_for_missing(text))
+    if (stands_for_missing(text)) {
         return (Number){.form = NUMBER_MISSING, .value = NAN, .unit = ""};
-    if (g_ascii_isalpha(*text) || strlen(text) > 64)
+    }
+    if (g_ascii_isalpha(*text) || strlen(text) > 64) {
         return (Number){.form = NUMBER_NONE, .unit = ""};
+    }
     const char *unit = find_unit(text);
     /* NFKC turns full-width digits and no-break spaces into ASCII, but leaves the minus sign. */
     g_autofree char *compatible = g_utf8_normalize(text, unit - text, G_NORMALIZE_NFKC);

@@ -1,11 +1,11 @@
 /* Text cells, and the choice of a type for each column of them. */
 #include "table/sheet.h"
 
-#include "base/error.h"
-#include "table/number.h"
-
 #include <math.h>
 #include <string.h>
+
+#include "base/error.h"
+#include "table/number.h"
 
 /* A column with this many different numbers for each different text is numeric with a mistake in it; with
  * fewer (0, 1, 2, many) it is nominal. */
@@ -28,15 +28,17 @@ Sheet *sheet_new(const char *path, const char *const *names, size_t columns) {
     Sheet *self = g_new(Sheet, 1);
     *self =
         (Sheet){g_strdup(path), g_new(Cells, columns), columns, g_array_new(false, false, sizeof(size_t))};
-    for (size_t i = 0; i < columns; i++)
+    for (size_t i = 0; i < columns; i++) {
         self->columns[i] =
             (Cells){g_string_new(NULL), g_array_new(false, false, sizeof(uint32_t)), g_strdup(names[i])};
+    }
     return self;
 }
 
 void sheet_free(Sheet *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     for (size_t i = 0; i < self->width; i++) {
         g_string_free(self->columns[i].text, true);
         g_array_unref(self->columns[i].offsets);
@@ -84,20 +86,24 @@ size_t sheet_line(const Sheet *self, size_t row) {
 }
 
 int sheet_find(const Sheet *self, const char *name) {
-    for (size_t i = 0; i < self->width; i++)
-        if (g_ascii_strcasecmp(self->columns[i].name, name) == 0)
+    for (size_t i = 0; i < self->width; i++) {
+        if (g_ascii_strcasecmp(self->columns[i].name, name) == 0) {
             return (int)i;
+        }
+    }
     return -1;
 }
 
 int sheet_require(const Sheet *self, const char *name, GError **error) {
     enum { NAMES_SHOWN = 8 };
     int column = sheet_find(self, name);
-    if (column >= 0)
+    if (column >= 0) {
         return column;
+    }
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(self->width, NAMES_SHOWN); i++)
+    for (size_t i = 0; i < MIN(self->width, NAMES_SHOWN); i++) {
         g_string_append_printf(names, "%s\"%s\"", i ? ", " : "", self->columns[i].name);
+    }
     fail_at(error, self->path, 0, "there is no column \"%s\"; the header has %s%s. Add or rename one", name,
             names->str, self->width > NAMES_SHOWN ? " and more" : "");
     return -1;
@@ -111,10 +117,12 @@ static bool reject_cell(const Sheet *self, size_t row, size_t column, const char
 
 bool sheet_number(const Sheet *self, size_t row, size_t column, double *value, GError **error) {
     Number number = number_read(sheet_cell(self, row, column));
-    if (number.form == NUMBER_AMBIGUOUS)
+    if (number.form == NUMBER_AMBIGUOUS) {
         return reject_cell(self, row, column, "can be read in two ways", error);
-    if (number.form == NUMBER_NONE || *number.unit)
+    }
+    if (number.form == NUMBER_NONE || *number.unit) {
         return reject_cell(self, row, column, "is not a number", error);
+    }
     *value = number.value;
     return true;
 }
@@ -137,10 +145,12 @@ static bool read_numbers(const Selection *cells, Number *numbers) {
     const char *unit = NULL;
     for (size_t i = 0; i < cells->count; i++) {
         numbers[i] = number_read(cells->texts[i] ? cells->texts[i] : "");
-        if (numbers[i].form == NUMBER_MISSING)
+        if (numbers[i].form == NUMBER_MISSING) {
             continue;
-        if (numbers[i].form == NUMBER_NONE || (unit && strcmp(unit, numbers[i].unit) != 0))
+        }
+        if (numbers[i].form == NUMBER_NONE || (unit && strcmp(unit, numbers[i].unit) != 0)) {
             return false;
+        }
         unit = numbers[i].unit;
     }
     return unit != NULL;
@@ -154,8 +164,9 @@ static Column *numeric_column(const Selection *cells, const Number *numbers, GEr
             reject(cells, i, "has another decimal mark than the numbers above it", error);
             return NULL;
         }
-        if (numbers[i].decimal)
+        if (numbers[i].decimal) {
             decimal = numbers[i].decimal;
+        }
     }
     g_autoptr(Column) column =
         column_new(sheet_name(cells->sheet, cells->column), COLUMN_NUMERIC, cells->count);
@@ -213,8 +224,9 @@ Table *sheet_select(const Sheet *self, const size_t *rows, size_t count, GError 
     g_autoptr(Table) table = table_new(count);
     g_ptr_array_set_size(table->columns, (gint)self->width);
 #pragma omp parallel for schedule(dynamic) if (count * self->width > 100000)
-    for (size_t i = 0; i < self->width; i++)
+    for (size_t i = 0; i < self->width; i++) {
         table->columns->pdata[i] = sheet_to_column(self, i, rows, count, NULL);
+    }
     for (size_t i = 0; i < self->width; i++) {
         if (!table_column(table, i)) {
             /* Again, for the message: the first bad column is named, whichever thread met it. */

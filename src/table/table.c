@@ -10,20 +10,23 @@ Column *column_new(const char *name, ColumnKind kind, size_t rows) {
     *self = (Column){.name = g_strdup(name), .kind = kind, .rows = rows};
     if (kind == COLUMN_NUMERIC) {
         self->numbers = g_new(double, rows);
-        for (size_t row = 0; row < rows; row++)
+        for (size_t row = 0; row < rows; row++) {
             self->numbers[row] = NAN;
+        }
     } else {
         self->labels = g_ptr_array_new_with_free_func(g_free);
         self->codes = g_new(int32_t, rows);
-        for (size_t row = 0; row < rows; row++)
+        for (size_t row = 0; row < rows; row++) {
             self->codes[row] = COLUMN_MISSING;
+        }
     }
     return self;
 }
 
 void column_free(Column *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     g_free(self->name);
     g_free(self->numbers);
     g_free(self->codes);
@@ -42,8 +45,9 @@ static int compare_spellings(const void *a, const void *b) {
 
 /* Gives the column one label per distinct text, sorted; `seen` are the texts that its codes now index. */
 static void sort_labels(Column *self, const GPtrArray *seen) {
-    if (seen->len == 0)
+    if (seen->len == 0) {
         return;
+    }
     g_autofree Spelling *spellings = g_new(Spelling, seen->len);
     for (guint i = 0; i < seen->len; i++) {
         /* An accent may be stored as a character of its own. */
@@ -54,14 +58,17 @@ static void sort_labels(Column *self, const GPtrArray *seen) {
     g_autofree int32_t *sorted = g_new(int32_t, seen->len);
     int32_t code = COLUMN_MISSING;
     for (guint i = 0; i < seen->len; i++) {
-        if (i == 0 || strcmp(spellings[i].label, column_label(self, code)) != 0)
+        if (i == 0 || strcmp(spellings[i].label, column_label(self, code)) != 0) {
             code = column_add_label(self, spellings[i].label);
+        }
         sorted[spellings[i].code] = code;
         g_free(spellings[i].label);
     }
-    for (size_t row = 0; row < self->rows; row++)
-        if (self->codes[row] != COLUMN_MISSING)
+    for (size_t row = 0; row < self->rows; row++) {
+        if (self->codes[row] != COLUMN_MISSING) {
             self->codes[row] = sorted[self->codes[row]];
+        }
+    }
 }
 
 Column *column_from_texts(const char *name, const char *const *texts, size_t rows) {
@@ -69,8 +76,9 @@ Column *column_from_texts(const char *name, const char *const *texts, size_t row
     g_autoptr(GHashTable) codes = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) seen = g_ptr_array_new();
     for (size_t row = 0; row < rows; row++) {
-        if (!texts[row])
+        if (!texts[row]) {
             continue;
+        }
         guint position = GPOINTER_TO_UINT(g_hash_table_lookup(codes, texts[row]));
         if (position == 0) {
             g_ptr_array_add(seen, (void *)texts[row]);
@@ -101,15 +109,18 @@ bool column_is_missing(const Column *self, size_t row) {
 Column *column_select(const Column *self, const size_t *rows, size_t count) {
     Column *selected = column_new(self->name, self->kind, count);
     selected->statements = self->statements;
-    for (guint code = 0; self->labels && code < self->labels->len; code++)
+    for (guint code = 0; self->labels && code < self->labels->len; code++) {
         column_add_label(selected, self->labels->pdata[code]);
+    }
     for (size_t i = 0; i < count; i++) {
-        if (rows[i] == TABLE_NO_ROW)
+        if (rows[i] == TABLE_NO_ROW) {
             continue;
-        if (self->kind == COLUMN_NUMERIC)
+        }
+        if (self->kind == COLUMN_NUMERIC) {
             selected->numbers[i] = self->numbers[rows[i]];
-        else
+        } else {
             selected->codes[i] = self->codes[rows[i]];
+        }
     }
     return selected;
 }
@@ -125,8 +136,9 @@ Table *table_new(size_t rows) {
 }
 
 void table_free(Table *self) {
-    if (!self)
+    if (!self) {
         return;
+    }
     g_ptr_array_unref(self->columns);
     g_free(self);
 }
@@ -138,8 +150,10 @@ Column *table_add(Table *self, Column *column) {
 }
 
 Column *table_find(const Table *self, const char *name) {
-    for (size_t i = 0; i < table_width(self); i++)
-        if (g_ascii_strcasecmp(table_column(self, i)->name, name) == 0)
+    for (size_t i = 0; i < table_width(self); i++) {
+        if (g_ascii_strcasecmp(table_column(self, i)->name, name) == 0) {
             return table_column(self, i);
+        }
+    }
     return NULL;
 }

@@ -1,32 +1,37 @@
 /* Walks the lines of a text in memory. */
 #include "table/text.h"
 
-#include "base/error.h"
-
 #include <string.h>
 
+#include "base/error.h"
+
 bool text_lines_open(TextLines *self, const char *path, const char *text, size_t length, GError **error) {
-    if (length > G_MAXINT32)
+    if (length > G_MAXINT32) {
         return fail_at(error, path, 0, "the file is over the limit of 2 GB");
+    }
     text = length ? text : "";
     *self = (TextLines){.next = text, .end = text + length};
-    if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0)
+    if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
         self->next += 3;
+    }
     const char *invalid = NULL;
-    if (g_utf8_validate_len(text, length, &invalid))
+    if (g_utf8_validate_len(text, length, &invalid)) {
         return true;
-    while (self->next <= invalid && text_lines_next(self))
-        continue;
+    }
+    while (self->next <= invalid && text_lines_next(self)) {
+    }
     return fail_at(error, path, self->number, "this is not UTF-8 text (byte 0x%02X); save the file as UTF-8",
                    (unsigned char)*invalid);
 }
 
 bool text_lines_next(TextLines *self) {
-    if (self->next == self->end)
+    if (self->next == self->end) {
         return false;
+    }
     const char *at = self->start = self->next;
-    while (at < self->end && *at != '\n' && *at != '\r')
+    while (at < self->end && *at != '\n' && *at != '\r') {
         at++;
+    }
     self->length = (size_t)(at - self->start);
     at += at < self->end && *at == '\r';
     self->next = at + (at < self->end && *at == '\n');
