@@ -142,7 +142,17 @@ static void sql_kind(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_
 }
 
 static void sql_number(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
+    double number = 0;
     if (is_number(arguments[0])) {
+        sqlite3_result_value(context, arguments[0]);
+    } else if (text_of(arguments[0]) && number_parse(text_of(arguments[0]), &number)) {
+        sqlite3_result_double(context, number);
+    }
+}
+
+static void sql_text(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
+    if (sqlite3_value_type(arguments[0]) == SQLITE_TEXT &&
+        strcmp(value_kind((Value){VALUE_TEXT, .text = text_of(arguments[0])}), "text") == 0) {
         sqlite3_result_value(context, arguments[0]);
     }
 }
@@ -199,6 +209,7 @@ Functions *functions_new(sqlite3 *database, const RawValues *raw) {
         {"regexp", 2, sql_regexp},   {"has", 2, sql_has},       {"occurrences", 2, sql_occurrences},
         {"largest", 2, sql_largest}, {"rarity", 2, sql_rarity}, {"kind", 1, sql_kind},
         {"number", 1, sql_number},   {"items", 1, sql_items},   {"field", 2, sql_field},
+        {"text", 1, sql_text},
     };
     Functions *self = g_new(Functions, 1);
     *self = (Functions){

@@ -10,6 +10,10 @@
 /* SQLite allows 2,000 columns. Failing tests name theirs first, so those are never the ones left out. */
 enum { MAX_PARAMETER_NAMES = 1000 };
 
+bool raw_is_about_name(const char *text) {
+    return strstr(text, RAW_NAME) || strstr(text, RAW_FAMILY) || strstr(text, RAW_WORDS);
+}
+
 static void free_column(void *pointer) {
     RawColumn *column = pointer;
     g_free(column->name);

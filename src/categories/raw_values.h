@@ -11,6 +11,9 @@
 #define RAW_FAMILY "test_family"
 #define RAW_WORDS "test_words"
 
+/* Whether `text` mentions one of the three values that come from the name of a test. */
+bool raw_is_about_name(const char *text);
+
 typedef enum { VALUE_ABSENT, VALUE_NUMBER, VALUE_TEXT } ValueType;
 
 typedef struct {

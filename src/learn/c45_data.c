@@ -219,11 +219,12 @@ int32_t c45_heaviest_class(const double *weights, size_t classes) {
 void c45_node_count(C45Node *node, const C45Data *data, C45Rows rows, int32_t fallback) {
     g_free(node->class_weights);
     node->class_weights = g_new0(double, data->classes);
-    node->weight = 0;
+    double *weights = node->class_weights, total = 0;
     for (size_t i = 0; i < rows.count; i++) {
-        node->class_weights[rows.rows[i].class] += rows.rows[i].weight;
-        node->weight += rows.rows[i].weight;
+        weights[rows.rows[i].class] += rows.rows[i].weight;
+        total += rows.rows[i].weight;
     }
+    node->weight = total;
     node->prediction =
         node->weight > C45_TOLERANCE ? c45_heaviest_class(node->class_weights, data->classes) : fallback;
 }

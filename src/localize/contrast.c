@@ -88,8 +88,8 @@ Contrast *contrast_find(const Spectrum *spectrum, const Attributes *attributes, 
                        siblings,
                        exp(MIN(found.cost, 0))};
     /* One test of a handful cannot stand out by much; its counts say so, and it is still a lead. */
-    double limit = count <= CONTRAST_FEW ? 0.4 / (double)count : 0.05;
-    if (found.conditions->len > 0 && self->chance > limit / 4 &&
+    double limit = count == 1 ? 0.2 : count <= CONTRAST_FEW ? 0.1 : 0.05;
+    if (found.conditions->len > 0 && self->chance > limit / 10 &&
         tests->len * separator_width(separator) <= MAX_TRIED_CELLS) {
         self->chance = chance_of(separator, tests, count, found.cost, limit);
     }

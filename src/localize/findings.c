@@ -1,6 +1,7 @@
 /* Learns the tree, lists its Fail rules, explains what they leave by contrasts, and cross-validates. */
 #include "localize/findings.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "categories/test_name.h"
@@ -64,6 +65,23 @@ static int compare_by_failures(const void *a, const void *b) {
     return (x < y) - (x > y);
 }
 
+/* A tree can fit any handful of tests. Chernoff's bound on the luck of these counts must outweigh the number
+ * of rules of this length. */
+static bool is_significant(const Findings *findings, const Rule *rule) {
+    double base = (double)findings->spectrum->failed_count / findings->spectrum->test_count,
+           tests = (double)rule_tests(rule);
+    double failing = rule->failing->len, passing = rule->passing->len;
+    if (failing <= CONTRAST_FEW || failing <= base * tests) {
+        return false;
+    }
+    double evidence = failing * log(failing / tests / base) +
+                      (passing > 0 ? passing * log(passing / tests / (1 - base)) : 0);
+    for (guint length = 1; length <= rule->conditions->len; length++) {
+        evidence -= log(2.0 * (double)table_width(findings->attributes->table) / length);
+    }
+    return evidence > log(10);
+}
+
 static void add_rules(const Finder *self, FindingOptions options) {
     Findings *findings = self->findings;
     g_autoptr(GPtrArray) leaves = rules_from_tree(findings->attributes, findings->tree);
@@ -76,8 +94,8 @@ static void add_rules(const Finder *self, FindingOptions options) {
         options.leaves ? g_ptr_array_ref(leaves) : rules_simplify(findings->attributes, leaves);
     for (guint i = 0; i < rules->len; i++) {
         const Rule *rule = rules->pdata[i];
-        /* A tree can fit any two or three tests; a contrast checks them against luck. */
-        if (!rule_is_fail(rule) || (!options.leaves && rule->failing->len <= CONTRAST_FEW)) {
+
+        if (!rule_is_fail(rule) || (!options.leaves && !is_significant(findings, rule))) {
             continue;
         }
         add_finding(self,
@@ -100,10 +118,10 @@ static bool meets(const GArray *conditions, const Table *table, uint32_t test) {
     return true;
 }
 
-static bool add_contrast(const Finder *self, const uint32_t *tests, size_t count) {
+static bool add_contrast(const Finder *self, const uint32_t *tests, size_t count, double max_chance) {
     const Findings *findings = self->findings;
     g_autoptr(Contrast) contrast = contrast_find(findings->spectrum, findings->attributes, tests, count);
-    if (!contrast) {
+    if (!contrast || contrast->chance > max_chance) {
         return false;
     }
     g_autoptr(GArray) failing = g_array_new(false, false, sizeof(uint32_t));
@@ -116,7 +134,8 @@ static bool add_contrast(const Finder *self, const uint32_t *tests, size_t count
                 (Finding){.conditions = conditions_copy(contrast->conditions),
                           .tests = failing->len + contrast->passing_met,
                           .compared = contrast->passing,
-                          .siblings = contrast->siblings},
+                          .siblings = contrast->siblings,
+                          .chance = contrast->chance},
                 failing);
     return true;
 }
@@ -124,6 +143,17 @@ static bool add_contrast(const Finder *self, const uint32_t *tests, size_t count
 static bool same_family(const char *a, const char *b) {
     size_t length = test_name_family(a);
     return length == test_name_family(b) && strncmp(a, b, length) == 0;
+}
+
+/* What a rule leaves of a family are its stragglers, not a group of their own. */
+static bool is_partly_explained(const Finder *self, const char *name) {
+    const Spectrum *spectrum = self->findings->spectrum;
+    for (uint32_t test = 0; test < spectrum->test_count; test++) {
+        if (self->explained[test] && same_family(name, spectrum->tests[test].name)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Tries the unexplained cases of each parameterised test together, and a few of them also one by one. */
@@ -143,11 +173,12 @@ static void add_contrasts(const Finder *self, GArray *left) {
         }
         g_array_set_size(left, kept);
         const uint32_t *members = (const uint32_t *)(void *)family->data;
-        if (add_contrast(self, members, family->len) || family->len == 1 || family->len > CONTRAST_FEW) {
+        if (add_contrast(self, members, family->len, 1) || family->len == 1 || family->len > CONTRAST_FEW ||
+            is_partly_explained(self, name)) {
             continue;
         }
         for (guint i = 0; i < family->len; i++) {
-            add_contrast(self, members + i, 1);
+            add_contrast(self, members + i, 1, 0.05); /* each try is another chance to be lucky */
         }
     }
 }
@@ -193,7 +224,7 @@ Findings *findings_new(const Spectrum *spectrum, const Attributes *attributes, F
     if (!options.leaves) {
         g_autoptr(GArray) together = unexplained(&finder);
         if (self->list->len == 0) {
-            add_contrast(&finder, (const uint32_t *)(void *)together->data, together->len);
+            add_contrast(&finder, (const uint32_t *)(void *)together->data, together->len, 1);
         }
         g_autoptr(GArray) left = unexplained(&finder);
         add_contrasts(&finder, left);

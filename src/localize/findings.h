@@ -19,6 +19,7 @@ typedef struct {
     size_t tests, failing; /* that meet the conditions; for a contrast, among those compared */
     size_t compared;       /* a contrast's passing tests, whether they meet the conditions or not; else 0 */
     bool siblings;         /* those were siblings of the failing ones */
+    double chance;         /* as in Contrast */
     bool selected;         /* within RUBAR's limits */
     uint32_t example;      /* the failing test that runs the least code */
     uint32_t lines[FINDING_LINES]; /* the elements most particular to its failing tests */

@@ -10,7 +10,7 @@
 #define PRECISION_SLACK 0.05
 
 /* A rule is a near-duplicate unless this share of its failing tests is new. */
-#define MIN_NOVELTY 0.1
+#define MIN_NOVELTY 0.2
 
 typedef struct {
     const Attributes *attributes;
@@ -157,6 +157,45 @@ static bool merge_alike(const Pruner *self, GPtrArray *candidates) {
     return candidates->len < before;
 }
 
+/* The one label of `column` that picks just the `wanted` tests out of `context`, or COLUMN_MISSING. */
+static int32_t label_picking(const Column *column, const uint32_t *context, size_t count,
+                             const uint64_t *wanted) {
+    size_t first = 0;
+    while (first < count && !bits_test(wanted, context[first])) {
+        first++;
+    }
+    int32_t code = column->codes && first < count ? column->codes[context[first]] : COLUMN_MISSING;
+    for (size_t i = 0; code != COLUMN_MISSING && i < count; i++) {
+        if ((column->codes[context[i]] == code) != bits_test(wanted, context[i])) {
+            return COLUMN_MISSING;
+        }
+    }
+    return code;
+}
+
+/* Derived columns come plainest first: a condition gives way to an earlier comparison (<, = or >) that means
+ * the same here. */
+static void say_plainly(const Pruner *self, GArray *conditions, const uint64_t *wanted) {
+    const Table *table = self->attributes->table;
+    g_autofree uint32_t *context = g_new(uint32_t, table->rows);
+    for (guint i = 0; i < conditions->len; i++) {
+        g_autoptr(GArray) others = g_array_remove_index(conditions_copy(conditions), i);
+        g_autofree uint64_t *meeting = tests_meeting_all(self, others);
+        size_t count = bits_list(meeting, self->words, context);
+        Condition *condition = &g_array_index(conditions, Condition, i);
+        for (size_t column = 0; column < condition->column; column++) {
+            const Column *earlier = table_column(table, column);
+            int32_t code = earlier->statements && earlier->labels->len == 3
+                               ? label_picking(earlier, context, count, wanted)
+                               : COLUMN_MISSING;
+            if (code != COLUMN_MISSING && !condition_on(others, column)) {
+                condition_clear(condition);
+                *condition = condition_equal(column, code);
+            }
+        }
+    }
+}
+
 static Rule *rule_of(const Pruner *self, const GArray *conditions, const uint64_t *tests) {
     Rule *rule = rule_new(conditions);
     for (uint32_t test = 0; test < self->attributes->table->rows; test++) {
@@ -194,6 +233,9 @@ static GPtrArray *cover(const Pruner *self, GPtrArray *candidates) {
             return rules;
         }
         const uint64_t *tests = sets->pdata[best];
+        if (self->attributes->derived) {
+            say_plainly(self, candidates->pdata[best], tests);
+        }
         g_ptr_array_add(rules, rule_of(self, candidates->pdata[best], tests));
         for (size_t i = 0; i < words; i++) {
             left[i] &= ~tests[i];

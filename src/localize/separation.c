@@ -246,7 +246,9 @@ Separation separator_search(Separator *self, const uint32_t *pool, size_t size, 
         condition_clear(&step.condition);
         prices += step.price - log(length);
         double cost = prices + log_luck(self, self->met);
-        if (self->met.others <= MAX_OTHERS_MET * self->total.others && cost < best.cost) {
+        bool telling = self->met.others <= MAX_OTHERS_MET * self->total.others &&
+                       (chosen > CONTRAST_FEW || self->met.others < chosen);
+        if (telling && cost < best.cost) {
             g_array_unref(best.conditions);
             best = (Separation){conditions_copy(conditions), self->met.chosen, self->met.others, cost};
         }

@@ -49,12 +49,13 @@ static json_t *finding_json(const Findings *findings, const Finding *finding) {
     for (size_t i = 0; i < finding->line_count; i++) {
         json_array_append_new(lines, json_text(findings->spectrum->elements[finding->lines[i]].name));
     }
-    return json_pack("{so ss so so so so sf sb so* so so}", "condition", json_text(finding->text), "kind",
+    return json_pack("{so ss so so so so sf sb so* so* so so}", "condition", json_text(finding->text), "kind",
                      kind_of(finding), "conditions", conditions, "length",
                      json_count(finding->conditions->len), "tests", json_count(finding->tests), "failing",
                      json_count(finding->failing), "probability", failure_probability(finding), "selected",
                      finding->selected, "passing_compared",
-                     finding->compared ? json_count(finding->compared) : NULL, "example",
+                     finding->compared ? json_count(finding->compared) : NULL, "chance",
+                     finding->compared ? json_number(finding->chance) : NULL, "example",
                      json_text(findings->spectrum->tests[finding->example].name), "lines", lines);
 }
 

@@ -38,6 +38,9 @@ static void print_counts(const Output *out, const Finding *finding) {
         text_print(out, STYLE_PLAIN, "; true of %zu of the %zu passing %s", finding->tests - finding->failing,
                    finding->compared, finding->siblings ? "siblings" : "tests");
     }
+    if (finding->chance >= 0.05) {
+        text_print(out, STYLE_YELLOW, "; may be chance (%.0f%%)", 100 * finding->chance);
+    }
     text_print(out, STYLE_DIM, "; %u condition%s\n", finding->conditions->len,
                plural(finding->conditions->len));
 }

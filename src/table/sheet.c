@@ -12,8 +12,9 @@
 enum { NUMBERS_PER_STRAY_TEXT = 8 };
 
 typedef struct {
-    GString *text;   /* the cells, each ended by a NUL; a column's are together so that typing it is quick */
-    GArray *offsets; /* of uint32_t, per row */
+    char *text; /* the cells, each ended by a NUL; a column's are together so that typing it is quick */
+    size_t length, room;
+    uint32_t *offsets; /* per row */
     char *name;
 } Cells;
 
@@ -29,8 +30,7 @@ Sheet *sheet_new(const char *path, const char *const *names, size_t columns) {
     *self =
         (Sheet){g_strdup(path), g_new(Cells, columns), columns, g_array_new(false, false, sizeof(size_t))};
     for (size_t i = 0; i < columns; i++) {
-        self->columns[i] =
-            (Cells){g_string_new(NULL), g_array_new(false, false, sizeof(uint32_t)), g_strdup(names[i])};
+        self->columns[i] = (Cells){.name = g_strdup(names[i])};
     }
     return self;
 }
@@ -40,8 +40,8 @@ void sheet_free(Sheet *self) {
         return;
     }
     for (size_t i = 0; i < self->width; i++) {
-        g_string_free(self->columns[i].text, true);
-        g_array_unref(self->columns[i].offsets);
+        g_free(self->columns[i].text);
+        g_free(self->columns[i].offsets);
         g_free(self->columns[i].name);
     }
     g_array_unref(self->lines);
@@ -51,11 +51,21 @@ void sheet_free(Sheet *self) {
 }
 
 void sheet_add_row(Sheet *self, const char *const *cells, size_t line) {
+    size_t row = sheet_rows(self);
+    bool full = (row & (row - 1)) == 0; /* the offsets double at each power of two */
     for (size_t i = 0; i < self->width; i++) {
         Cells *column = &self->columns[i];
-        uint32_t offset = (uint32_t)column->text->len;
-        g_array_append_val(column->offsets, offset);
-        g_string_append_len(column->text, cells[i], (gssize)strlen(cells[i]) + 1);
+        size_t size = strlen(cells[i]) + 1;
+        if (full) {
+            column->offsets = g_renew(uint32_t, column->offsets, MAX(1, 2 * row));
+        }
+        if (column->length + size > column->room) {
+            column->room = 2 * (column->length + size);
+            column->text = g_realloc(column->text, column->room);
+        }
+        column->offsets[row] = (uint32_t)column->length;
+        memcpy(column->text + column->length, cells[i], size);
+        column->length += size;
     }
     g_array_append_val(self->lines, line);
 }
@@ -78,7 +88,7 @@ const char *sheet_name(const Sheet *self, size_t column) {
 
 const char *sheet_cell(const Sheet *self, size_t row, size_t column) {
     const Cells *cells = &self->columns[column];
-    return cells->text->str + g_array_index(cells->offsets, uint32_t, row);
+    return cells->text + cells->offsets[row];
 }
 
 size_t sheet_line(const Sheet *self, size_t row) {

@@ -102,10 +102,6 @@ int32_t column_find_label(const Column *self, const char *label) {
                                                                                      : COLUMN_MISSING;
 }
 
-bool column_is_missing(const Column *self, size_t row) {
-    return self->kind == COLUMN_NUMERIC ? isnan(self->numbers[row]) : self->codes[row] == COLUMN_MISSING;
-}
-
 Column *column_select(const Column *self, const size_t *rows, size_t count) {
     Column *selected = column_new(self->name, self->kind, count);
     selected->statements = self->statements;

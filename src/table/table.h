@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -43,7 +44,9 @@ int32_t column_add_label(Column *self, const char *label);
 /* The code of `label`, or COLUMN_MISSING if the column has no such label. */
 int32_t column_find_label(const Column *self, const char *label);
 
-bool column_is_missing(const Column *self, size_t row);
+static inline bool column_is_missing(const Column *self, size_t row) {
+    return self->kind == COLUMN_NUMERIC ? isnan(self->numbers[row]) : self->codes[row] == COLUMN_MISSING;
+}
 
 /* A new column of the given rows, in that order. They may repeat, or be TABLE_NO_ROW. */
 Column *column_select(const Column *self, const size_t *rows, size_t count);

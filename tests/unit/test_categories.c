@@ -43,6 +43,8 @@ TEST(functions_have_their_hand_worked_values) {
         {"field(input, 3)", "-2"},
         {"items('[1, (2, 3), ''a,b'',]')", "3"},
         {"items('[]')", "0"},
+        {"number('-2')", "-2"},
+        {"text('True') is null and text('a') = 'a'", "1"},
         {"rarity('input', 2)", "1"},
     };
     g_autoptr(RawValues) raw = raw_values_new(1);
