@@ -42,6 +42,7 @@ faultline_embed(ranker_model models/ranking.model)
 include(cmake/PythonAgent.cmake)
 include(cmake/TreeSitter.cmake)
 include(cmake/JvmAgent.cmake)
+include(cmake/NativeAgent.cmake)
 
 if(FAULTLINE_TESTS)
   include(cmake/Tests.cmake)

@@ -35,6 +35,8 @@ $(VENV)/%.stamp:
 
 demo: setup-build
 	@$(MAKE) --no-print-directory all
+	@rm -rf build/demo && cp -R examples/triangle build/demo
+	cd build/demo && ../faultline run
 
 test: setup-test
 	@$(MAKE) --no-print-directory lint check

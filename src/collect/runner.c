@@ -8,14 +8,14 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "collect/jvm_runner.h"
+#include "collect/native/runners.h"
 #include "collect/python.h"
 
 enum { LOG_TAIL_BYTES = 4000, LOG_TAIL_LINES = 25 };
 
 /* A project in several languages goes to the first that detects it. */
 static const Runner *const runners[] = {
-    &jvm_runner,
-    &python_runner,
+    &jvm_runner, &cmake_runner, &meson_runner, &command_runner, &python_runner,
 };
 
 const Runner *runner_find(const char *name, const RunOptions *options, GError **error) {

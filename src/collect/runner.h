@@ -15,6 +15,11 @@ typedef struct {
     double timeout; /* seconds per test; 0 if the user gave none: then the project's own, or the default */
     int reruns;     /* how often a failure is run again; a runner may do so itself, more cheaply */
 
+    /* For C and C++; each may be NULL. docs/c.md describes them. */
+    char *configure, *split;
+    char **inputs;
+    char *table, *standard_input, *expect, *reference;
+
     /* Not a runner's concern. */
     char *runner;
     char **include, **exclude;

@@ -1,0 +1,22 @@
+# The C probe, as two object files for the user's linker. It is built with flags of its own: sanitizers or
+# debug information in it would leak into the user's programs.
+function(faultline_probe_object name)
+  set(object "${PROJECT_BINARY_DIR}/${name}.o")
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/agents/c/" OUTPUT_VARIABLE sources)
+  add_custom_command(OUTPUT "${object}"
+    COMMAND ${CMAKE_C_COMPILER} -std=gnu17 -D_GNU_SOURCE -O2 -Wall -Wextra
+      $<$<BOOL:${FAULTLINE_TESTS}>:-Werror> -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
+      -r -nostdlib -o "${object}" ${sources}
+    DEPENDS ${sources} agents/c/probe.h agents/c/exchange.h
+    COMMAND_EXPAND_LISTS VERBATIM)
+  faultline_embed(native_${name} "${object}")
+endfunction()
+
+faultline_probe_object(probe slice.c stack.c units.c)
+faultline_probe_object(server server.c)
+faultline_embed(native_linker_script agents/c/counters.ld)
+faultline_embed(native_compiler_script agents/c/compiler.sh)
+
+pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
+target_link_libraries(faultline_core PUBLIC PkgConfig::ELFUTILS)
+target_include_directories(faultline_core PUBLIC agents)

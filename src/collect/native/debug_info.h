@@ -1,0 +1,30 @@
+/* From an address in a program or library to its place in the source. Not thread-safe. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct DebugInfo DebugInfo;
+
+/* A file without debug information gives an object that knows nothing. */
+DebugInfo *debug_info_open(const char *path);
+void debug_info_free(DebugInfo *self);
+
+/* The strings last as long as the DebugInfo. */
+typedef struct {
+    const char *folder; /* where the compiler ran */
+    const char *file;
+    uint32_t line;
+    uint32_t
+        reached; /* the greatest line in the code that leads up to the address without going above `line` */
+} CodePlace;
+
+bool debug_info_place(DebugInfo *self, uint64_t address, CodePlace *place);
+
+/* The linker's names of the function around the address. A C++ constructor may have several. */
+GPtrArray *debug_info_names(DebugInfo *self, uint64_t address);
+
+/* The folders in which the compiler ran, each once. */
+GPtrArray *debug_info_folders(DebugInfo *self);
+
+/* A function's name as the source spells it, without its parameters. */
+char *readable_name(const char *linker_name);

@@ -1,0 +1,19 @@
+/* Runs one test case into a record: its verdict, lines, branches, stack and parameters. A worker has its own.
+ */
+#pragma once
+
+#include "collect/native/counters.h"
+#include "collect/native/products.h"
+#include "collect/native/test_case.h"
+
+typedef struct Executor Executor;
+
+Executor *executor_new(const Build *build, GPtrArray *products, Modules *modules, unsigned worker,
+                       GError **error);
+void executor_free(Executor *self);
+
+/* `fresh` rules out the fork server. A test that cannot start is skipped with a warning. */
+TestRecord *executor_run(Executor *self, const TestCase *test, bool fresh, GError **error);
+
+/* The build's environment with the test's changes. The strings are borrowed; free the array alone. */
+const char **test_environment(const Build *build, const TestSettings *settings, const char *extra);

@@ -1,0 +1,188 @@
+/* A product is known by the section that agents/c/counters.ld makes. */
+#include "collect/native/products.h"
+
+#include "c/exchange.h"
+#include "collect/native/elf_file.h"
+#include "collect/native/walk.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define COUNTER_SECTION ".faultline"
+
+static bool starts_with_any(const char *text, const char *const *prefixes) {
+    while (*prefixes && (**prefixes != *text || !g_str_has_prefix(text, *prefixes))) {
+        prefixes++;
+    }
+    return *prefixes != NULL;
+}
+
+static void read_symbols(Product *self, Elf *file) {
+    static const char *const thread_starters[] = {
+        "pthread_create", "thrd_create", "_ZNSt6thread", "timer_create", "aio_", "mq_notify", NULL};
+    static const char *const sanitizers[] = {"__asan_init", "__tsan_init",   "__msan_init",
+                                             "__lsan_init", "__hwasan_init", NULL};
+    bool sanitized = false;
+    for (ElfSymbols each = elf_file_symbols(file); elf_symbols_next(&each);) {
+        /* The probe's own use of dlopen is weak. */
+        bool loads = g_str_has_prefix(each.name, "dlopen") && GELF_ST_BIND(each.symbol.st_info) != STB_WEAK;
+        self->may_thread |= loads || starts_with_any(each.name, thread_starters);
+        self->is_program |= g_str_equal(each.name, SERVER_SYMBOL);
+        sanitized |= starts_with_any(each.name, sanitizers);
+        if (g_str_has_prefix(each.name, "_ZN7testing8internal23MakeAndRegisterTestInfo")) {
+            self->framework = FRAMEWORK_GOOGLETEST;
+        } else if (g_str_has_prefix(each.name, "_ZN5Catch18listTestsNamesOnly")) {
+            self->framework = FRAMEWORK_CATCH2_V2;
+        } else if (g_str_has_prefix(each.name, "_ZN5Catch7AutoReg") && self->framework == FRAMEWORK_NONE) {
+            self->framework = FRAMEWORK_CATCH2_V3;
+        }
+    }
+    /* A sanitizer starts before the server does, and remembers its process. */
+    self->can_serve = self->is_program && !sanitized;
+}
+
+static void free_product(void *data) {
+    Product *self = data;
+    g_free(self->path);
+    g_free(self);
+}
+
+static WalkStep collect_candidate(const char *path, const struct stat *file, void *paths) {
+    if (S_ISREG(file->st_mode) && (file->st_mode & S_IXUSR)) {
+        g_ptr_array_add(paths, g_strdup(path));
+    }
+    return WALK_ON;
+}
+
+static bool is_among(GPtrArray *products, const char *library) {
+    for (unsigned i = 0; i < products->len; i++) {
+        const Product *product = products->pdata[i];
+        if (!product->is_program && g_str_has_prefix(strrchr(product->path, '/') + 1, library)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool needs_other_libraries(const Product *self, GPtrArray *products) {
+    static const char *const threadless[] = {
+        "libc.so",  "libm.so", "libgcc_s.so", "libstdc++.so", "libpthread.so", "libdl.so", "librt.so",
+        "ld-linux", "libz.so", "libgtest",    "libgmock",     "libcmocka.so",  NULL};
+    g_autoptr(Elf) file = elf_file_open(self->path);
+    GElf_Shdr header;
+    Elf_Data *entries = elf_getdata(elf_file_section(file, ".dynamic", &header), NULL);
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(entries, i, &entry); i++) {
+        const char *library =
+            entry.d_tag == DT_NEEDED ? elf_strptr(file, header.sh_link, entry.d_un.d_val) : NULL;
+        if (library && !starts_with_any(library, threadless) && !is_among(products, library)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+GPtrArray *products_find(const char *folder) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    walk_tree(folder, collect_candidate, paths);
+    sort_paths(paths);
+    GPtrArray *products = g_ptr_array_new_with_free_func(free_product);
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autoptr(Elf) file = elf_file_open(paths->pdata[i]);
+        if (file && elf_file_section(file, COUNTER_SECTION, &(GElf_Shdr){0})) {
+            Product *product = g_new0(Product, 1);
+            product->path = g_steal_pointer(&paths->pdata[i]);
+            read_symbols(product, file);
+            g_ptr_array_add(products, product);
+        }
+    }
+    for (unsigned i = 0; i < products->len; i++) {
+        Product *product = products->pdata[i];
+        product->may_thread |= needs_other_libraries(product, products);
+    }
+    return products;
+}
+
+static int compare_with_product(const void *path, const void *element) {
+    return strcmp(path, (*(const Product *const *)element)->path);
+}
+
+static const Product *search(GPtrArray *products, const char *path) {
+    const Product *const *found = path && products->len ? bsearch(path, products->pdata, products->len,
+                                                                  sizeof(void *), compare_with_product)
+                                                        : NULL;
+    return found ? *found : NULL;
+}
+
+const Product *products_get(GPtrArray *products, const char *path) {
+    const Product *product = search(products, path);
+    g_autofree char *real = product ? NULL : realpath(path, NULL);
+    return product ? product : search(products, real);
+}
+
+/* An increment is `lock addq $1, counter(%rip)`. A segment prefix in place of `lock` does nothing. */
+enum { LOCK_PREFIX = 0xf0, IDLE_PREFIX = 0x3e, INCREMENT_SIZE = 9 };
+
+/* Returns a copy of the code with each increment's prefix set, or NULL if all are so already. */
+static uint8_t *with_prefix(const Elf_Data *code, uint64_t address, const GElf_Shdr *counters,
+                            uint8_t prefix) {
+    const uint8_t *start = code->d_buf, *last = start + code->d_size - INCREMENT_SIZE;
+    uint8_t *copy = NULL, other = prefix == LOCK_PREFIX ? IDLE_PREFIX : LOCK_PREFIX;
+    for (const uint8_t *at = start; at <= last && (at = memchr(at, other, (size_t)(last - at) + 1)); at++) {
+        int32_t distance;
+        memcpy(&distance, at + 4, sizeof distance);
+        uint64_t target = address + (uint64_t)(at - start + INCREMENT_SIZE + distance);
+        if (memcmp(at + 1, "\x48\x83\x05", 3) == 0 && at[8] == 1 &&
+            target - counters->sh_addr < counters->sh_size) {
+            copy = copy ? copy : g_memdup2(start, code->d_size);
+            copy[at - start] = prefix;
+        }
+    }
+    return copy;
+}
+
+/* The file keeps its time, so that the build system sees no change. */
+static bool set_prefix(const Product *self, uint8_t prefix, GError **error) {
+    g_autoptr(Elf) file = elf_file_open(self->path);
+    GElf_Ehdr about;
+    GElf_Shdr text, counters;
+    Elf_Data *code = elf_rawdata(elf_file_section(file, ".text", &text), NULL);
+    if (!code || code->d_size < INCREMENT_SIZE || !gelf_getehdr(file, &about) ||
+        about.e_machine != EM_X86_64 || !elf_file_section(file, COUNTER_SECTION, &counters)) {
+        return true;
+    }
+    g_autofree uint8_t *changed = with_prefix(code, text.sh_addr, &counters, prefix);
+    if (!changed) {
+        return true;
+    }
+    int descriptor = open(self->path, O_WRONLY | O_CLOEXEC);
+    struct stat before;
+    bool written =
+        descriptor >= 0 && fstat(descriptor, &before) == 0 &&
+        pwrite(descriptor, changed, code->d_size, (off_t)text.sh_offset) == (ssize_t)code->d_size &&
+        futimens(descriptor, (struct timespec[]){before.st_atim, before.st_mtim}) == 0;
+    bool ok = written || prefix == IDLE_PREFIX || fail_errno(error, self->path, "prepare for threads");
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return ok;
+}
+
+bool products_tune_counters(GPtrArray *products, bool other_hosts, GError **error) {
+    bool threads_anywhere = other_hosts, threads_in_libraries = false;
+    for (unsigned i = 0; i < products->len; i++) {
+        const Product *product = products->pdata[i];
+        threads_anywhere |= product->may_thread;
+        threads_in_libraries |= product->may_thread && !product->is_program;
+    }
+    for (unsigned i = 0; i < products->len; i++) {
+        const Product *product = products->pdata[i];
+        bool atomic = product->is_program ? product->may_thread || threads_in_libraries : threads_anywhere;
+        if (!set_prefix(product, atomic ? LOCK_PREFIX : IDLE_PREFIX, error)) {
+            return false;
+        }
+    }
+    return true;
+}
