@@ -38,6 +38,7 @@ target_link_libraries(faultline PRIVATE faultline_core)
 include(cmake/Install.cmake)
 
 include(cmake/Embed.cmake)
+include(cmake/Page.cmake)
 faultline_embed(ranker_model models/ranking.model)
 include(cmake/PythonAgent.cmake)
 include(cmake/TreeSitter.cmake)

@@ -13,6 +13,7 @@ const Command *command_find(const char *name);
 char *command_suggest(const char *name);
 
 extern const Command run_command;
+extern const Command report_command;
 extern const Command import_command;
 extern const Command export_command;
 extern const Command manual_command;

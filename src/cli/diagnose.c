@@ -50,9 +50,8 @@ static void evidence_clear(void *pointer) {
     }
 }
 
-/* What was gathered for a run once serves every method after. */
-static bool gather(Diagnoser *self, Invocation *call, const Spectrum *spectrum, const Method *method,
-                   Evidence *found, GError **error) {
+bool diagnoser_gather(Diagnoser *self, Invocation *call, const Spectrum *spectrum, bool needs_attributes,
+                      Evidence *found, GError **error) {
     if (!self->gathered) {
         self->gathered = g_array_new(false, false, sizeof(Evidence));
         g_array_set_clear_func(self->gathered, evidence_clear);
@@ -75,7 +74,7 @@ static bool gather(Diagnoser *self, Invocation *call, const Spectrum *spectrum, 
         g_array_append_val(self->gathered, fresh);
     }
     Evidence *evidence = &g_array_index(self->gathered, Evidence, index);
-    bool wanted = method->needs_attributes && spectrum->failed_count > 0;
+    bool wanted = needs_attributes && spectrum->failed_count > 0;
     if (wanted && !evidence->attributes) {
         evidence->attributes = attribute_options_gather(&self->attributes, spectrum, call->feedback, error);
     }
@@ -122,15 +121,16 @@ Diagnosis *diagnoser_diagnose(Diagnoser *self, Invocation *call, const Spectrum 
         return NULL;
     }
     Evidence evidence;
-    g_autoptr(Diagnosis) diagnosis = gather(self, call, spectrum, &method, &evidence, error)
-                                         ? diagnosis_new(&evidence, &method, granularity, error)
-                                         : NULL;
+    g_autoptr(Diagnosis) diagnosis =
+        diagnoser_gather(self, call, spectrum, method.needs_attributes, &evidence, error)
+            ? diagnosis_new(&evidence, &method, granularity, error)
+            : NULL;
     if (!diagnosis || !self->later || self->later->len == 0) {
         return g_steal_pointer(&diagnosis);
     }
     g_autoptr(GArray) later = g_array_new(false, false, sizeof(Evidence));
     for (guint i = 0; i < self->later->len; i++) {
-        if (!gather(self, call, self->later->pdata[i], &method, &evidence, error)) {
+        if (!diagnoser_gather(self, call, self->later->pdata[i], method.needs_attributes, &evidence, error)) {
             return NULL;
         }
         g_array_append_val(later, evidence);

@@ -32,6 +32,10 @@ void diagnoser_add_steps(Diagnoser *self, Invocation *call);
 /* Loads the run at `path`, or the last one, and the runs of --then. */
 Spectrum *diagnoser_load(Diagnoser *self, const char *path, GError **error);
 
+/* Sets `found` to the evidence about a run, which `self` owns and gathers only once. */
+bool diagnoser_gather(Diagnoser *self, Invocation *call, const Spectrum *spectrum, bool needs_attributes,
+                      Evidence *found, GError **error);
+
 /* Fails where no test fails. The diagnosis must be freed before `self` and `spectrum` are. */
 Diagnosis *diagnoser_diagnose(Diagnoser *self, Invocation *call, const Spectrum *spectrum, GError **error);
 

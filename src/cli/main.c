@@ -15,6 +15,7 @@ const Command *const all_commands[] = {
     &run_command,
     &locate_command,
     &rules_command,
+    &report_command,
     &score_command,
     &import_command,
     &export_command,

@@ -4,9 +4,9 @@ static const struct {
     Format format;
     void (*write)(const Output *out, const Diagnosis *diagnosis);
 } writers[] = {
-    {FORMAT_TEXT, report_diagnosis_text},
-    {FORMAT_CSV, report_diagnosis_csv},
-    {FORMAT_JSON, report_diagnosis_json},
+    {FORMAT_TEXT, report_diagnosis_text},       {FORMAT_CSV, report_diagnosis_csv},
+    {FORMAT_JSON, report_diagnosis_json},       {FORMAT_SARIF, report_diagnosis_places},
+    {FORMAT_QUICKFIX, report_diagnosis_places}, {FORMAT_MARKDOWN, report_diagnosis_markdown},
 };
 
 void report_diagnosis(const Output *out, const Diagnosis *diagnosis) {
@@ -22,4 +22,13 @@ char *report_place(const Diagnosis *diagnosis, uint32_t element) {
     const SourceText *text = sources_file(diagnosis->evidence.sources, place->file);
     return place->file && place->line ? g_strdup_printf("%s:%u", text ? text->path : place->file, place->line)
                                       : g_strdup(place->name);
+}
+
+const char *confidence_name(Confidence confidence) {
+    static const char *const names[] = {"weak", "fair", "strong"};
+    return names[confidence];
+}
+
+bool report_shows_bugs(const Output *out, const Diagnosis *diagnosis) {
+    return diagnosis->bugs->len && !out->top && diagnosis->ranking->granularity == GRANULARITY_LINE;
 }

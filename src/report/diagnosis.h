@@ -4,14 +4,21 @@
 #include "localize/diagnosis.h"
 #include "report/output.h"
 
-enum { DIAGNOSIS_FORMATS = FORMATS_USUAL };
+enum { DIAGNOSIS_FORMATS = FORMATS_USUAL | FORMAT_SARIF | FORMAT_QUICKFIX | FORMAT_MARKDOWN };
 
 void report_diagnosis(const Output *out, const Diagnosis *diagnosis);
 
 /* "path:line" where the source is found or the name is unwieldy, else the element's name. */
 char *report_place(const Diagnosis *diagnosis, uint32_t element);
 
+const char *confidence_name(Confidence confidence);
+
+/* Whether a summary is of the probable bugs, rather than of the ranking. */
+bool report_shows_bugs(const Output *out, const Diagnosis *diagnosis);
+
 /* The writers behind report_diagnosis, a file each. */
 void report_diagnosis_text(const Output *out, const Diagnosis *diagnosis);
 void report_diagnosis_csv(const Output *out, const Diagnosis *diagnosis);
 void report_diagnosis_json(const Output *out, const Diagnosis *diagnosis);
+void report_diagnosis_places(const Output *out, const Diagnosis *diagnosis);
+void report_diagnosis_markdown(const Output *out, const Diagnosis *diagnosis);

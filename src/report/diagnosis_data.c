@@ -52,7 +52,6 @@ static json_t *set_aside_names(const Spectrum *spectrum, Outcome outcome) {
 }
 
 static json_t *bug_json(const Spectrum *spectrum, const ProbableBug *bug) {
-    static const char *const confidences[] = {"weak", "fair", "strong"};
     json_t *suspects = json_array();
     for (guint i = 0; i < bug->suspects->len; i++) {
         const Suspect *suspect = &g_array_index(bug->suspects, Suspect, i);
@@ -61,7 +60,7 @@ static json_t *bug_json(const Spectrum *spectrum, const ProbableBug *bug) {
                                                   "probability", json_number(suspect->probability)));
     }
     const Test *simplest = &spectrum->tests[g_array_index(bug->tests, uint32_t, 0)];
-    return json_pack("{ss so so so so so so}", "confidence", confidences[bug->confidence], "caveat",
+    return json_pack("{ss so so so so so so}", "confidence", confidence_name(bug->confidence), "caveat",
                      json_text(bug->caveat), "condition", json_text(bug->condition), "suspects", suspects,
                      "tests", test_names(spectrum, bug->tests), "message", json_text(simplest->message),
                      "rerun", json_text(simplest->rerun));

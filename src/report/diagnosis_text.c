@@ -174,14 +174,13 @@ static void print_field(const Output *out, const char *label, Style style, const
 }
 
 static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index) {
-    static const char *const confidences[] = {"weak", "fair", "strong"};
     const Spectrum *spectrum = diagnosis->evidence.spectrum;
     const ProbableBug *bug = &g_array_index(diagnosis->bugs, ProbableBug, index);
     const Test *simplest = &spectrum->tests[g_array_index(bug->tests, uint32_t, 0)];
     text_print(out, STYLE_BOLD, "\nBug %u", index + 1);
     text_print(out, STYLE_PLAIN, ": %u failing test%s, ", bug->tests->len, plural(bug->tests->len));
     text_print(out, bug->confidence == CONFIDENCE_WEAK ? STYLE_YELLOW : STYLE_PLAIN, "%s evidence\n",
-               confidences[bug->confidence]);
+               confidence_name(bug->confidence));
     print_suspects(out, diagnosis, bug);
     print_field(out, "Caution", STYLE_YELLOW, bug->caveat, SIZE_MAX);
     print_field(out, "When", STYLE_PLAIN, bug->condition, SIZE_MAX);
@@ -196,7 +195,7 @@ void report_diagnosis_text(const Output *out, const Diagnosis *diagnosis) {
     guint bugs = diagnosis->bugs->len;
     text_print(out, STYLE_BOLD, "%u of %u test%s fail%s", spectrum->failed_count, spectrum->test_count,
                plural(spectrum->test_count), spectrum->failed_count == 1 ? "s" : "");
-    if (bugs && !out->top && diagnosis->ranking->granularity == GRANULARITY_LINE) {
+    if (report_shows_bugs(out, diagnosis)) {
         text_print(out, STYLE_BOLD, ": %u probable bug%s\n", bugs, plural(bugs));
         for (guint i = 0; i < MIN(bugs, BUGS_SHOWN); i++) {
             print_bug(out, diagnosis, i);

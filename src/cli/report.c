@@ -1,0 +1,81 @@
+/* faultline report: writes a run as one HTML page. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/diagnose.h"
+#include "report/page_run.h"
+
+enum { FOLDS = 10 };
+
+/* A slip such as "-o matrix.txt" must not cost the user a file. */
+static bool check_destination(const char *path, GError **error) {
+    if (!path) {
+        return !isatty(STDOUT_FILENO) || fail(error, "name the page's file: faultline report -o report.html");
+    }
+    struct stat status;
+    return stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+           g_regex_match_simple("\\.html?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+           fail_at(error, path, 0, "the file exists and its name does not end in .html; choose another");
+}
+
+static bool save(const char *path, const RunPage *page, GError **error) {
+    FILE *file = fopen(path, "w");
+    if (!file) {
+        return fail_errno(error, path, "write");
+    }
+    page_write_run(file, page);
+    bool is_written = !ferror(file);
+    return (fclose(file) == 0 && is_written) || fail_errno(error, path, "write");
+}
+
+static bool write_page(Invocation *call, const char *path, const RunPage *page, GError **error) {
+    if (!path) {
+        page_write_run(call->output.file, page);
+        return true;
+    }
+    if (!save(path, page, error)) {
+        return false;
+    }
+    feedback_remark(call->feedback, "Wrote %s", path);
+    return true;
+}
+
+static bool report(Invocation *call, GError **error) {
+    g_auto(Diagnoser) diagnoser = {0};
+    g_autofree char *output = NULL;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the page to this file", "FILE"},
+        {0},
+    };
+    invocation_add_options(call, entries);
+    diagnoser_add_options(&diagnoser, call);
+    if (!invocation_parse(call, 0, 1, error) || !diagnoser_check(&diagnoser, error) ||
+        !check_destination(output, error)) {
+        return false;
+    }
+    g_autoptr(Spectrum) spectrum = diagnoser_load(&diagnoser, call->operands[0], error);
+    Evidence evidence;
+    if (!spectrum || !diagnoser_gather(&diagnoser, call, spectrum, true, &evidence, error)) {
+        return false;
+    }
+    g_autoptr(Diagnosis) diagnosis = NULL;
+    if (spectrum->failed_count && !(diagnosis = diagnoser_diagnose(&diagnoser, call, spectrum, error))) {
+        return false;
+    }
+    bool has_attributes = evidence.attributes && table_width(evidence.attributes->table) > 0;
+    g_autoptr(Findings) findings =
+        has_attributes ? findings_new(spectrum, evidence.attributes, (FindingOptions){evidence.rules, FOLDS})
+                       : NULL;
+    return write_page(call, output, &(RunPage){&evidence, diagnosis, findings}, error);
+}
+
+const Command report_command = {
+    .name = "report",
+    .operands = "[RUN] -o FILE",
+    .summary = "Write a run as one HTML page that works offline",
+    .details = "The page holds the source code, the tests' names and the failure messages.",
+    .examples = "faultline report -o report.html\n"
+                "faultline report target/site/gzoltar --source src/main/java -o report.html",
+    .run = report,
+};

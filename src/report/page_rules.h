@@ -1,0 +1,9 @@
+/* The failure rules and their tree, for the page. */
+#pragma once
+
+#include "localize/findings.h"
+#include "report/json.h"
+
+/* Each rule lists its tests. The tree is flat, in preorder, and "reached" gives the last node that each test
+ * reaches. */
+json_t *page_rules(const Findings *findings);
