@@ -25,3 +25,6 @@ extern const Command merge_command;
 extern const Command clean_command;
 extern const Command rules_command;
 extern const Command metrics_command;
+extern const Command testability_command;
+extern const Command label_command;
+extern const Command train_command;

@@ -21,7 +21,7 @@ const Command *const all_commands[] = {
     &export_command,
     &merge_command,
     &clean_command,
-    &metrics_command,
+    &metrics_command, &testability_command, &label_command, &train_command,
     &train_ranker_command,
     &manual_command,
     &completion_command,

@@ -70,3 +70,21 @@ void floats_softmax(float *values, size_t count) {
         values[i] /= total;
     }
 }
+
+void floats_standardise(float *values, size_t count) {
+    double sum = 0;
+    double known = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += isnan(values[i]) ? 0 : values[i];
+        known += isnan(values[i]) ? 0 : 1;
+    }
+    double mean = known > 0 ? sum / known : 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        squares += isnan(values[i]) ? 0 : (values[i] - mean) * (values[i] - mean);
+    }
+    double scale = squares > 0 ? 1 / sqrt(squares) : 0;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = isnan(values[i]) ? 0 : (float)((values[i] - mean) * scale);
+    }
+}

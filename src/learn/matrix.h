@@ -36,3 +36,6 @@ size_t floats_argmax(const float *values, size_t count);
 
 /* Turns scores into probabilities, in place. */
 void floats_softmax(float *values, size_t count);
+
+/* Centres the values and scales them to unit length, in place. Missing or constant values become zero. */
+void floats_standardise(float *values, size_t count);

@@ -129,50 +129,6 @@ Matrix *model_predict(const Model *self, const Matrix *rows) {
     return sums;
 }
 
-static Matrix *network_contributions(const Network *network, const Matrix *rows,
-                                     const float *output_weights) {
-    Matrix *contributions = matrix_new(rows->rows, rows->columns);
-#pragma omp parallel for schedule(dynamic)
-    for (size_t row = 0; row < rows->rows; row++) {
-        /* A copy of the row without each feature in turn, and a last one that is whole. */
-        g_autofree uint32_t *repeated = g_new0(uint32_t, rows->columns + 1);
-        g_autoptr(Matrix) variants =
-            matrix_take_rows(&(Matrix){1, rows->columns, matrix_row(rows, row)}, repeated, rows->columns + 1);
-        for (size_t i = 0; i < rows->columns; i++) {
-            matrix_row(variants, i)[i] = 0;
-        }
-        g_autoptr(Matrix) outputs = network_predict(network, variants);
-        for (size_t i = 0; i < rows->columns; i++) {
-            for (size_t k = 0; k < outputs->columns; k++) {
-                matrix_row(contributions, row)[i] +=
-                    (output_weights ? output_weights[k] : 1) *
-                    (matrix_row(outputs, rows->columns)[k] - matrix_row(outputs, i)[k]);
-            }
-        }
-    }
-    return contributions;
-}
-
-Matrix *model_contributions(const Model *self, const Matrix *rows, const float *output_weights) {
-    g_autoptr(Matrix) scaled = scaled_rows(self, rows);
-    rows = scaled ? scaled : rows;
-    if (self->kind == MODEL_NETWORK) {
-        return network_contributions(self->network, rows, output_weights);
-    }
-    if (self->kind != MODEL_VOTE) {
-        return ensemble_contributions(self->ensembles->pdata[0], rows, output_weights);
-    }
-    Matrix *total = matrix_new(rows->rows, rows->columns);
-    for (size_t i = 0; i < self->ensembles->len; i++) {
-        g_autoptr(Matrix) part = ensemble_contributions(self->ensembles->pdata[i], rows, output_weights);
-        float share = vote_share(self, i);
-        for (size_t cell = 0; cell < rows->rows * rows->columns; cell++) {
-            total->values[cell] += share * part->values[cell];
-        }
-    }
-    return total;
-}
-
 float *model_split_importance(const Model *self) {
     if (self->kind == MODEL_NETWORK) {
         return NULL;

@@ -53,11 +53,6 @@ uint32_t *model_match_features(const Model *self, const char *const *available, 
 /* Returns model_outputs numbers for each row, whose columns are the model's features in order. */
 Matrix *model_predict(const Model *self, const Matrix *rows);
 
-/* Returns how far each feature moves each row's outputs, combined by `output_weights` (NULL for one output).
- * Trees credit the splits on a row's paths; a network compares with setting the feature to its least value.
- */
-Matrix *model_contributions(const Model *self, const Matrix *rows, const float *output_weights);
-
 /* Returns each feature's share of the fall in impurity or loss, or NULL for a network. Free it with g_free.
  */
 float *model_split_importance(const Model *self);
