@@ -19,15 +19,9 @@ public final class Agent {
         Spool spool = new Spool(new File(folder));
         ProbeTable table = new ProbeTable(spool);
         Reporter reporter = new Reporter(spool, table, System.getenv("FAULTLINE_RERUN"));
-        Selection selection = new Selection(new File(folder, "selection"), module(root));
+        Selection selection = new Selection(new File(folder, "selection"), root);
         double timeout = Double.parseDouble(System.getenv("FAULTLINE_TIMEOUT"));
         Hooks.install(new Session(new Coverage(table), selection, reporter, timeout), spool);
         instrumentation.addTransformer(new Transformer(root, table, spool));
-    }
-
-    /** Two modules may hold tests of one name, so names start with the folder in which the tests run. */
-    private static String module(String root) throws IOException {
-        String folder = new File("").getCanonicalPath() + "/";
-        return folder.startsWith(root + "/") ? folder.substring(root.length() + 1) : "";
     }
 }

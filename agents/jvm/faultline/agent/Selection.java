@@ -5,6 +5,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,18 +14,19 @@ import java.util.Set;
 import java.util.zip.CRC32;
 
 final class Selection {
-    private final String module;
+    private final Path root;
     private final boolean only;
     private final int shard;
     private final int shards;
     private final Set<String> listed;
     private final Set<String> banned = new HashSet<>();
     private final Map<String, Integer> uses = new HashMap<>();
+    private String module = "";
 
-    Selection(File file, String module) throws IOException {
+    Selection(File file, String root) throws IOException {
         String[] lines = new String(Files.readAllBytes(file.toPath()), StandardCharsets.UTF_8).split("\n");
         String[] header = lines[0].split("\t");
-        this.module = module;
+        this.root = new File(root).toPath();
         only = header[0].equals("only");
         shard = Integer.parseInt(header[1]);
         shards = Integer.parseInt(header[2]);
@@ -44,9 +46,14 @@ final class Selection {
         return name;
     }
 
-    /** From now on, a test that has been seen before is the same test, run again. */
+    /**
+     * From now on, a test that has been seen before is the same test, run again. Two modules may hold tests
+     * of one name, so names start with the module's folder: Surefire's `basedir`, or the working directory.
+     */
     void beginRound() {
         uses.clear();
+        Path folder = new File(System.getProperty("basedir", "")).toPath().toAbsolutePath().normalize();
+        module = folder.startsWith(root) && !folder.equals(root) ? root.relativize(folder) + "/" : "";
     }
 
     /** Keeps the build tool from running a test again. */

@@ -5,8 +5,11 @@ package faultline.agent;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Set;
 
 final class TestNg implements Hooks.Framework {
     private static final int FAILURE = 2;
@@ -17,6 +20,7 @@ final class TestNg implements Hooks.Framework {
     private final BitSet suiteSetUp = new BitSet();
     private final Map<String, BitSet> classSetUp = new HashMap<>();
     private final Map<String, Integer> cases = new HashMap<>();
+    private final Set<Object> ended = Collections.newSetFromMap(new IdentityHashMap<>());
     private Object running; // the result of the test that began last
 
     TestNg(Session session) {
@@ -44,6 +48,9 @@ final class TestNg implements Hooks.Framework {
 
     private void notified(Object result) throws ReflectiveOperationException {
         int status = (Integer)Reflect.call(result, "getStatus");
+        if (status != STARTED && !ended.add(result)) {
+            return; // some versions tell their own listeners and the user's apart
+        }
         Scope test = session.find(Thread.currentThread());
         if (test == null) {
             test = scope(result, true);
@@ -62,7 +69,7 @@ final class TestNg implements Hooks.Framework {
 
     private void configured(Object result) throws ReflectiveOperationException {
         Object method = Reflect.call(result, "getMethod");
-        if ((Integer)Reflect.call(result, "getStatus") == FAILURE) {
+        if ((Integer)Reflect.call(result, "getStatus") == FAILURE && ended.add(result)) {
             Scope failed = scope(result, false);
             failed.fail((Throwable)Reflect.call(result, "getThrowable"));
             session.report(failed);
