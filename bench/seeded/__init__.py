@@ -1,0 +1,1 @@
+"""The seeded-fault benchmark; docs/seeded.md describes it."""
