@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* Only this much of a text is looked at. */
-enum { TOKENS_MAX_BYTES = 64 << 10 };
+enum { TOKENS_MAX_BYTES = 16 << 10 };
 
 typedef enum {
     SYMBOL_NUMBER,

@@ -157,7 +157,7 @@ int32_t *c45_cross_validate(const C45Data *data, size_t folds, C45Options option
     for (size_t row = 0; row < data->rows; row++) {
         predictions[row] = COLUMN_MISSING;
     }
-#pragma omp parallel for schedule(dynamic) if (data->rows * data->width > 20000)
+#pragma omp taskloop grainsize(1)
     for (size_t fold = 0; fold < folds; fold++) {
         g_autofree bool *training = g_new(bool, data->rows + 1);
         for (size_t row = 0; row < data->rows; row++) {

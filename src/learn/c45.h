@@ -45,5 +45,6 @@ int32_t c45_predict(const C45Node *root, const Table *attributes, size_t row, si
 size_t c45_leaves(const C45Node *root);
 
 /* Predicts each row by a tree learnt from the other folds, which are stratified and always drawn alike.
- * Returns a class per row, COLUMN_MISSING where the row has none; g_free it. `folds` is at least 2. */
+ * Returns a class per row, COLUMN_MISSING where the row has none; g_free it. `folds` is at least 2. Each is
+ * an OpenMP task, so they run side by side within a parallel region. */
 int32_t *c45_cross_validate(const C45Data *data, size_t folds, C45Options options);

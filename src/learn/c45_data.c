@@ -143,7 +143,7 @@ void c45_data_free(C45Data *self) {
 }
 
 /* The branch of `row`, or `node->branch_count` if its value is missing. */
-static inline size_t branch_of(const C45Column *column, const C45Node *node, uint32_t row) {
+static inline uint32_t branch_of(const C45Column *column, const C45Node *node, uint32_t row) {
     uint32_t code = column->codes[row];
     if (!column->numeric) {
         return code;
@@ -182,8 +182,12 @@ C45Partition c45_partition(const C45Data *data, const C45Node *node, C45Rows row
     const C45Column *column = &data->columns[node->column];
     C45Partition self = {.branches = g_new0(C45Rows, node->branch_count + 1)};
     g_autofree C45Row *unsorted = g_memdup2(rows.rows, rows.count * sizeof *rows.rows);
+    g_autofree uint32_t *taken = g_new(uint32_t, rows.count);
     for (size_t i = 0; i < rows.count; i++) {
-        self.branches[branch_of(column, node, unsorted[i].row)].count++;
+        taken[i] = branch_of(column, node, unsorted[i].row);
+    }
+    for (size_t i = 0; i < rows.count; i++) {
+        self.branches[taken[i]].count++;
     }
     C45Row *next = rows.rows;
     for (size_t b = 0; b <= node->branch_count; b++) {
@@ -192,7 +196,7 @@ C45Partition c45_partition(const C45Data *data, const C45Node *node, C45Rows row
         next += count;
     }
     for (size_t i = 0; i < rows.count; i++) {
-        C45Rows *branch = &self.branches[branch_of(column, node, unsorted[i].row)];
+        C45Rows *branch = &self.branches[taken[i]];
         branch->rows[branch->count++] = unsorted[i];
     }
     if (self.branches[node->branch_count].count > 0) {
@@ -220,9 +224,18 @@ void c45_node_count(C45Node *node, const C45Data *data, C45Rows rows, int32_t fa
     g_free(node->class_weights);
     node->class_weights = g_new0(double, data->classes);
     double *weights = node->class_weights, total = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        weights[rows.rows[i].class] += rows.rows[i].weight;
-        total += rows.rows[i].weight;
+    if (data->classes == 2) { /* in registers */
+        double first = 0, second = 0;
+        for (size_t i = 0; i < rows.count; i++) {
+            first += rows.rows[i].weight * (1 - rows.rows[i].class);
+            second += rows.rows[i].weight * rows.rows[i].class;
+        }
+        total = (weights[0] = first) + (weights[1] = second);
+    } else {
+        for (size_t i = 0; i < rows.count; i++) {
+            weights[rows.rows[i].class] += rows.rows[i].weight;
+            total += rows.rows[i].weight;
+        }
     }
     node->weight = total;
     node->prediction =

@@ -93,9 +93,11 @@ static void raise_branch(C45Node *node, size_t raised) {
     *node = branch;
 }
 
-/* Counts on the way down, since a raised branch has gained rows, and prunes on the way up. */
-static void prune(const Pruner *self, C45Node *node, C45Rows rows, int32_t fallback) {
-    c45_node_count(node, self->data, rows, fallback);
+/* Prunes on the way up. `gained` says that the subtree has new rows, which are counted on the way down. */
+static void prune(const Pruner *self, C45Node *node, C45Rows rows, bool gained, int32_t fallback) {
+    if (gained) {
+        c45_node_count(node, self->data, rows, fallback);
+    }
     double as_leaf = node->estimated_errors = leaf_errors(self, node);
     if (node->branch_count == 0) {
         return;
@@ -104,7 +106,7 @@ static void prune(const Pruner *self, C45Node *node, C45Rows rows, int32_t fallb
     double as_subtree = 0;
     size_t heaviest = 0;
     for (size_t b = 0; b < node->branch_count; b++) {
-        prune(self, &node->branches[b], partition.branches[b], node->prediction);
+        prune(self, &node->branches[b], partition.branches[b], gained, node->prediction);
         as_subtree += node->branches[b].estimated_errors;
         if (node->branches[b].weight > node->branches[heaviest].weight - C45_TOLERANCE) {
             heaviest = b;
@@ -115,7 +117,7 @@ static void prune(const Pruner *self, C45Node *node, C45Rows rows, int32_t fallb
         c45_node_make_leaf(node);
     } else if (as_branch < as_subtree + SIMPLICITY_BONUS) {
         raise_branch(node, heaviest);
-        prune(self, node, rows, fallback);
+        prune(self, node, rows, true, fallback);
     } else {
         node->estimated_errors = as_subtree;
     }
@@ -123,5 +125,5 @@ static void prune(const Pruner *self, C45Node *node, C45Rows rows, int32_t fallb
 
 void c45_prune(C45Node *root, const C45Data *data, C45Rows rows, double confidence) {
     Pruner pruner = {data, confidence, normal_deviate(confidence)};
-    prune(&pruner, root, rows, 0);
+    prune(&pruner, root, rows, false, 0);
 }

@@ -9,6 +9,10 @@
 #define MIN_CUT_GAP 1e-5
 #define ROUNDING_RESIDUE 1e-9 /* what subtraction may leave in an empty bin */
 
+/* Each branch gets a copy of the rows that lack the value. With thousands of both, that would fill the
+ * memory. */
+#define MAX_SHARED_ROWS 1e6
+
 typedef struct {
     uint32_t column;
     double gain, ratio;
@@ -226,7 +230,7 @@ static bool score_nominal(const C45Splitter *self, Before before, Split *split) 
     }
     split->gain = gain_of(before, after);
     split->ratio = ratio_of(self, before, split->gain, branch_terms);
-    return large >= 2;
+    return large >= 2 && (before.all - before.known) * (double)self->groups <= MAX_SHARED_ROWS;
 }
 
 static bool score_numeric(C45Splitter *self, const C45Column *column, Before before, Split *split) {
@@ -249,6 +253,9 @@ static bool score_numeric(C45Splitter *self, const C45Column *column, Before bef
         double after = term(self, left) + term(self, right);
         for (size_t c = 0; c < classes; c++) {
             after -= term(self, self->left[c]) + term(self, self->known[c] - self->left[c]);
+        }
+        if (before.entropy - after < split->gain * before.all) {
+            continue;
         }
         double gain = gain_of(before, after);
         if (gain > split->gain + C45_TOLERANCE) {

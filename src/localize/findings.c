@@ -212,24 +212,34 @@ static void clear_finding(void *pointer) {
     g_array_unref(finding->conditions);
 }
 
-Findings *findings_new(const Spectrum *spectrum, const Attributes *attributes, FindingOptions options) {
-    Findings *self = g_new(Findings, 1);
-    *self = (Findings){spectrum, attributes, c45_learn(attributes->coded, NULL, options.rules.tree),
-                       g_array_new(false, false, sizeof(Finding))};
-    g_array_set_clear_func(self->list, clear_finding);
-    g_autofree Tally *tallies = tally_elements(spectrum);
-    g_autofree bool *explained = g_new0(bool, spectrum->test_count + 1);
+static void explain(Findings *self, FindingOptions options) {
+    self->tree = c45_learn(self->attributes->coded, NULL, options.rules.tree);
+    g_autofree Tally *tallies = tally_elements(self->spectrum);
+    g_autofree bool *explained = g_new0(bool, self->spectrum->test_count + 1);
     Finder finder = {self, tallies, explained};
     add_rules(&finder, options);
-    if (!options.leaves) {
-        g_autoptr(GArray) together = unexplained(&finder);
-        if (self->list->len == 0) {
-            add_contrast(&finder, (const uint32_t *)(void *)together->data, together->len, 1);
-        }
-        g_autoptr(GArray) left = unexplained(&finder);
-        add_contrasts(&finder, left);
+    if (options.leaves) {
+        return;
     }
-    cross_validate(self, options);
+    if (self->list->len == 0) {
+        g_autoptr(GArray) together = unexplained(&finder);
+        add_contrast(&finder, (const uint32_t *)(void *)together->data, together->len, 1);
+    }
+    g_autoptr(GArray) left = unexplained(&finder);
+    add_contrasts(&finder, left);
+}
+
+Findings *findings_new(const Spectrum *spectrum, const Attributes *attributes, FindingOptions options) {
+    Findings *self = g_new(Findings, 1);
+    *self = (Findings){spectrum, attributes, .list = g_array_new(false, false, sizeof(Finding))};
+    g_array_set_clear_func(self->list, clear_finding);
+#pragma omp parallel if (spectrum->test_count * table_width(attributes->table) > 20000)
+#pragma omp single
+    {
+#pragma omp task
+        explain(self, options);
+        cross_validate(self, options);
+    }
     return self;
 }
 

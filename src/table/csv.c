@@ -28,30 +28,27 @@ typedef struct {
     void *context;
     GString *text; /* the cells of the record so far, each ended by a NUL */
     size_t count;
-    GPtrArray *cells;
-    size_t line; /* where that record starts */
+    const char **cells;
+    size_t room; /* in `cells` */
+    size_t line; /* where that record starts; 0 between records */
     bool stopped;
 } Scanner;
 
-static void end_cell(void *cell, size_t length, void *context) {
-    Scanner *scanner = context;
-    g_string_append_len(scanner->text, cell, (gssize)length + 1);
-    scanner->count++;
+static void make_room(Scanner *scanner, size_t cells) {
+    if (cells > scanner->room) {
+        scanner->room = 2 * cells;
+        scanner->cells = g_renew(const char *, scanner->cells, scanner->room);
+    }
 }
 
-static void end_record(G_GNUC_UNUSED int terminator, void *context) {
-    Scanner *scanner = context;
-    Record record = {.count = scanner->count, .line = scanner->line};
-    g_ptr_array_set_size(scanner->cells, (gint)record.count);
-    char *cell = scanner->text->str;
-    for (size_t i = 0; i < record.count; i++, cell += strlen(cell) + 1) {
-        scanner->cells->pdata[i] = cell;
-        if (*cell) {
+static void hand_over(Scanner *scanner) {
+    Record record = {.cells = scanner->cells, .count = scanner->count, .line = scanner->line};
+    for (size_t i = 0; i < record.count; i++) {
+        if (*record.cells[i]) {
             record.filled++;
             record.used = i + 1;
         }
     }
-    record.cells = (const char *const *)scanner->cells->pdata;
     bool code_fence = record.count == 1 && g_str_has_prefix(record.cells[0], "```");
     if (record.filled > 0 && !code_fence && !scanner->handle(&record, scanner->context)) {
         scanner->stopped = true;
@@ -61,11 +58,50 @@ static void end_record(G_GNUC_UNUSED int terminator, void *context) {
     scanner->line = 0;
 }
 
+static void end_cell(void *cell, size_t length, void *context) {
+    Scanner *scanner = context;
+    g_string_append_len(scanner->text, cell, (gssize)length + 1);
+    scanner->count++;
+}
+
+static void end_record(G_GNUC_UNUSED int terminator, void *context) {
+    Scanner *scanner = context;
+    make_room(scanner, scanner->count);
+    const char *cell = scanner->text->str;
+    for (size_t i = 0; i < scanner->count; i++, cell += strlen(cell) + 1) {
+        scanner->cells[i] = cell;
+    }
+    hand_over(scanner);
+}
+
+/* A line without quotes or blanks, as programs write them, is split faster without libcsv. Returns false for
+ * any other. */
+static bool split_bare_line(Scanner *scanner, const TextLines *lines, char separator) {
+    if (memchr(lines->start, '"', lines->length) || memchr(lines->start, ' ', lines->length) ||
+        (separator != '\t' && memchr(lines->start, '\t', lines->length)) || lines->length > SAMPLE_BYTES) {
+        return false;
+    }
+    char *text = g_string_append_len(scanner->text, lines->start, (gssize)lines->length)->str;
+    make_room(scanner, lines->length + 2);
+    const char **cells = scanner->cells;
+    size_t count = 1;
+    cells[0] = text;
+    for (const char *end = text + lines->length; text < end; text++) {
+        bool ends_cell = *text == separator;
+        cells[count] = text + 1;
+        count += ends_cell;
+        *text = (char)(ends_cell ? 0 : *text);
+    }
+    scanner->count = count;
+    hand_over(scanner);
+    return true;
+}
+
 /* Hands each record that is not empty to `handle`. Returns the line of an unclosed quote, or 0. */
 static size_t scan(TextLines lines, char separator, RecordHandler handle, void *context) {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    Scanner scanner = {.handle = handle, .context = context, .text = text, .cells = cells};
+
+    Scanner scanner = {.handle = handle, .context = context, .text = text};
     struct csv_parser parser;
     csv_init(&parser, CSV_APPEND_NULL | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)separator);
@@ -73,6 +109,9 @@ static size_t scan(TextLines lines, char separator, RecordHandler handle, void *
     while (!scanner.stopped && text_lines_next(&lines)) {
         if (scanner.line == 0) {
             scanner.line = lines.number;
+            if (split_bare_line(&scanner, &lines, separator)) {
+                continue;
+            }
         }
         csv_parse(&parser, lines.start, (size_t)(lines.next - lines.start), end_cell, end_record, &scanner);
     }
@@ -80,6 +119,7 @@ static size_t scan(TextLines lines, char separator, RecordHandler handle, void *
     csv_set_opts(&parser, CSV_APPEND_NULL | CSV_STRICT | CSV_STRICT_FINI);
     bool unclosed = !scanner.stopped && csv_fini(&parser, end_cell, end_record, &scanner) != 0;
     csv_free(&parser);
+    g_free(scanner.cells);
     return unclosed ? scanner.line : 0;
 }
 

@@ -76,12 +76,16 @@ static char read_whole_part(const char **cursor, GString *plain) {
     return mark;
 }
 
-/* `text` is in ASCII and has no unit. */
+/* `text` has ASCII digits and marks, and no unit. */
 static Number read_displayed(const char *text) {
     Number number = {.form = NUMBER_DISPLAYED};
     bool bracketed = *text == '(';
     bool negative = bracketed || *text == '-';
     const char *at = text + negative;
+    if (g_unichar_type(g_utf8_get_char(at)) == G_UNICODE_CURRENCY_SYMBOL) {
+        at = g_utf8_next_char(at);
+        at += *at == ' ';
+    }
     if (!g_ascii_isdigit(*at)) {
         return (Number){.form = NUMBER_NONE};
     }

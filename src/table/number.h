@@ -8,7 +8,7 @@ typedef enum {
     NUMBER_NONE,      /* some other text */
     NUMBER_PLAIN,     /* 12, -1.5, 2e3, inf */
     NUMBER_MISSING,   /* n/a, NaN, #DIV/0! */
-    NUMBER_DISPLAYED, /* 1,5 or 1 234.5 or (4) or 3 kg: one reading only */
+    NUMBER_DISPLAYED, /* 1,5 or 1 234.5 or (4) or $3 or 3 kg: one reading only */
     NUMBER_AMBIGUOUS, /* 1,234 */
 } NumberForm;
 

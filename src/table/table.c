@@ -79,6 +79,10 @@ Column *column_from_texts(const char *name, const char *const *texts, size_t row
         if (!texts[row]) {
             continue;
         }
+        if (row > 0 && texts[row - 1] && strcmp(texts[row], texts[row - 1]) == 0) {
+            self->codes[row] = self->codes[row - 1];
+            continue;
+        }
         guint position = GPOINTER_TO_UINT(g_hash_table_lookup(codes, texts[row]));
         if (position == 0) {
             g_ptr_array_add(seen, (void *)texts[row]);

@@ -29,8 +29,13 @@ bool text_lines_next(TextLines *self) {
         return false;
     }
     const char *at = self->start = self->next;
-    while (at < self->end && *at != '\n' && *at != '\r') {
-        at++;
+    /* In steps, or a file with only one kind of line end would be searched to its end for the other. */
+    for (const char *found = NULL; !found && at < self->end;) {
+        size_t step = MIN((size_t)(self->end - at), 512);
+        const char *feed = memchr(at, '\n', step),
+                   *carriage = memchr(at, '\r', feed ? (size_t)(feed - at) : step);
+        found = carriage ? carriage : feed;
+        at = found ? found : at + step;
     }
     self->length = (size_t)(at - self->start);
     at += at < self->end && *at == '\r';

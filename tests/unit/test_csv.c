@@ -88,6 +88,7 @@ TEST(displayed_numbers_have_their_values) {
         {"(4)\n7-", -4, -7},
         {"\u22123\n\uFF11\uFF12", -3, 12},
         {"1.5 kg\n2 kg", 1.5, 2},
+        {"$1.5\n-$2", 1.5, -2},
         {"n/a\n#DIV/0!\n1", NAN, NAN},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -1,0 +1,69 @@
+"""`faultline rules` with 10 folds against Weka's J48 on the same table."""
+
+import csv
+import random
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import FAULTLINE, Comparison, Skipped, measure, scratch, shared
+
+WEKA = Path("/usr/share/java/weka.jar")
+
+
+def read(path: Path) -> list[list[str]]:
+    with open(path, newline="") as file:
+        return list(csv.reader(file))
+
+
+def write_arff(run: Path, path: Path, numeric: bool) -> Path:
+    """The run's attributes and outcomes, as J48 needs them. Both files list the tests in one order."""
+    header, *rows = read(run / "attributes.csv")
+    with open(path, "w") as file:
+        print("@relation tests", file=file)
+        for name, *cells in list(zip(header, *rows))[1:]:
+            kind = "numeric" if numeric else "{" + ",".join(sorted(set(cells))) + "}"
+            print(f"@attribute {name} {kind}", file=file)
+        print("@attribute outcome {PASS,FAIL}\n@data", file=file)
+        for row, (_, outcome) in zip(rows, read(run / "tests.csv")[1:]):
+            print(*row[1:], outcome, sep=",", file=file)
+    return path
+
+
+def numeric_run(folder: Path, tests: int, columns: int) -> Path:
+    """Real numbers, 2% of them missing; a test fails by four of them, or by 3% noise."""
+    draw = random.Random(1)
+    (folder / "spectra.csv").write_text("name\na.c:1\n")
+    table, outcomes, matrix = ["test," + ",".join(f"x{i}" for i in range(columns))], ["name,outcome"], []
+    for test in range(tests):
+        x = [draw.random() for _ in range(columns)]
+        failed = (x[0] > x[1] + 0.3 or (x[2] > 0.7 and x[3] < 0.4)) != (draw.random() < 0.03)
+        table.append(f"t{test}," + ",".join("?" if draw.random() < 0.02 else f"{v:.4f}" for v in x))
+        outcomes.append(f"t{test},{'FAIL' if failed else 'PASS'}")
+        matrix.append("1 -" if failed else "1 +")
+    for name, lines in [("attributes.csv", table), ("tests.csv", outcomes), ("matrix.txt", matrix)]:
+        (folder / name).write_text("\n".join(lines) + "\n")
+    return folder
+
+
+def run() -> Iterator[Comparison]:
+    if not WEKA.exists():
+        raise Skipped("Weka is not installed")
+    folder = scratch("rules")
+    j48 = ["java", "-cp", str(WEKA), "weka.classifiers.trees.J48", "-x", "10", "-o", "-t"]
+
+    generated = numeric_run(folder, 10_000, 20)
+    theirs = measure([*j48, write_arff(generated, folder / "numeric.arff", numeric=True)], runs=1)
+    ours = measure([FAULTLINE, "rules", generated])
+    yield Comparison("`rules`, 10,000 tests x 20 numbers, some missing", ours, "Weka J48", theirs)
+
+    space = shared("faults/space/space-15f-full")
+    theirs = measure([*j48, write_arff(space, folder / "space.arff", numeric=False)], runs=3)
+    yield Comparison("`rules`, space-15f-full", measure([FAULTLINE, "rules", space]), "Weka J48", theirs)
+
+    if not (folder / "inputs").exists():
+        subprocess.run(
+            ["tar", "--zstd", "-xf", shared("faults/space-inputs.tar.zst"), "-C", folder], check=True
+        )
+    ours = measure([FAULTLINE, "rules", space, "--inputs", folder / "inputs"], runs=3)
+    yield Comparison("`rules --inputs`, space-15f-full", ours, "Weka J48 on ready-made attributes", theirs)
