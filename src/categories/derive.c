@@ -130,7 +130,8 @@ static void derive_from_text(Deriver *self, const RawColumn *raw, size_t limit) 
         g_clear_pointer(&phrase->counts, g_free);
         g_clear_pointer(&phrase->largest, g_free);
     }
-    if (large) {
+    /* Among short parameters, a rare token only stands in for the value itself. */
+    if (large && raw == raw_values_find(self->raw, RAW_INPUT)) {
         keep_rarities(self, corpus);
     }
 }

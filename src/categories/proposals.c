@@ -7,7 +7,14 @@
 #include "categories/functions.h"
 #include "table/number.h"
 
-enum { MAX_VARIABLES = 120, MAX_PAIRS = 200, MAX_FIELDS = 16, MAX_LABELS = 24, MAX_LABEL_BYTES = 60 };
+enum {
+    MAX_VARIABLES = 120,
+    MAX_PAIRS = 200,
+    MAX_SUMS = 36,
+    MAX_FIELDS = 16,
+    MAX_LABELS = 24,
+    MAX_LABEL_BYTES = 60
+};
 
 /* A raw value, or one field of it. */
 typedef struct {
@@ -243,6 +250,23 @@ static void propose_relations(Proposer *self) {
     }
 }
 
+/* Bounds often involve three neighbours: an offset and a length against a size. */
+static void propose_sums(Proposer *self) {
+    const Variable *variables = (const Variable *)(void *)self->variables->data;
+    for (guint first = 0, count = 0; first + 2 < self->variables->len && count < MAX_SUMS; first++) {
+        const Variable *three = variables + first;
+        bool numeric = some_failing_test_has(self, three[0].raw, three[2].raw);
+        for (size_t i = 0; i < 3; i++) {
+            numeric &= three[i].numbers > 0 && !three[i].is_expectation;
+        }
+        for (size_t whole = 3; numeric && whole-- > 0; count++) {
+            g_autofree char *sum =
+                g_strdup_printf("%s + %s", three[whole == 0].as_number, three[whole == 2 ? 1 : 2].as_number);
+            propose_comparison(self, TIER_SIZE, sum, "< = >", three[whole].as_number);
+        }
+    }
+}
+
 GPtrArray *propose_value_categories(const RawValues *raw, const bool *failed, GPtrArray *texts) {
     g_autoptr(GArray) variables = g_array_new(false, false, sizeof(Variable));
     g_array_set_clear_func(variables, clear_variable);
@@ -260,6 +284,7 @@ GPtrArray *propose_value_categories(const RawValues *raw, const bool *failed, GP
         }
     }
     propose_relations(&proposer);
+    propose_sums(&proposer);
     GPtrArray *proposals = categories_new();
     for (Tier tier = 0; tier < TIER_COUNT; tier++) {
         g_ptr_array_extend_and_steal(proposals, proposer.tiers[tier]);

@@ -10,10 +10,11 @@ size_t test_name_family(const char *name) {
     }
     length = strlen(name);
     size_t stem = length;
-    while (stem > 0 && g_ascii_isdigit(name[stem - 1])) {
+    while (stem > 0 &&
+           (g_ascii_isdigit(name[stem - 1]) || (stem < length && strchr("/_-. ", name[stem - 1])))) {
         stem--;
     }
-    return stem > 0 && stem < length && strchr("/_-. ", name[stem - 1]) ? stem - 1 : stem;
+    return stem;
 }
 
 size_t test_name_container(const char *name) {

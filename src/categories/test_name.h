@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* The length of the start of `name` that the cases of one parameterised test share: "f" of "f[1-a]",
- * "f(1, a)", "f/3" or "f_3". */
+ * "f(1, a)", "f/3" or "f_3_1". */
 size_t test_name_family(const char *name);
 
 /* The length of the start that names the test's class, file or suite; 0 if there is none. */

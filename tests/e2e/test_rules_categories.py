@@ -92,6 +92,12 @@ def test_relations_are_derived_from_raw_columns(faultline, ranges):
     assert conditions(faultline, ranges, "--derive") == ['start > "end"']
 
 
+def test_a_sum_is_compared_with_its_neighbour(faultline, tmp_path):
+    cases = itertools.product(range(1, 6), repeat=3)
+    outcomes = {f"read(at={at}, count={count}, size={size})": at + count == size for at, count, size in cases}
+    assert conditions(faultline, write_run(tmp_path / "run", outcomes)) == ["at + count = size"]
+
+
 def test_keywords_are_derived_from_input_files(faultline, tmp_path, scripts):
     (tmp_path / "inputs/README").write_text("surplus")
     (tmp_path / "inputs/case1.out").write_text("what the test printed")

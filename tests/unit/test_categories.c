@@ -14,6 +14,7 @@ TEST(names_give_their_family_and_parameters) {
         {"a.B#f(int, int)[2] x=1, y=[2, 3]", "a.B#f", "x|1|y|[2, 3]"},
         {"a.B#f[2: 7, no]", "a.B#f", "arg1|7|arg2|no"},
         {"a.B#f[2]", "a.B#f", ""},
+        {"sides_1_-2_3", "sides", ""},
         {"f(1, a)", "f", "arg1|1|arg2|a"},
         {"Ints/Sort.Stable/12", "Ints/Sort.Stable", ""},
     };
