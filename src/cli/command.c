@@ -16,6 +16,17 @@ static void option_info_clear(void *pointer) {
     g_free(option->placeholder);
 }
 
+GStrv split_trailing(GStrv words) {
+    while (*words && !g_str_equal(*words, "--")) {
+        words++;
+    }
+    GStrv trailing = *words ? g_strdupv(words + 1) : NULL;
+    for (; *words; words++) {
+        g_clear_pointer(words, g_free);
+    }
+    return trailing;
+}
+
 Invocation *invocation_new(const Command *command, char **arguments, Feedback *feedback) {
     Invocation *self = g_new(Invocation, 1);
     *self = (Invocation){
@@ -27,15 +38,7 @@ Invocation *invocation_new(const Command *command, char **arguments, Feedback *f
         .options = g_array_new(false, false, sizeof(OptionInfo)),
     };
     g_array_set_clear_func(self->options, option_info_clear);
-    for (char **word = self->operands; *word; word++) {
-        if (g_str_equal(*word, "--")) {
-            self->trailing = g_strdupv(word + 1);
-            for (; *word; word++) {
-                g_clear_pointer(word, g_free);
-            }
-            break;
-        }
-    }
+    self->trailing = split_trailing(self->operands);
     g_autofree char *program = g_strconcat("faultline ", command->name, NULL);
     g_set_prgname(program);
     g_auto(GStrv) examples = g_strsplit(command->examples, "\n", -1);

@@ -33,6 +33,9 @@ struct Invocation {
     bool only_describes;
 };
 
+/* Cuts `words` short at the first "--", and returns what followed it; NULL where there is none. */
+GStrv split_trailing(GStrv words);
+
 /* `arguments` begins with the command's name. */
 Invocation *invocation_new(const Command *command, char **arguments, Feedback *feedback);
 void invocation_free(Invocation *self);

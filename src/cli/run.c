@@ -40,15 +40,19 @@ static GOptionEntry *suite_entries(RunOptions *options) {
     return g_memdup2(entries, sizeof entries);
 }
 
-static void run_options_clear(RunOptions *options) {
-    g_autofree GOptionEntry *entries = suite_entries(options);
-    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
-        if (entry->arg == G_OPTION_ARG_FILENAME_ARRAY) {
-            g_strfreev(*(char ***)entry->arg_data);
+static void clear_values(const GOptionEntry *entries) {
+    for (; entries->long_name; entries++) {
+        if (entries->arg == G_OPTION_ARG_FILENAME_ARRAY) {
+            g_clear_pointer((char ***)entries->arg_data, g_strfreev);
         } else {
-            g_free(*(char **)entry->arg_data);
+            g_clear_pointer((char **)entries->arg_data, g_free);
         }
     }
+}
+
+static void run_options_clear(RunOptions *options) {
+    g_autofree GOptionEntry *entries = suite_entries(options);
+    clear_values(entries);
     g_strfreev(options->command);
     g_free(options->root);
     g_free(options->suite);
@@ -80,24 +84,34 @@ static char *spell_suite(const GOptionEntry *entries, char *const *command) {
     return g_string_free(line, false);
 }
 
-/* Given no options of their own, --resume and --affected take those of the run that they go on from. */
-static bool recall_suite(Invocation *call, RunOptions *options, const GOptionEntry *entries, GError **error) {
-    g_autofree char *earlier = collect_earlier_suite(options);
-    if (!earlier || !*earlier) {
+static GStrv split_suite(const char *suite) {
+    g_autofree char *line = g_strconcat("run ", suite, NULL);
+    GStrv words = NULL;
+    return g_shell_parse_argv(line, NULL, &words, NULL) ? words : g_new0(char *, 1);
+}
+
+/* Given no other options, --resume and --affected take those of the run that they go on from. */
+static bool recall_suite(Feedback *feedback, RunOptions *options, const GOptionEntry *entries,
+                         GError **error) {
+    g_autofree char *earlier = options->command ? NULL : collect_earlier_suite(options);
+    if (!earlier || g_str_equal(earlier, options->suite)) {
         return true;
     }
-    g_autofree char *line = g_strconcat("run ", earlier, NULL);
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(line, NULL, &words, error)) {
-        return false;
+    g_auto(GStrv) given = split_suite(options->suite);
+    g_auto(GStrv) words = split_suite(earlier);
+    for (char **word = given; *word; word++) {
+        if (!g_strv_contains((const char **)words, *word)) {
+            return true;
+        }
     }
-    feedback_remark(call->feedback, "As before: faultline %s", line);
-    g_autoptr(Invocation) before = invocation_new(call->command, words, call->feedback);
-    invocation_add_options(before, entries);
+    feedback_remark(feedback, "As before: faultline run %s", earlier);
     g_free(options->suite);
     options->suite = g_steal_pointer(&earlier);
-    options->command = g_strdupv(before->trailing);
-    return invocation_parse(before, 0, 0, error);
+    clear_values(entries);
+    options->command = split_trailing(words);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_add_main_entries(context, entries, NULL);
+    return g_option_context_parse_strv(context, &words, error);
 }
 
 static bool check_options(RunOptions *options, const char *shard, GError **error) {
@@ -173,7 +187,7 @@ static bool run(Invocation *call, GError **error) {
     options.affected = affected;
     options.command = call->trailing && *call->trailing ? g_strdupv(call->trailing) : NULL;
     options.suite = spell_suite(suite, options.command);
-    if (!*options.suite && (resume || affected) && !recall_suite(call, &options, suite, error)) {
+    if ((resume || affected) && !recall_suite(call->feedback, &options, suite, error)) {
         return false;
     }
 

@@ -27,7 +27,7 @@ typedef struct {
     const char *root;
     const char *horizon; /* "^COMMIT", or NULL where the history is short */
     GPtrArray *files;
-    GArray **dates; /* for each file, an int64_t by line number; empty where git does not track it */
+    GArray **dates; /* for each file, an int64_t by line number; NULL where git does not track it */
     int64_t deadline;
 } Blame;
 
@@ -68,7 +68,7 @@ static void read_blame(const char *text, int64_t uncommitted, GArray *dates) {
 static bool blame_file(unsigned index, unsigned worker G_GNUC_UNUSED, void *data,
                        GError **error G_GNUC_UNUSED) {
     const Blame *blame = data;
-    const char *path = ((RecordedSource *)blame->files->pdata[index])->path;
+    const char *path = ((CatalogFile *)blame->files->pdata[index])->path;
     if (g_get_monotonic_time() < blame->deadline) {
         const char *argv[] = {"git",
                               "blame",
@@ -97,7 +97,7 @@ static GStrv untracked_files(const Blame *blame) {
     bool any = false;
     for (unsigned i = 0; i < blame->files->len; i++) {
         if (!blame->dates[i]) {
-            g_strv_builder_add(builder, ((RecordedSource *)blame->files->pdata[i])->path);
+            g_strv_builder_add(builder, ((CatalogFile *)blame->files->pdata[i])->path);
             any = true;
         }
     }
@@ -106,9 +106,20 @@ static GStrv untracked_files(const Blame *blame) {
     return g_strsplit(text ? text : "", "\n", -1);
 }
 
+static GPtrArray *suspect_files(const Catalog *catalog) {
+    GPtrArray *files = g_ptr_array_new();
+    for (unsigned i = 0; i < catalog->files->len; i++) {
+        CatalogFile *file = catalog->files->pdata[i];
+        if (file->ran_in_failure && file->role == ROLE_SOURCE) {
+            g_ptr_array_add(files, file);
+        }
+    }
+    return files;
+}
+
 void history_date_lines(const RunJob *job, RunWriter *writer) {
     const char *root = job->options->root;
-    g_autoptr(GPtrArray) files = recorder_suspect_files(job->recorder);
+    g_autoptr(GPtrArray) files = suspect_files(recorder_catalog(job->recorder));
     const char *argv[] = {"git",    "rev-list",     "--first-parent", "-n", "1",
                           "--skip", RECENT_COMMITS, "HEAD",           "--", NULL};
     g_autofree char *oldest = files->len ? ask_git(root, argv) : NULL;
@@ -123,12 +134,12 @@ void history_date_lines(const RunJob *job, RunWriter *writer) {
 
     g_auto(GStrv) untracked = untracked_files(&blame);
     for (unsigned i = 0; i < files->len; i++) {
-        const RecordedSource *file = files->pdata[i];
+        const CatalogFile *file = files->pdata[i];
         g_autoptr(GArray) known = dates[i];
         int64_t whole =
             g_strv_contains((const char **)untracked, file->path) ? modification_time(root, file->path) : 0;
         for (unsigned k = 0; (known || whole) && k < file->lines->len; k++) {
-            RecordedLine line = g_array_index(file->lines, RecordedLine, k);
+            CatalogLine line = g_array_index(file->lines, CatalogLine, k);
             bool is_dated = known && line.number < known->len;
             run_writer_set_changed(writer, line.id,
                                    is_dated ? g_array_index(known, int64_t, line.number) : whole);

@@ -65,10 +65,9 @@ static bool follow_stream(Launch *self, ProbeStream *stream, bool is_over, GErro
     if (!probe_stream_read(stream, error)) {
         return false;
     }
-    double timeout = self->job->options->timeout > 0 ? self->job->options->timeout : RUN_DEFAULT_TIMEOUT;
     pid_t process = probe_stream_busy_process(stream);
     bool is_dead = is_over || (process && process_has_ended(process, 0));
-    if (!is_dead && process && probe_stream_find_hung(stream, timeout)) {
+    if (!is_dead && process && probe_stream_find_hung(stream, self->job->options->timeout)) {
         end_process(process, self->command->last_signal);
         self->any_died = is_dead = true;
     }

@@ -8,7 +8,7 @@
  *
  *   process  PID                      first; whom to signal when a test hangs
  *   lines    PATH FUNCTION ID:LINE ID:LINE ...          executable lines; FUNCTION may be empty
- *   branches ID:LINE_ID:ORDINAL ...                     ways out of declared lines
+ *   branches ID:LINE_ID:ORDINAL ...                     ways out of declared lines; ID may be a line's too
  *   testcode PATH                     this file holds tests
  *   expect   COUNT                    so many more tests will run (optional)
  *   omit     NAME                     this test exists, but the selection leaves it out
@@ -17,6 +17,8 @@
  *   command  KEY TEXT                 a shell command that runs the test alone
  *   hits     KEY ID ID:COUNT ...      may be repeated
  *   frame    KEY PATH LINE FUNCTION   innermost first
+ *   limit    KEY SECONDS              the project's own time limit for the test
+ *   settled  KEY                      if it fails, do not rerun it
  *   end      KEY VERDICT MESSAGE SECONDS                passed, failed, skipped, crashed or timeout
  *   warn     TEXT
  *

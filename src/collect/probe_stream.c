@@ -6,15 +6,15 @@
 
 enum { ID_LIMIT = 1 << 26, MAX_FIELDS = 6, CHUNK = 1 << 16 };
 
-/* What a probe's id stands for. */
+/* What a probe's id stands for: the recorder's ids plus 1, so that 0 is HIT_IGNORED. */
 typedef struct {
-    uint32_t id_after; /* the recorder's id plus 1, so that 0 is HIT_IGNORED */
-    bool is_branch;
+    uint32_t line, branch;
 } Meaning;
 
 typedef struct {
     TestRecord *record;
     int64_t started;
+    double limit;
     bool hung;
 } OpenTest;
 
@@ -86,16 +86,17 @@ static Meaning meaning_of(const ProbeStream *self, uint64_t id) {
     return id < self->meanings->len ? g_array_index(self->meanings, Meaning, id) : (Meaning){0};
 }
 
-static void define(ProbeStream *self, uint64_t id, uint32_t recorder_id, bool is_branch) {
+static void define(ProbeStream *self, uint64_t id, Meaning meaning) {
     if (id < ID_LIMIT) {
         g_array_set_size(self->meanings, MAX(self->meanings->len, id + 1));
-        g_array_index(self->meanings, Meaning, id) = (Meaning){recorder_id + 1, is_branch};
+        g_array_index(self->meanings, Meaning, id) = meaning;
     }
 }
 
 static void add_hit(const ProbeStream *self, TestRecord *record, uint64_t id, uint64_t count) {
     Meaning meaning = meaning_of(self, id);
-    (meaning.is_branch ? test_record_add_branch : test_record_add_line)(record, meaning.id_after - 1, count);
+    test_record_add_line(record, meaning.line - 1, count);
+    test_record_add_branch(record, meaning.branch - 1, count);
 }
 
 static char *resolve(const ProbeStream *self, const char *path) {
@@ -104,96 +105,102 @@ static char *resolve(const ProbeStream *self, const char *path) {
 
 /* Each takes the fields after the record's name, and the open test where the first of them is a key. */
 
-static void read_process(ProbeStream *self, char **fields, TestRecord *record G_GNUC_UNUSED) {
+static void read_process(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     uint32_t process = number_in(fields[0]);
     self->process = process > 1 && process <= INT32_MAX ? (pid_t)process : 0;
 }
 
-static void read_lines(ProbeStream *self, char **fields, TestRecord *record G_GNUC_UNUSED) {
+static void read_lines(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     g_autofree char *path = resolve(self, fields[0]);
     for (uint64_t item[2]; path && take_item(&fields[2], item, 2) == 2;) {
-        define(self, item[0], recorder_line(self->recorder, path, item[1], fields[1]), false);
+        define(self, item[0], (Meaning){recorder_line(self->recorder, path, item[1], fields[1]) + 1});
     }
 }
 
-static void read_branches(ProbeStream *self, char **fields, TestRecord *record G_GNUC_UNUSED) {
+static void read_branches(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     for (uint64_t item[3]; take_item(&fields[0], item, 3) == 3;) {
-        Meaning line = meaning_of(self, item[1]);
-        if (!line.is_branch) {
-            define(self, item[0], recorder_branch(self->recorder, line.id_after - 1, item[2]), true);
-        }
+        uint32_t branch = recorder_branch(self->recorder, meaning_of(self, item[1]).line - 1, item[2]);
+        define(self, item[0], (Meaning){meaning_of(self, item[0]).line, branch + 1});
     }
 }
 
-static void read_testcode(ProbeStream *self, char **fields, TestRecord *record G_GNUC_UNUSED) {
+static void read_testcode(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     g_autofree char *path = resolve(self, fields[0]);
     if (path) {
         recorder_mark_test_code(self->recorder, path);
     }
 }
 
-static void read_expect(ProbeStream *self, char **fields, TestRecord *record G_GNUC_UNUSED) {
+static void read_expect(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     self->counts->expected += number_in(fields[0]);
     recorder_expect(self->recorder, number_in(fields[0]));
 }
 
-static void read_omit(ProbeStream *self, char **fields, TestRecord *record G_GNUC_UNUSED) {
+static void read_omit(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     self->counts->omitted++;
     recorder_wants(self->recorder, fields[0]);
 }
 
-static void read_warn(ProbeStream *self, char **fields, TestRecord *record G_GNUC_UNUSED) {
+static void read_warn(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     recorder_warn(self->recorder, "%s", fields[0]);
 }
 
-static void read_start(ProbeStream *self, char **fields, TestRecord *record G_GNUC_UNUSED) {
-    OpenTest test = {test_record_new(fields[1]), g_get_monotonic_time()};
-    g_hash_table_insert(self->open, g_strdup(fields[0]), g_memdup2(&test, sizeof test));
+static void read_start(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    OpenTest opened = {test_record_new(fields[1]), g_get_monotonic_time(), RUN_DEFAULT_TIMEOUT};
+    g_hash_table_insert(self->open, g_strdup(fields[0]), g_memdup2(&opened, sizeof opened));
 }
 
-static void read_param(ProbeStream *self G_GNUC_UNUSED, char **fields, TestRecord *record) {
-    test_record_add_parameter(record, fields[1], fields[2]);
+static void read_param(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
+    test_record_add_parameter(test->record, fields[1], fields[2]);
 }
 
-static void read_command(ProbeStream *self G_GNUC_UNUSED, char **fields, TestRecord *record) {
-    g_free(record->command);
-    record->command = g_strdup(fields[1]);
+static void read_command(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
+    g_free(test->record->command);
+    test->record->command = g_strdup(fields[1]);
 }
 
-static void read_hits(ProbeStream *self, char **fields, TestRecord *record) {
+static void read_settled(ProbeStream *self G_GNUC_UNUSED, char **fields G_GNUC_UNUSED, OpenTest *test) {
+    test->record->is_settled = true;
+}
+
+static void read_limit(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
+    test->limit = g_ascii_strtod(fields[1], NULL);
+}
+
+static void read_hits(ProbeStream *self, char **fields, OpenTest *test) {
     uint64_t item[2];
     for (int count; (count = take_item(&fields[1], item, 2));) {
-        add_hit(self, record, item[0], count == 2 ? item[1] : 1);
+        add_hit(self, test->record, item[0], count == 2 ? item[1] : 1);
     }
 }
 
-static void read_frame(ProbeStream *self, char **fields, TestRecord *record) {
+static void read_frame(ProbeStream *self, char **fields, OpenTest *test) {
     g_autofree char *path = resolve(self, fields[1]);
     if (path) {
-        test_record_add_frame(record, path, number_in(fields[2]), fields[3]);
+        test_record_add_frame(test->record, path, number_in(fields[2]), fields[3]);
     }
 }
 
-static void read_end(ProbeStream *self G_GNUC_UNUSED, char **fields, TestRecord *record) {
+static void read_end(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
     static const char *const verdicts[] = {"passed", "failed", "crashed", "timeout", "skipped"};
-    record->verdict = VERDICT_FAILED;
+    test->record->verdict = VERDICT_FAILED;
     for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
-        record->verdict = g_str_equal(fields[1], verdicts[i]) ? i : record->verdict;
+        test->record->verdict = g_str_equal(fields[1], verdicts[i]) ? i : test->record->verdict;
     }
-    record->message = *fields[2] ? g_strdup(fields[2]) : NULL;
-    record->seconds = g_ascii_strtod(fields[3], NULL);
+    test->record->message = *fields[2] ? g_strdup(fields[2]) : NULL;
+    test->record->seconds = g_ascii_strtod(fields[3], NULL);
 }
 
 static const struct {
     const char *name;
-    void (*read)(ProbeStream *self, char **fields, TestRecord *record);
+    void (*read)(ProbeStream *self, char **fields, OpenTest *test);
     bool has_key;
 } kinds[] = {
     {"hits", read_hits, true}, {"start", read_start},       {"command", read_command, true},
     {"end", read_end, true},   {"param", read_param, true}, {"frame", read_frame, true},
     {"lines", read_lines},     {"branches", read_branches}, {"omit", read_omit},
     {"process", read_process}, {"expect", read_expect},     {"testcode", read_testcode},
-    {"warn", read_warn},
+    {"warn", read_warn},       {"limit", read_limit, true}, {"settled", read_settled, true},
 };
 
 static void unescape(char *field) {
@@ -232,7 +239,7 @@ static bool read_record(ProbeStream *self, char *line, GError **error) {
         }
         OpenTest *test = kinds[i].has_key ? g_hash_table_lookup(self->open, fields[1]) : NULL;
         if (test || !kinds[i].has_key) {
-            kinds[i].read(self, fields + 1, test ? test->record : NULL);
+            kinds[i].read(self, fields + 1, test);
         }
         if (test && kinds[i].read == read_end) {
             bool saved = save(self, test, error);
@@ -277,14 +284,14 @@ pid_t probe_stream_busy_process(const ProbeStream *self) {
     return g_hash_table_size(self->open) ? self->process : 0;
 }
 
-bool probe_stream_find_hung(ProbeStream *self, double limit) {
+bool probe_stream_find_hung(ProbeStream *self, double timeout) {
     bool found = false;
     GHashTableIter each;
     void *value;
     for (g_hash_table_iter_init(&each, self->open); g_hash_table_iter_next(&each, NULL, &value);) {
         OpenTest *test = value;
         test->record->seconds = age_of(test);
-        test->hung = test->hung || test->record->seconds > limit;
+        test->hung = test->hung || test->record->seconds > (timeout > 0 ? timeout : test->limit);
         found = found || test->hung;
     }
     return found;

@@ -21,9 +21,9 @@ bool probe_stream_read(ProbeStream *self, GError **error);
 /* The process that is running tests; 0 where no test is open or the probe has not said. */
 pid_t probe_stream_busy_process(const ProbeStream *self);
 
-/* Marks the open tests that started more than `limit` seconds ago as hung, and tells whether there are any.
- */
-bool probe_stream_find_hung(ProbeStream *self, double limit);
+/* Marks the open tests that are past their time as hung, and tells whether there are any. `timeout` is the
+ * user's, as in RunOptions. */
+bool probe_stream_find_hung(ProbeStream *self, double timeout);
 
 /* Records the tests that were open when the process died: the hung ones if there are any, else all as
  * crashed. `died` tells whether there were any. */

@@ -1,19 +1,9 @@
 /* One lock guards everything: a test's record takes tens of microseconds to save, and its process a thousand.
  */
-#include <stdlib.h>
-
 #include "base/files.h"
 #include "collect/recording.h"
-#include "formats/store_folder.h"
 
 enum { MESSAGE_LIMIT = 4000, FRAME_LIMIT = 64 };
-
-typedef struct {
-    RecordedSource source; /* its path is relative to the root */
-    uint32_t id;           /* NO_FILE until the run holds it */
-    FileRole role;
-    bool ran, ran_in_failure;
-} File;
 
 typedef struct {
     uint32_t id;
@@ -28,21 +18,14 @@ struct Recorder {
     RunWriter *writer;
     Feedback *feedback;
     GStringChunk *strings;
-    GHashTable *files;     /* relative path to File */
-    GHashTable *spellings; /* path as given to File, or to NULL outside the project */
-    GPtrArray *line_files; /* by line id */
-    GHashTable *results;   /* name to Result */
-    GHashTable *spared;    /* name to whether it has been met */
+    Catalog *catalog;
+    GHashTable *results; /* name to Result */
+    GHashTable *spared;  /* name to whether it has been met */
     GHashTable *warnings;
     unsigned round, met, done, expected;
 };
 
 #define HOLD(self) g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&(self)->lock)
-
-static void free_file(void *file) {
-    g_array_unref(((File *)file)->source.lines);
-    g_free(file);
-}
 
 Recorder *recorder_new(const RunOptions *options, Feedback *feedback) {
     Recorder *self = g_new(Recorder, 1);
@@ -50,9 +33,7 @@ Recorder *recorder_new(const RunOptions *options, Feedback *feedback) {
         .options = options,
         .feedback = feedback,
         .strings = g_string_chunk_new(64 << 10),
-        .files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_file),
-        .spellings = g_hash_table_new(g_str_hash, g_str_equal),
-        .line_files = g_ptr_array_new(),
+        .catalog = catalog_new(options),
         .results = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .spared = g_hash_table_new(g_str_hash, g_str_equal),
         .warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -63,9 +44,7 @@ Recorder *recorder_new(const RunOptions *options, Feedback *feedback) {
 
 void recorder_free(Recorder *self) {
     g_mutex_clear(&self->lock);
-    g_hash_table_unref(self->files);
-    g_hash_table_unref(self->spellings);
-    g_ptr_array_unref(self->line_files);
+    catalog_free(self->catalog);
     g_hash_table_unref(self->results);
     g_hash_table_unref(self->spared);
     g_hash_table_unref(self->warnings);
@@ -81,82 +60,23 @@ static char *keep(Recorder *self, const char *text) {
     return g_string_chunk_insert(self->strings, text);
 }
 
-static File *file_at(Recorder *self, const char *relative) {
-    File *file = g_hash_table_lookup(self->files, relative);
-    if (!file) {
-        file = g_new(File, 1);
-        *file = (File){{keep(self, relative), g_array_new(false, false, sizeof(RecordedLine))},
-                       NO_FILE,
-                       scope_role(relative, (const char **)self->options->include,
-                                  (const char **)self->options->exclude)};
-        g_hash_table_insert(self->files, (char *)file->source.path, file);
-    }
-    return file;
-}
-
-/* A file that is reached through a link in the project is the project's, wherever the link leads. */
-static File *find_file(Recorder *self, const char *path) {
-    void *file = NULL;
-    if (!g_hash_table_lookup_extended(self->spellings, path, NULL, &file)) {
-        const char *root = self->options->root;
-        g_autofree char *joined =
-            g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(root, path, NULL);
-        g_autofree char *real = realpath(joined, NULL);
-        g_autofree char *plain = g_canonicalize_filename(joined, NULL);
-        const char *relative = !real                    ? NULL
-                               : path_below(real, root) ? path_below(real, root)
-                                                        : path_below(plain, root);
-        if (relative && !g_str_has_prefix(relative, STORE_NAME "/") &&
-            g_file_test(real, G_FILE_TEST_IS_REGULAR)) {
-            file = file_at(self, relative);
-        }
-        g_hash_table_insert(self->spellings, keep(self, path), file);
-    }
-    return file;
-}
-
-static File *store_file(Recorder *self, const char *path) {
-    File *file = find_file(self, path);
-    if (file && file->id == NO_FILE) {
-        StoredFile stored = {file->source.path, file->role};
-        g_autofree char *absolute = g_build_filename(self->options->root, stored.path, NULL);
-        g_autofree char *hash G_GNUC_UNUSED = stored_file_stamp(&stored, absolute);
-        file->id = run_writer_file(self->writer, &stored);
-    }
-    return file;
-}
-
-static void note_line(Recorder *self, File *file, RecordedLine line) {
-    if (line.id == self->line_files->len) {
-        g_ptr_array_add(self->line_files, file);
-        g_array_append_val(file->source.lines, line);
-    }
-}
-
 uint32_t recorder_line(Recorder *self, const char *path, uint32_t line, const char *function) {
     HOLD(self);
-    File *file = line ? store_file(self, path) : NULL;
-    if (!file) {
-        return HIT_IGNORED;
-    }
-    uint32_t id =
-        run_writer_line(self->writer, &(StoredLine){file->id, line, function && *function ? function : NULL});
-    note_line(self, file, (RecordedLine){id, line});
-    return id;
+    return catalog_add_line(self->catalog, self->writer, path, line, function);
 }
 
 uint32_t recorder_branch(Recorder *self, uint32_t line_id, uint32_t ordinal) {
     HOLD(self);
-    bool is_ranked =
-        line_id < self->line_files->len && ((File *)self->line_files->pdata[line_id])->role == ROLE_SOURCE;
+    const GPtrArray *files = self->catalog->line_files;
+    bool is_ranked = line_id < files->len && ((CatalogFile *)files->pdata[line_id])->role == ROLE_SOURCE;
     return is_ranked ? run_writer_branch(self->writer, (StoredBranch){line_id, ordinal}) : HIT_IGNORED;
 }
 
 void recorder_mark_test_code(Recorder *self, const char *path) {
     HOLD(self);
-    File *file = store_file(self, path);
+    CatalogFile *file = catalog_add_file(self->catalog, self->writer, path);
     if (file && file->role == ROLE_SOURCE &&
-        !scope_matches(file->source.path, (const char **)self->options->include)) {
+        !scope_matches(file->path, (const char **)self->options->include)) {
         file->role = ROLE_TEST;
         run_writer_set_role(self->writer, file->id, ROLE_TEST);
     }
@@ -164,7 +84,7 @@ void recorder_mark_test_code(Recorder *self, const char *path) {
 
 void recorder_depend_on(Recorder *self, const char *path) {
     HOLD(self);
-    store_file(self, path);
+    catalog_add_file(self->catalog, self->writer, path);
 }
 
 /* A hang is not rerun: that would cost its whole time limit again. */
@@ -210,17 +130,8 @@ void recorder_expect_no_more(Recorder *self) {
 }
 
 static void note_result(Recorder *self, const TestRecord *record, uint32_t id) {
-    Result result = {id, record->verdict, 1};
-    bool failed = verdict_is_failure(record->verdict);
-    for (unsigned i = 0; i < record->lines->len; i++) {
-        uint32_t line = g_array_index(record->lines, Hit, i).id;
-        if (line < self->line_files->len) {
-            File *file = self->line_files->pdata[line];
-            file->ran = true;
-            file->ran_in_failure |= failed;
-            result.ran_source |= file->role == ROLE_SOURCE;
-        }
-    }
+    Result result = {id, record->verdict, record->is_settled ? INT_MAX : 1};
+    result.ran_source = catalog_note_hits(self->catalog, record->lines, verdict_is_failure(record->verdict));
     g_hash_table_insert(self->results, keep(self, record->name), g_memdup2(&result, sizeof result));
 }
 
@@ -229,10 +140,11 @@ static void tidy(Recorder *self, TestRecord *record) {
     unsigned kept = 0;
     for (unsigned i = 0; i < record->frames->len && kept < FRAME_LIMIT; i++) {
         TestFrame *frame = record->frames->pdata[i];
-        const File *file = frame->path && frame->line ? find_file(self, frame->path) : NULL;
+        const CatalogFile *file =
+            frame->path && frame->line ? catalog_find(self->catalog, frame->path) : NULL;
         if (file) {
             g_free(frame->path);
-            frame->path = g_strdup(file->source.path);
+            frame->path = g_strdup(file->path);
             record->frames->pdata[i] = record->frames->pdata[kept];
             record->frames->pdata[kept++] = frame;
         }
@@ -299,21 +211,7 @@ static bool resume_test(TestRecord *record, void *data, GError **error G_GNUC_UN
 }
 
 bool recorder_resume(Recorder *self, StoredRun *run, GError **error) {
-    for (uint32_t id = 0; id < run->files->len; id++) {
-        const StoredFile *stored = &g_array_index(run->files, StoredFile, id);
-        File *file = file_at(self, stored->path);
-        file->id = id;
-        file->role = stored->role;
-    }
-    for (uint32_t id = 0; id < run->lines->len; id++) {
-        const StoredLine *line = &g_array_index(run->lines, StoredLine, id);
-        if (line->file == NO_FILE) {
-            return fail_at(error, run->path, 0, "an imported run cannot be resumed");
-        }
-        File *file = file_at(self, g_array_index(run->files, StoredFile, line->file).path);
-        note_line(self, file, (RecordedLine){id, line->line});
-    }
-    return stored_run_visit(run, resume_test, self, error);
+    return catalog_resume(self->catalog, run, error) && stored_run_visit(run, resume_test, self, error);
 }
 
 void recorder_spare(Recorder *self, const char *name) {
@@ -361,12 +259,12 @@ RecorderTotals recorder_totals(Recorder *self) {
         totals.by_verdict[((Result *)value)->verdict]++;
         totals.failed += verdict_is_failure(((Result *)value)->verdict);
     }
-    for (g_hash_table_iter_init(&each, self->files); g_hash_table_iter_next(&each, NULL, &value);) {
-        const File *file = value;
+    for (unsigned i = 0; i < self->catalog->files->len; i++) {
+        const CatalogFile *file = self->catalog->files->pdata[i];
         totals.ran_source |= file->ran && file->role == ROLE_SOURCE;
         if (file->ran && file->role != ROLE_SOURCE &&
-            (!totals.left_out || strcmp(file->source.path, totals.left_out) < 0)) {
-            totals.left_out = file->source.path;
+            (!totals.left_out || strcmp(file->path, totals.left_out) < 0)) {
+            totals.left_out = file->path;
         }
     }
     return totals;
@@ -390,15 +288,6 @@ GPtrArray *recorder_names(Recorder *self, Verdict verdict, bool uncovered) {
     return names;
 }
 
-GPtrArray *recorder_suspect_files(Recorder *self) {
-    GPtrArray *files = g_ptr_array_new();
-    GHashTableIter each;
-    void *value;
-    for (g_hash_table_iter_init(&each, self->files); g_hash_table_iter_next(&each, NULL, &value);) {
-        File *file = value;
-        if (file->ran_in_failure && file->role == ROLE_SOURCE) {
-            g_ptr_array_add(files, &file->source);
-        }
-    }
-    return files;
+const Catalog *recorder_catalog(const Recorder *self) {
+    return self->catalog;
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/feedback.h"
-#include "collect/runner.h"
-#include "formats/run_writer.h"
+#include "collect/catalog.h"
 
 Recorder *recorder_new(const RunOptions *options, Feedback *feedback);
 void recorder_free(Recorder *self);
@@ -43,15 +42,5 @@ RecorderTotals recorder_totals(Recorder *self);
 /* The names of the tests with that verdict, sorted; with `uncovered`, only those that ran no source. */
 GPtrArray *recorder_names(Recorder *self, Verdict verdict, bool uncovered);
 
-typedef struct {
-    const char *path;
-    GArray *lines; /* RecordedLine */
-} RecordedSource;
-
-typedef struct {
-    uint32_t id;
-    uint32_t number;
-} RecordedLine;
-
-/* The source files that failing tests ran, as RecordedSource that stay the recorder's. */
-GPtrArray *recorder_suspect_files(Recorder *self);
+/* For use once the tests have ended. */
+const Catalog *recorder_catalog(const Recorder *self);

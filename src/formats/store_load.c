@@ -167,7 +167,7 @@ static void sort_tests(Test *tests, uint32_t count) {
 }
 
 /* A project may have moved, and a run may come from anywhere: the stored root is believed only where it lies
- * in the project that holds the run, or in the working directory. */
+ * in the project or the folder that holds the run, or in the working directory. */
 static char *find_root(const StoredRun *run) {
     g_autofree char *owner = realpath(run->folder, NULL);
     char *store = owner ? g_strrstr(owner, "/" STORE_NAME "/") : NULL;
@@ -175,8 +175,13 @@ static char *find_root(const StoredRun *run) {
         store[store == owner] = '\0';
     }
     g_autofree char *project = store ? g_strdup(owner) : realpath(".", NULL);
-    g_autofree char *stored = realpath(stored_run_property(run, "root"), NULL);
-    if (project && stored && (g_str_equal(stored, project) || path_below(stored, project))) {
+    const char *root = stored_run_property(run, "root");
+    g_autofree char *named =
+        g_path_is_absolute(root) ? g_strdup(root) : g_build_filename(run->folder, root, NULL);
+    g_autofree char *stored = *root ? realpath(named, NULL) : NULL;
+    if (project && stored &&
+        (g_str_equal(stored, project) || path_below(stored, project) ||
+         (owner && path_below(stored, owner)))) {
         return g_steal_pointer(&stored);
     }
     return store ? g_steal_pointer(&project) : NULL;

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     char *name; /* unique, and the same in every run of the suite */
     Verdict verdict;
+    bool is_settled; /* a rerun would tell nothing, as of a module that cannot be imported */
     double seconds;
     char *message;         /* why it failed, or NULL */
     char *input;           /* path of the file that it was given, or NULL */

@@ -16,7 +16,7 @@ stream: Stream | None = None
 def start() -> None:
     """Begins to record, if `faultline run` started this process."""
     global stream
-    if "FAULTLINE_SPOOL" not in os.environ or sys.version_info < (3, 9):
+    if "FAULTLINE_SPOOL" not in os.environ:
         return
     try:
         stream = Stream(os.environ["FAULTLINE_SPOOL"], os.environ.get("FAULTLINE_PARENT"))

@@ -62,16 +62,19 @@ class Importer:
         self.kept: list[CodeType] = []
 
     def probed(self, code: CodeType) -> CodeType:
-        path = self.project.source(code.co_filename)
+        try:
+            path = self.project.source(code.co_filename)
+        except Exception:
+            return code  # A test has mocked the file system.
         if not path:
             return code
         # Numba compiles from bytecode, and would reject the probes.
         if not any(name.partition(".")[0] == "numba" for name in code.co_names):
             try:
-                rewritten, functions, branch_lines = _rewrite_cached(code)
-                return _bind(rewritten, self.stream.marks, self.stream.declare(path, functions, branch_lines))
-            except (OSError, RecursionError):
-                pass
+                rewritten, functions, outcomes = _rewrite_cached(code)
+                return _bind(rewritten, self.stream.marks, self.stream.declare(path, functions, outcomes))
+            except Exception:
+                pass  # Whatever stops the rewriting must not fail a test.
         self.trace(code.co_filename)
         return code
 
@@ -93,7 +96,7 @@ class Importer:
             path = self.project.source(code.co_filename) or code.co_filename
             try:
                 base = self.stream.declare(path, functions_by_line(code, lines_of) or {1: ""}, [])
-            except OSError:
+            except Exception:
                 return None
             self.traced_bases.update((id(inner), base) for inner, _ in walk(code))
             self.kept.append(code)

@@ -1,7 +1,7 @@
 """Line probes for Python 3.12 and later, through sys.monitoring.
 
-Each probe switches itself off when it fires, so a hot loop runs at full speed. Between tests only the functions
-that ran are armed again.
+Each probe switches itself off when it fires, so a hot loop runs at full speed. Between tests only the
+functions that ran are armed again.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ monitoring: Any = sys.__dict__["monitoring"]
 DISABLE = monitoring.DISABLE
 # Before 3.14 the two ways out of a branch cannot be switched off apart, which makes them too dear.
 HAS_BRANCHES = sys.version_info >= (3, 14)
-UNRESERVED_TOOLS = (4, 3)
+TOOLS_BY_PREFERENCE = (4, 5, 3, 2)  # Debuggers take 0, coverage.py 1, profilers 2 and Hypothesis 3.
 
 
 def _lines(code: Any) -> list[int | None]:
@@ -44,7 +44,9 @@ class Monitor:
         self.stream = stream
         self.marks = stream.marks
         self.epoch = stream.header[EPOCH]
-        self.events = monitoring.events.LINE
+        # Once specialised, a function whose body is on the line of its `def` or `lambda` reports that line no
+        # more. Asking for its start undoes the specialisation.
+        self.events = monitoring.events.LINE | monitoring.events.PY_START
         if HAS_BRANCHES:
             self.events |= monitoring.events.BRANCH_LEFT | monitoring.events.BRANCH_RIGHT
         # Keyed by id(code), since hashing code is slow. `kept` stops an id from being used again.
@@ -56,8 +58,8 @@ class Monitor:
     def adopt(self, code: CodeType, path: str) -> None:
         functions = functions_by_line(code, _lines) or {1: ""}
         branches = [(inner, _branches(inner)) for inner, _ in walk(code)]
-        branch_lines = [line for _, jumps in branches for _, line in jumps for _ in range(2)]
-        base = self.stream.declare(path, functions, branch_lines)
+        outcomes = [(line, 0) for _, jumps in branches for _, line in jumps for _ in range(2)]
+        base = self.stream.declare(path, functions, outcomes)
         next_id = base + max(functions) + 1
         for inner, jumps in branches:
             self.branch_ids[id(inner)] = {offset: next_id + 2 * i for i, (offset, _) in enumerate(jumps)}
@@ -67,13 +69,15 @@ class Monitor:
 
     def on_start(self, code: CodeType, _offset: int) -> object:
         if id(code) not in self.bases:
-            path = self.project.source(code.co_filename)
-            if not path:
-                return DISABLE
             try:
+                path = self.project.source(code.co_filename)
+                if not path:
+                    return DISABLE
                 self.adopt(code, path)
-            except (OSError, RecursionError):
-                return None
+            except Exception:
+                return (
+                    None  # A test has mocked the file system or filled the stack. The next call tries again.
+                )
         monitoring.set_local_events(self.tool, code, self.events)
         if not self.stream.is_helper:
             return DISABLE
@@ -108,18 +112,22 @@ class Monitor:
 
 
 def install(project: Project, stream: Stream) -> None:
-    tool = next((tool for tool in UNRESERVED_TOOLS if monitoring.get_tool(tool) is None), None)
-    if tool is None:
+    free = [tool for tool in TOOLS_BY_PREFERENCE if monitoring.get_tool(tool) is None]
+    if len(free) < 2:
         stream.write(record("warn", "other tools hold every free slot of sys.monitoring"))
         return
+    # One tool meets each function once; the other is switched on and off for the project's functions.
+    finder, tool = free[:2]
+    monitoring.use_tool_id(finder, "faultline finder")
     monitoring.use_tool_id(tool, "faultline")
     monitor = Monitor(tool, project, stream)
     events = monitoring.events
-    monitoring.register_callback(tool, events.PY_START, monitor.on_start)
+    monitoring.register_callback(finder, events.PY_START, monitor.on_start)
+    monitoring.register_callback(tool, events.PY_START, lambda _code, _offset: DISABLE)
     monitoring.register_callback(tool, events.LINE, monitor.on_line)
     if HAS_BRANCHES:
         monitoring.register_callback(tool, events.BRANCH_LEFT, monitor.on_left)
         monitoring.register_callback(tool, events.BRANCH_RIGHT, monitor.on_right)
-    monitoring.set_events(tool, events.PY_START)
+    monitoring.set_events(finder, events.PY_START)
     stream.rearm = monitor.rearm  # type: ignore[method-assign]
     os.register_at_fork(after_in_child=monitoring.restart_events)

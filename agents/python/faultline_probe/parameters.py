@@ -9,7 +9,7 @@ from typing import Any
 
 LENGTH_LIMIT = 1000
 ITEM_LIMIT = 20
-BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
+BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
 VALUE_MODULES = ("datetime", "decimal", "fractions", "pathlib", "pathlib._local", "uuid", "ipaddress")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from .stream import Stream, record
 
@@ -47,7 +48,7 @@ class Project:
         self._stream = stream
         self._sources: dict[str, str | None] = {}
         self._real_folders: dict[str, str] = {}
-        self._library = os.path.dirname(os.__file__) + "/"
+        self._interpreter_folders = (os.path.dirname(os.__file__) + "/", os.path.join(sys.prefix, "bin/"))
         self._source_folders = [
             folder for folder in (root, os.path.join(root, "src")) if os.path.isdir(folder)
         ]
@@ -56,25 +57,21 @@ class Project:
     def source(self, filename: str) -> str | None:
         """Returns the project's file from which code called `filename` came, if it is to be probed."""
         if filename not in self._sources:
-            self._sources[filename] = None  # The search itself runs Python code.
-            try:
-                path = self._find(filename)
-                if path and is_test_module(path):
-                    mark_of_file(self._stream, path)
-                else:
-                    self._sources[filename] = path
-            except Exception:
-                del self._sources[filename]  # A test has mocked the file system; ask again later.
-                return None
+            path = self._find(filename)
+            if path and is_test_module(path):
+                mark_of_file(self._stream, path)
+                path = None
+            self._sources[filename] = path
         return self._sources[filename]
 
     def _find(self, filename: str) -> str | None:
-        if not filename.endswith(".py"):
+        # A script may have no ending. Templates, whose code is named after them, have another.
+        if filename.startswith("<") or os.path.splitext(filename)[1] not in (".py", ""):
             return None
-        _, installed, within = filename.rpartition("-packages/")
-        if installed and ("/site-packages/" in filename or "/dist-packages/" in filename):
+        outer, _, within = filename.removeprefix(self._root).rpartition("-packages/")
+        if outer.endswith(("/site", "/dist")):
             return self._original_of(filename, within)
-        if filename.startswith(self._library):
+        if filename.startswith(self._interpreter_folders):
             return None
         folder, name = os.path.split(os.path.abspath(filename))
         if folder not in self._real_folders:
@@ -96,8 +93,6 @@ class Project:
                         if original.read() == copy.read():
                             return path
                     self._stream.write(
-                        record(
-                            "warn", f"the tests ran {installed}, which differs from {path}: pip install -e ."
-                        )
+                        record("warn", f"{installed} differs from {path}; use pip install -e .")
                     )
         return None

@@ -13,19 +13,21 @@ from typing import Any
 
 import pytest
 from _pytest.assertion import rewrite
+from _pytest.reports import CollectReport
 
 import faultline_probe
 
 from .parameters import spell
 from .project import is_test_module
+from .pytest_fixtures import SharedFixtures
 from .session import KEY, Session
 from .spare import Spare
 from .stream import Stream, record
 
+TIMEOUT_MARGIN = 5  # Seconds in which pytest-timeout may end a test itself.
+
 Wrapper = Generator[None, Any, None]
-# Old-style wrappers are the ones that every release of pytest takes.
-wrapper: Any = pytest.hookimpl(hookwrapper=True, tryfirst=True)
-first: Any = pytest.hookimpl(tryfirst=True)
+# The wrappers are of the old style, which every release of pytest takes.
 
 
 def _stream() -> Stream | None:
@@ -38,6 +40,21 @@ def _is_rerun(stream: Stream) -> bool:
         return file.read(4) == b"only"
 
 
+def _own_time_limit(item: Any) -> float:
+    """Returns the limit that pytest-timeout has for the test, or 0."""
+    marker = item.get_closest_marker("timeout")
+    marked = [*marker.args[:1], marker.kwargs.get("timeout")] if marker else []
+    settings = [
+        item.config.getoption("timeout", None),
+        os.environ.get("PYTEST_TIMEOUT"),
+        item.config.getini("timeout"),
+    ]
+    try:
+        return float(next((value for value in marked + settings if value), 0))
+    except (TypeError, ValueError):
+        return 0
+
+
 def _exec_probed(code: CodeType, names: dict[str, Any]) -> None:
     __tracebackhide__ = True
     exec(faultline_probe.stream.probed(code) if faultline_probe.stream else code, names)
@@ -48,7 +65,7 @@ if sys.version_info < (3, 12):
     vars(rewrite)["exec"] = _exec_probed
 
 
-@wrapper
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
     stream = _stream()
     if stream and _is_rerun(stream):
@@ -56,7 +73,7 @@ def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
     yield
 
 
-@first
+@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: Any) -> None:
     stream = _stream()
     if not stream:
@@ -67,10 +84,11 @@ def pytest_configure(config: Any) -> None:
     if getattr(config.option, "tbstyle", None) == "auto":
         config.option.tbstyle = "native"
     if _is_rerun(stream):
-        config.option.xmlpath = None
+        config.option.xmlpath = None  # Keep the report of the whole run.
+        config.option.dist, config.option.tx = "no", []
 
 
-@first
+@pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: Any) -> None:
     stream, config = _stream(), session.config
     if not stream or config.pluginmanager.has_plugin("dsession"):
@@ -93,11 +111,24 @@ class Hooks:
         self.seconds = 0.0
         self.failed: set[Any] = set()
         self.collection_error: BaseException | None = None
+        self.rerun_files = {name.partition("::")[0] for name in session.names if session.is_rerun}
         self.test_files: set[str] = set()
-        # A fixture wider than a function is set up once, but its lines count for each test that uses it.
-        self.fixture_ids: dict[Any, list[int]] = {}
-        self.fixtures_being_set_up: list[list[int]] = []
-        self.teardown_ids: list[int] = []
+        self.fixtures = SharedFixtures(session)
+        config.pluginmanager.register(self.fixtures, "faultline-fixtures")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> Any:
+        """A rerun imports only the modules that hold a failure."""
+        if (
+            self.rerun_files
+            and isinstance(collector, pytest.File)
+            and self.rerun_files.isdisjoint([collector.nodeid, ""])
+        ):
+            named = any(
+                "::" in argument for argument in self.config.args
+            )  # pytest would miss what they name.
+            return None if named else CollectReport(collector.nodeid, "passed", None, [])
+        return None
 
     def pytest_collectstart(self, collector: Any) -> None:
         self.collection_error = None
@@ -113,13 +144,13 @@ class Hooks:
             self.session.announce(0, [name])
             return
         ids = self.stream.drain()
-        self.session.start(name, self.config.cwd_relative_nodeid(name))
+        self.session.start(name, self.config.cwd_relative_nodeid(name), record("settled", KEY))
         self.session.message = str(report.longrepr)
         if self.collection_error:
             self.session.note_exception(self.collection_error.__cause__ or self.collection_error)
         self.session.end(report.outcome, 0, ids)
 
-    @wrapper
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
         yield
         omitted = {item.nodeid for item in items if not self.session.wants(item.nodeid)}
@@ -129,7 +160,7 @@ class Hooks:
         if getattr(self.config, "workerinput", {}).get("workerid", "gw0") == "gw0":
             self.session.announce(len(items), sorted(omitted))
 
-    @wrapper
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> Wrapper:
         items = list(session.items)
         spare = None
@@ -141,16 +172,15 @@ class Hooks:
             spare.finish([i for i, item in enumerate(items) if finished and item in self.failed])
 
     def rerun(self, items: list[Any]) -> None:
-        """Runs in the spare process, whose reports to other plug-ins go nowhere."""
-        for name in ("terminalreporter", "_cov"):
-            if self.config.pluginmanager.has_plugin(name):
-                self.config.pluginmanager.unregister(name=name)
+        """Runs in the spare process, which ends before the reports are due. pytest-cov writes sooner."""
+        if self.config.pluginmanager.has_plugin("_cov"):
+            self.config.pluginmanager.unregister(name="_cov")
         for item, following in zip(items, [*items[1:], None]):
             self.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
 
-    @wrapper
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
-        self.item, self.verdict, self.seconds, self.teardown_ids = item, "skipped", 0.0, []
+        self.item, self.verdict, self.seconds = item, "skipped", 0.0
         records = self.describe(item)
         self.stream.drain()
         self.session.start(item.nodeid, self.config.cwd_relative_nodeid(item.nodeid), records)
@@ -163,6 +193,8 @@ class Hooks:
     def describe(self, item: Any) -> str:
         values = getattr(getattr(item, "callspec", None), "params", {})
         records = [record("param", KEY, name, spell(value)) for name, value in values.items()]
+        if self.config.pluginmanager.has_plugin("timeout") and (limit := _own_time_limit(item)):
+            records.append(record("limit", KEY, limit + TIMEOUT_MARGIN))
         if isinstance(item, pytest.Function):
             module = item.module
             path = getattr(module, "__file__", None)
@@ -178,14 +210,11 @@ class Hooks:
         if self.item is None:
             return
         self.seconds += report.duration
-        if report.when != "teardown" and self.fixture_ids:
-            self.credit_shared_fixtures()
+        self.fixtures.credit(self.item, report)
         if report.failed:
             self.verdict = "failed"
             self.failed.add(self.item)
             self.session.message = self.session.message or str(report.longrepr)
-            if report.when == "teardown":
-                self.stream.write(self.session.hits(self.teardown_ids))
         elif report.when == "call" and self.verdict != "failed":
             self.verdict = "passed" if report.passed else "skipped"
 
@@ -195,40 +224,3 @@ class Hooks:
             self.collection_error = error
         elif not type(error).__name__.endswith(("DocTestFailure", "DoctestFailures")):
             self.session.note_exception(error.exc_info[1] if type(error).__module__ == "doctest" else error)
-
-    def flush(self) -> None:
-        ids = self.stream.drain()
-        for collected in self.fixtures_being_set_up:
-            collected += ids
-        if ids and self.item is not None:
-            self.stream.write(self.session.hits(ids))
-
-    @wrapper
-    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
-        if fixturedef.scope == "function":
-            yield
-            return
-        self.flush()
-        self.fixtures_being_set_up.append([])
-        yield
-        self.flush()
-        ids = self.fixtures_being_set_up.pop()
-        if ids:
-            self.fixture_ids[fixturedef] = ids
-        # Finalizers run last in, first out: this one marks the start of the fixture's teardown.
-        fixturedef.addfinalizer(self.flush)
-
-    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
-        if fixturedef.scope != "function" and fixturedef.cached_result is not None:
-            self.fixture_ids.pop(fixturedef, None)
-            self.teardown_ids += self.stream.drain()
-
-    def credit_shared_fixtures(self) -> None:
-        declared = getattr(getattr(self.item, "_fixtureinfo", None), "name2fixturedefs", {})
-        used = {overrides[-1] for overrides in declared.values() if overrides}
-        used.update(getattr(getattr(self.item, "_request", None), "_fixture_defs", {}).values())
-        records = "".join(
-            [self.session.hits(ids) for fixture, ids in self.fixture_ids.items() if fixture in used]
-        )
-        if records:
-            self.stream.write(records)

@@ -1,7 +1,7 @@
 """Writes probes into the bytecode of Python 3.9 to 3.11, wherever a tracer would be told of a line.
 
-A probe is `marks[id] = 1`, on constants. They are appended to the code's own: a stand-in for the marks, 1, a slot
-for each id, and the number of slots. Slots count from the file's base, so the result can be cached.
+A probe is `marks[id] = 1`, on constants. They are appended to the code's own: a stand-in for the marks, 1, a
+slot for each id, and the number of slots. Slots count from the file's base, so the result can be cached.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .bytecode import Place
+    from .stream import Outcome
 
 CONDITIONAL_JUMPS = frozenset(op for op in JUMPS if "_IF_" in opname[op])
 YIELDS = frozenset(opmap[name] for name in ("YIELD_VALUE", "YIELD_FROM") if name in opmap)
@@ -50,11 +51,12 @@ def _prologue_length(instructions: list[Instruction]) -> int:
 
 
 class _CodeRewriter:
-    def __init__(self, code: CodeType, first_branch_slot: int, branch_lines: list[int]) -> None:
+    def __init__(self, code: CodeType, first_branch_slot: int, outcomes: list[Outcome]) -> None:
         self.code = code
         self.first_branch_slot = first_branch_slot
-        self.branch_lines = branch_lines
+        self.outcomes = outcomes
         self.slots: dict[int, int] = {}
+        self.destinations: dict[int, Instruction] = {}  # By the index of an outcome.
         self.output: list[Instruction] = []
 
     def add_probe(self, slot: int, place: Place) -> Instruction:
@@ -66,23 +68,21 @@ class _CodeRewriter:
         self.output += probe
         return probe[0]
 
-    def add_outcomes(
-        self, jump: Instruction, target: Instruction, following: Instruction
-    ) -> list[Instruction]:
-        """Leads each way out of `jump` through a probe. Returns the two jumps that go on from there."""
-        slot = self.first_branch_slot + len(self.branch_lines)
-        self.branch_lines += [jump.place[0]] * 2
+    def add_outcomes(self, jump: Instruction, target: Instruction, following: Instruction) -> None:
+        """Leads each way out of `jump` through a probe.
+
+        That probe also stands for the line to which it leads, whose own probe is jumped over. So a branch's
+        outcome costs no more than its line would.
+        """
         onward = "JUMP_FORWARD"
         if target.offset <= jump.offset:
             onward = "JUMP_BACKWARD" if VERSION == (3, 11) else "JUMP_ABSOLUTE"
         jump.op = opmap[opname[jump.op].replace("BACKWARD", "FORWARD")]
-        not_taken = Instruction(opmap["JUMP_FORWARD"], 0, jump.place, following)
-        taken = Instruction(opmap[onward], 0, jump.place, target)
-        self.add_probe(slot, jump.place)
-        self.output.append(not_taken)
-        jump.target = self.add_probe(slot + 1, jump.place)
-        self.output.append(taken)
-        return [not_taken, taken]
+        for op, destination in ("JUMP_FORWARD", following), (onward, target):
+            jump.target = self.add_probe(self.first_branch_slot + len(self.outcomes), jump.place)
+            self.output.append(Instruction(opmap[op], 0, jump.place, destination))
+            self.destinations[len(self.outcomes)] = destination
+            self.outcomes.append((jump.place[0], 0))
 
     def add_probes(self, instructions: list[Instruction], handlers: list[Handler]) -> None:
         targets, starting = _entries(instructions, handlers)
@@ -104,9 +104,12 @@ class _CodeRewriter:
             self.output.append(instruction)
             heads[instruction] = self.output[head]
             if instruction.target and line and instruction.op in CONDITIONAL_JUMPS:
-                jumps += self.add_outcomes(instruction, instruction.target, instructions[index + 1])
+                self.add_outcomes(instruction, instruction.target, instructions[index + 1])
             elif instruction.target:
                 jumps.append(instruction)
+        for index, destination in self.destinations.items():
+            if heads[destination] is not destination:
+                self.outcomes[index] = (self.outcomes[index][0], destination.place[0])
         for jump in jumps:
             jump.target = heads[jump.target]
         for handler in handlers:
@@ -118,7 +121,7 @@ class _CodeRewriter:
         instructions, handlers = disassemble(code)
         self.add_probes(instructions, handlers)
         constants = [
-            _CodeRewriter(constant, self.first_branch_slot, self.branch_lines).rewrite()
+            _CodeRewriter(constant, self.first_branch_slot, self.outcomes).rewrite()
             if isinstance(constant, type(code))
             else constant
             for constant in code.co_consts
@@ -131,8 +134,8 @@ class _CodeRewriter:
         return rewritten
 
 
-def rewrite(code: CodeType) -> tuple[CodeType, dict[int, str], list[int]]:
-    """Returns a module's code with unbound probes, the function of each line, and the line of each outcome."""
+def rewrite(code: CodeType) -> tuple[CodeType, dict[int, str], list[Outcome]]:
+    """Returns a module's code with unbound probes, the function of each line, and its branch outcomes."""
     functions = functions_by_line(code, lines_of) or {1: ""}
-    branch_lines: list[int] = []
-    return _CodeRewriter(code, max(functions) + 1, branch_lines).rewrite(), functions, branch_lines
+    outcomes: list[Outcome] = []
+    return _CodeRewriter(code, max(functions) + 1, outcomes).rewrite(), functions, outcomes

@@ -61,8 +61,12 @@ class Session:
     def hits(self, ids: list[int]) -> str:
         return f"hits\t{KEY}\t{' '.join(map(str, ids))}\n" if ids else ""
 
+    def add_hits(self, ids: list[int]) -> None:
+        if ids:
+            self.stream.write(self.hits(ids))
+
     def module_hits(self, module: ModuleType | None) -> str:
-        """Returns the record that ties a test to its module, and to the test modules that this borrows from."""
+        """Returns the record that ties a test to its module and the test modules that this uses."""
         path = getattr(module, "__file__", None)
         if not path:
             return ""

@@ -1,7 +1,7 @@
-"""The two files through which a test process reports (src/collect/probe.h): records, and a mapped table of marks.
+"""How a test process reports (src/collect/probe.h): a file of records, and a mapped table of marks.
 
-The marks live in a file so that they outlast a crash. Processes that a test starts are helpers: they share the
-files of the test's process, so their lines count for the test that is running.
+The marks live in a file so that they outlast a crash. Processes that a test starts are helpers: they share
+the files of the test's process, so their lines count for the test that is running.
 """
 
 from __future__ import annotations
@@ -13,6 +13,9 @@ import os
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
+
+    # One way out of a branch: the line of the branch, and a line that the same mark stands for, or 0.
+    Outcome = tuple[int, int]
 
 TABLE_SIZE = 1 << 26  # Sparse: only the pages in use take space.
 FIRST_ID = 8
@@ -70,12 +73,12 @@ class Stream:
         finally:
             Stream._close(descriptor)
 
-    def declare(self, path: str, functions: dict[int, str], branch_lines: list[int]) -> int:
+    def declare(self, path: str, functions: dict[int, str], outcomes: list[Outcome]) -> int:
         """Gives ids to a file's lines, the keys of `functions`, and to its branch outcomes.
 
         Line n gets the returned base + n. The outcomes follow the last line, in order.
         """
-        key = f"{hash((tuple(functions), tuple(branch_lines)))} {path!a}"
+        key = f"{hash((tuple(functions), tuple(outcomes)))} {path!a}"
         with self._declaring:
             if key not in self._bases:
                 descriptor = self._open_part(".bases")
@@ -84,8 +87,8 @@ class Stream:
                     self._read_bases(descriptor)
                     if key not in self._bases:
                         base = self._bases[key] = self.header[NEXT_ID]
-                        self.header[NEXT_ID] = base + max(functions) + 1 + len(branch_lines)
-                        self.write(_declarations(path, base, functions, branch_lines))
+                        self.header[NEXT_ID] = base + max(functions) + 1 + len(outcomes)
+                        self.write(_declarations(path, base, functions, outcomes))
                         Stream._write(descriptor, f"{base} {key}\n".encode())
                 finally:
                     Stream._close(descriptor)
@@ -122,15 +125,18 @@ class Stream:
         return code
 
 
-def _declarations(path: str, base: int, functions: dict[int, str], branch_lines: list[int]) -> str:
-    by_function: dict[str, list[str]] = {}
-    for line, function in functions.items():
-        by_function.setdefault(function, []).append(f"{base + line}:{line}")
-    records = [record("lines", path, function, " ".join(items)) for function, items in by_function.items()]
-
+def _declarations(path: str, base: int, functions: dict[int, str], outcomes: list[Outcome]) -> str:
+    lines = [(base + line, line) for line in functions]
     ordinals: dict[int, int] = {}
     branches = []
-    for identity, line in enumerate(branch_lines, base + max(functions) + 1):
+    for identity, (line, reached) in enumerate(outcomes, base + max(functions) + 1):
         ordinals[line] = ordinals.get(line, -1) + 1
         branches.append(f"{identity}:{base + line}:{ordinals[line]}")
+        if reached:
+            lines.append((identity, reached))
+
+    by_function: dict[str, list[str]] = {}
+    for identity, line in lines:
+        by_function.setdefault(functions[line], []).append(f"{identity}:{line}")
+    records = [record("lines", path, function, " ".join(items)) for function, items in by_function.items()]
     return "".join(records) + record("branches", " ".join(branches))

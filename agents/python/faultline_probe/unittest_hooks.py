@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any
 
 from .project import is_test_module
-from .session import Session
+from .session import KEY, Session
 from .stream import Stream, record
 
 
@@ -107,7 +107,7 @@ class Hooks:
             return
         # A class's or a module's set-up failed, and unittest names it like "setUpClass (module.Class)".
         ids = self.stream.drain()
-        self.session.start(test.id(), test.id().partition("(")[2].rstrip(")"))
+        self.session.start(test.id(), test.id().partition("(")[2].rstrip(")"), record("settled", KEY))
         self.session.note_exception(error[1])
         self.session.end("failed", 0, ids)
 

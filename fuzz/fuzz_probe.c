@@ -1,0 +1,31 @@
+/* The reader of probes' records: whatever it takes in must give a run that loads. */
+#include "base/files.h"
+#include "collect/probe_stream.h"
+#include "collect/recording.h"
+#include "formats/store.h"
+#include "support.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    fuzz_file("a.py", "", 0);
+    fuzz_file("p.probe", data, size);
+    fuzz_file("p.hits", data, size);
+    g_autofree char *stem = g_build_filename(fuzz_folder(), "p", NULL);
+    g_autofree char *folder = g_build_filename(fuzz_folder(), "run", NULL);
+    g_assert(remove_tree(folder, NULL) && make_folder(folder, NULL));
+
+    RunOptions options = {.root = (char *)fuzz_folder(), .shard = {0, 1}};
+    g_autoptr(RunWriter) writer = run_writer_open(folder, NULL);
+    g_autoptr(Recorder) recorder = recorder_new(&options, NULL);
+    recorder_write_to(recorder, writer);
+    ProbeCommand command = {0};
+    ProbeCounts counts = {0};
+    g_autoptr(ProbeStream) stream = probe_stream_new(stem, recorder, &command, &counts);
+    bool died;
+    if (probe_stream_read(stream, NULL)) {
+        g_assert(probe_stream_bury(stream, &died, NULL));
+    }
+    g_assert(run_writer_finish(writer, NULL));
+    g_autoptr(Spectrum) spectrum = store_load(folder, NULL);
+    g_assert(spectrum->test_count + spectrum->set_aside_count == recorder_totals(recorder).recorded);
+    return 0;
+}
