@@ -22,7 +22,7 @@ static GOptionEntry *suite_entries(RunOptions *options) {
          "More arguments for cmake or meson setup", "WORDS"},
         {"split", 0, 0, G_OPTION_ARG_FILENAME, &options->split,
          "Run GoogleTest and Catch2 programs as single 'cases' (default), or 'none'", "MODE"},
-        {"inputs", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs,
+        {"each", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs,
          "Run the command once for each of these files, as {} or on standard input", "GLOB"},
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
          "Run the command once for each row of this CSV file, with {COLUMN} filled in", "FILE"},

@@ -17,7 +17,7 @@ typedef struct {
 
     /* For C and C++; each may be NULL. docs/c.md describes them. */
     char *configure, *split;
-    char **inputs;
+    char **inputs; /* --each */
     char *table, *standard_input, *expect, *reference;
 
     /* Not a runner's concern. */

@@ -19,7 +19,8 @@ typedef struct {
     uint64_t
         impossible;    /* arcs taken a negative number of times, and blocks that ran but were never entered */
     uint64_t off_line; /* whether the stop is away from its line */
-    uint64_t unreturned; /* calls that did not return, and that no stop explains */
+    uint64_t out_of_order; /* counters whose code is on the wrong side of the stop */
+    uint64_t unreturned;   /* calls that did not return, and that no stop explains */
     uint64_t blocks_run;
 } Doubt;
 
@@ -127,10 +128,11 @@ static Doubt evaluate(Problem *self) {
 }
 
 static bool is_less(Doubt a, Doubt b) {
-    return a.impossible != b.impossible   ? a.impossible < b.impossible
-           : a.off_line != b.off_line     ? a.off_line < b.off_line
-           : a.unreturned != b.unreturned ? a.unreturned < b.unreturned
-                                          : a.blocks_run < b.blocks_run;
+    return a.impossible != b.impossible       ? a.impossible < b.impossible
+           : a.off_line != b.off_line         ? a.off_line < b.off_line
+           : a.out_of_order != b.out_of_order ? a.out_of_order < b.out_of_order
+           : a.unreturned != b.unreturned     ? a.unreturned < b.unreturned
+                                              : a.blocks_run < b.blocks_run;
 }
 
 static const char *base_name(const char *path) {
@@ -171,14 +173,53 @@ static bool *likely_blocks(const GcovFunction *function, const GcovStop *stop) {
     return likely;
 }
 
+/* Without optimisation, blocks lie in the order of their numbers, and an arc's counter lies at the start of
+ * its target if no other arc leads there, else at the end of its source if no other leads from there, else in
+ * between. clang prefers the source, and uses its start. Returns, for each block, how many counters would be
+ * on the wrong side of a stop in it. */
+static uint32_t *count_disorder(const GcovFunction *function, const GcovStop *stop) {
+    uint32_t count = function->block_count, *disorder = g_new0(uint32_t, count + 1);
+    g_autofree uint32_t *ways_in = g_new0(uint32_t, count);
+    g_autofree uint32_t *ways_out = g_new0(uint32_t, count);
+    const GcovArc *end = function->arcs + function->arc_count;
+    for (const GcovArc *arc = function->arcs; arc < end; arc++) {
+        ways_in[arc->to] += !arc->fake;
+        ways_out[arc->from] += !arc->fake;
+    }
+    for (const GcovArc *arc = function->arcs; arc < end && stop->passed; arc++) {
+        if (arc->counter == GCOV_NONE) {
+            continue;
+        }
+        /* The first block after the counter lies between these. */
+        uint32_t low = MIN(arc->from + 1, arc->to), high = MAX(arc->from + 1, arc->to);
+        bool only_out = ways_out[arc->from] == 1 && arc->from != GCOV_ENTRY_BLOCK;
+        if (function->counts_early) {
+            low = high = only_out ? arc->from : arc->to;
+        } else if (ways_in[arc->to] == 1 && arc->to != GCOV_EXIT_BLOCK) {
+            low = high = arc->to;
+        } else if (only_out) {
+            low = high = arc->from + 1;
+        }
+        /* Steps up and down, summed below. */
+        disorder[stop->passed[arc->counter] ? 0 : high]++;
+        disorder[low] -= stop->passed[arc->counter];
+    }
+    for (uint32_t block = 1; block < count; block++) {
+        disorder[block] += disorder[block - 1];
+    }
+    return disorder;
+}
+
 /* Moves one stop to its best block, and returns the doubt that remains. Looks beyond the likely blocks if
  * there are none or `far` is set. */
 static Doubt place(Problem *self, const GcovStop *stop, Placement *placement, bool far) {
     g_autofree bool *likely = likely_blocks(self->function, stop);
     bool any_likely = memchr(likely, true, self->function->block_count) != NULL;
+    g_autofree uint32_t *disorder = count_disorder(self->function, stop);
     uint32_t best_block = placement->block = GCOV_NONE;
     Doubt best = evaluate(self);
     best.off_line = true;
+    best.out_of_order = disorder[GCOV_ENTRY_BLOCK];
     best.impossible = any_likely && !far ? UINT64_MAX : best.impossible;
     for (uint32_t block = GCOV_EXIT_BLOCK + 1; block < self->function->block_count && self->budget > 0;
          block++) {
@@ -186,6 +227,7 @@ static Doubt place(Problem *self, const GcovStop *stop, Placement *placement, bo
             placement->block = block;
             Doubt doubt = evaluate(self);
             doubt.off_line = !likely[block];
+            doubt.out_of_order = disorder[block];
             if (is_less(doubt, best)) {
                 best = doubt;
                 best_block = block;
@@ -226,16 +268,21 @@ static void place_unknown_stop(Problem *self, Placement *placement) {
     propagate(self);
 }
 
-/* The lines that follow the stop within its block did not run that time. */
+/* The lines that follow the stop within its block did not run that time. gcc lists a line once, so there only
+ * `reached` shows the later lines of a statement that came back to its first; clang lists that line again. */
 static void cut_block(const Problem *self, const GcovStop *stop, uint32_t block) {
-    bool past = false;
-    for (uint32_t i = 0; i < self->function->line_count; i++) {
-        const GcovLine *line = &self->function->lines[i];
-        if (line->block == block) {
-            if (past && (line->line < stop->line || line->line > stop->reached)) {
-                self->flow->lines[i] -= stop->repeats;
-            }
-            past |= is_at(line, stop);
+    const GcovFunction *function = self->function;
+    uint32_t first = GCOV_NONE, last = 0;
+    for (uint32_t i = 0; i < function->line_count; i++) {
+        if (function->lines[i].block == block && is_at(&function->lines[i], stop)) {
+            first = MIN(first, i);
+            last = i;
+        }
+    }
+    for (uint32_t i = first; i < function->line_count && function->lines[i].block == block; i++) {
+        uint32_t line = function->lines[i].line;
+        if (line < stop->line || line > stop->reached || (function->counts_early && i > last)) {
+            self->flow->lines[i] -= stop->repeats;
         }
     }
 }

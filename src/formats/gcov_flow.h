@@ -13,7 +13,8 @@ typedef struct {
     uint32_t line;
     uint32_t reached; /* the last line of a statement that spans lines and has run up to here; else `line` */
     uint32_t repeats;
-    bool anywhere; /* stopped from outside, so perhaps between a jump and its counter */
+    bool anywhere;      /* stopped from outside, so perhaps between a jump and its counter */
+    const bool *passed; /* for each counter, whether its code lies before the stop; NULL if that is unknown */
 } GcovStop;
 
 /* Working memory, for any number of functions in turn. After gcov_flow_solve, `arcs` and `lines` hold a count

@@ -104,9 +104,37 @@ static void plan_steps(GcovFunction *function) {
     function->steps = memmove(steps, found, function->step_count * sizeof *steps);
 }
 
+/* In a file that calls fork or exec, clang counts every arc, but loses those that it had to split with a new
+ * block. Such a block has no way in, and follows the block that led to it. */
+static void restore_lost_arcs(Reader *self) {
+    g_autofree bool *entered = g_new0(bool, self->function.block_count);
+    const GcovArc *arcs = (const GcovArc *)self->arcs->data;
+    entered[GCOV_ENTRY_BLOCK] = true;
+    for (unsigned i = 0; i < self->arcs->len; i++) {
+        entered[arcs[i].to] = true;
+    }
+    for (unsigned i = 0; i < self->arcs->len; i++) {
+        if (arcs[i].counter == GCOV_NONE && entered[arcs[i].from]) {
+            return;
+        }
+    }
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(GcovArc));
+    for (unsigned i = 0; i < self->arcs->len; i++) {
+        g_array_append_val(all, arcs[i]);
+        for (unsigned next = i + 1;
+             entered[arcs[i].from] && next < self->arcs->len && arcs[next].counter == GCOV_NONE; next++) {
+            g_array_append_val(all, ((GcovArc){arcs[i].from, arcs[next].from, GCOV_NONE}));
+        }
+    }
+    g_array_append_vals(g_array_set_size(self->arcs, 0), all->data, all->len);
+}
+
 static void finish_function(Reader *self) {
     GcovFunction *function = &self->function;
     if (function->name && function->block_count > GCOV_EXIT_BLOCK && !self->damaged) {
+        if (function->counts_early) {
+            restore_lost_arcs(self);
+        }
         function->arc_count = self->arcs->len;
         function->line_count = self->lines->len;
         function->arcs = g_memdup2(self->arcs->data, self->arcs->len * sizeof(GcovArc));

@@ -1,7 +1,7 @@
 /* Reads DWARF line tables with libdw. */
 #include "collect/native/debug_info.h"
 
-#include "collect/native/elf_file.h"
+#include "collect/native/increments.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>
@@ -48,14 +48,15 @@ static uint32_t reach_of(Dwarf_Die *root, const CodePlace *place, Dwarf_Line *ro
     while (index < count && dwarf_onesrcline(rows, index) != row) {
         index++;
     }
-    uint32_t reached = place->line;
+    uint32_t reached = place->line, greatest = place->line;
     for (bool ends = false; index-- > 0 && (row = dwarf_onesrcline(rows, index));) {
         dwarf_lineendsequence(row, &ends);
         if (ends || number_of(row) < place->line ||
             g_strcmp0(dwarf_linesrc(row, NULL, NULL), place->file) != 0) {
             break;
         }
-        reached = MAX(reached, number_of(row));
+        greatest = MAX(greatest, number_of(row));
+        reached = number_of(row) == place->line ? greatest : reached;
     }
     return reached;
 }
@@ -75,14 +76,17 @@ bool debug_info_place(DebugInfo *self, uint64_t address, CodePlace *place) {
     return false;
 }
 
-GPtrArray *debug_info_names(DebugInfo *self, uint64_t address) {
+GPtrArray *debug_info_function(DebugInfo *self, uint64_t address, GArray **increments) {
     GPtrArray *names = g_ptr_array_new();
+    GElf_Sym function = {0};
     for (ElfSymbols each = elf_file_symbols(self->file); elf_symbols_next(&each);) {
         if (GELF_ST_TYPE(each.symbol.st_info) == STT_FUNC &&
             address - each.symbol.st_value < each.symbol.st_size) {
             g_ptr_array_add(names, (void *)each.name);
+            function = each.symbol;
         }
     }
+    *increments = increments_find(self->file, function.st_value, function.st_value + function.st_size);
     return names;
 }
 

@@ -14,14 +14,14 @@ typedef struct {
     const char *folder; /* where the compiler ran */
     const char *file;
     uint32_t line;
-    uint32_t
-        reached; /* the greatest line in the code that leads up to the address without going above `line` */
+    uint32_t reached; /* the greatest line with code between the start of `line` and the address */
 } CodePlace;
 
 bool debug_info_place(DebugInfo *self, uint64_t address, CodePlace *place);
 
-/* The linker's names of the function around the address. A C++ constructor may have several. */
-GPtrArray *debug_info_names(DebugInfo *self, uint64_t address);
+/* The linker's names of the function around the address, of which a C++ constructor has several. Sets
+ * `increments` to the function's Increments. */
+GPtrArray *debug_info_function(DebugInfo *self, uint64_t address, GArray **increments);
 
 /* The folders in which the compiler ran, each once. */
 GPtrArray *debug_info_folders(DebugInfo *self);

@@ -122,7 +122,7 @@ static bool add_files(Lister *self, const char *pattern, GError **error) {
         }
     }
     return self->tests->len > before ||
-           fail(error, "--inputs '%s' matches no file; patterns start from the project's root", pattern);
+           fail(error, "--each '%s' matches no file; patterns start from the project's root", pattern);
 }
 
 static const char *cell(const Values *values, const char *column) {
@@ -279,10 +279,10 @@ bool inputs_check_options(const RunOptions *options, GError **error) {
     bool is_suite = options->inputs || options->table;
     if ((is_suite || options->expect || options->reference || options->standard_input) && !options->command) {
         return fail(error,
-                    "give the command to test after '--', as in: --inputs 'tests/*.txt' -- ./program {}");
+                    "give the command to test after '--', as in: --each 'tests/*.txt' -- ./program {}");
     }
     if (options->inputs && options->table) {
-        return fail(error, "give --inputs or --table, not both; a table's column can name the files");
+        return fail(error, "give --each or --table, not both; a table's column can name the files");
     }
     if (options->expect && options->reference) {
         return fail(error, "give --expect or --reference, not both");

@@ -1,4 +1,4 @@
-/* The tests that the user's command stands for: one for each file of --inputs, one for each row of --table,
+/* The tests that the user's command stands for: one for each file of --each, one for each row of --table,
  * or else the command alone. */
 #pragma once
 

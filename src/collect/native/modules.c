@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/input.h"
 #include "collect/native/debug_info.h"
+#include "collect/native/increments.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -31,6 +32,7 @@ static void free_site(void *data) {
     if (self) {
         g_free(self->path);
         g_free(self->function);
+        g_free((void *)self->stop.passed);
         g_ptr_array_unref(self->residents);
         g_free(self);
     }
@@ -173,17 +175,43 @@ static GPtrArray *residents_at(const Module *module, GPtrArray *names, const Gco
     return on_line->len > 0 ? g_steal_pointer(&on_line) : g_steal_pointer(&named);
 }
 
+/* The counters that the code bumps tell which copy of a function it is, and how far into it the address lies.
+ */
+static void narrow_down(Site *site, const GArray *increments, uint64_t address) {
+    for (unsigned i = 0; i < site->residents->len && !site->stop.passed; i++) {
+        Resident *resident = site->residents->pdata[i];
+        uint32_t count = resident->function->graph->counter_count;
+        g_autofree bool *passed = g_new0(bool, count);
+        bool found = false;
+        for (unsigned k = 0; k < increments->len; k++) {
+            const Increment *increment = &g_array_index(increments, Increment, k);
+            uint64_t counter = (increment->counter - resident->offset) / sizeof(uint64_t);
+            if (counter < count) {
+                found = true;
+                passed[counter] = increment->address < address;
+            }
+        }
+        if (found) {
+            site->stop.passed = g_steal_pointer(&passed);
+            site->residents->pdata[0] = resident;
+            g_ptr_array_set_size(site->residents, 1);
+        }
+    }
+}
+
 static Site *load_site(const Modules *self, Module *module, uint64_t address) {
     CodePlace place;
     if (!debug_info_place(debug_info_of(module), address, &place)) {
         return NULL;
     }
-    g_autoptr(GPtrArray) names = debug_info_names(module->debug_info, address);
+    g_autoptr(GArray) increments = NULL;
+    g_autoptr(GPtrArray) names = debug_info_function(module->debug_info, address, &increments);
     Site *site = g_new(Site, 1);
     *site = (Site){.path = build_source_path(self->build, place.folder, place.file),
                    .function = names->len > 0 ? readable_name(names->pdata[0]) : NULL,
                    .stop = {.file = place.file, .line = place.line, .reached = place.reached}};
     site->residents = residents_at(module, names, &site->stop);
+    narrow_down(site, increments, address);
     return site;
 }
 

@@ -2,15 +2,13 @@
 #include "collect/native/products.h"
 
 #include "c/exchange.h"
-#include "collect/native/elf_file.h"
+#include "collect/native/increments.h"
 #include "collect/native/walk.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define COUNTER_SECTION ".faultline"
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
     while (*prefixes && (**prefixes != *text || !g_str_has_prefix(text, *prefixes))) {
@@ -122,47 +120,31 @@ const Product *products_get(GPtrArray *products, const char *path) {
     return product ? product : search(products, real);
 }
 
-/* An increment is `lock addq $1, counter(%rip)`. A segment prefix in place of `lock` does nothing. */
-enum { LOCK_PREFIX = 0xf0, IDLE_PREFIX = 0x3e, INCREMENT_SIZE = 9 };
-
-/* Returns a copy of the code with each increment's prefix set, or NULL if all are so already. */
-static uint8_t *with_prefix(const Elf_Data *code, uint64_t address, const GElf_Shdr *counters,
-                            uint8_t prefix) {
-    const uint8_t *start = code->d_buf, *last = start + code->d_size - INCREMENT_SIZE;
-    uint8_t *copy = NULL, other = prefix == LOCK_PREFIX ? IDLE_PREFIX : LOCK_PREFIX;
-    for (const uint8_t *at = start; at <= last && (at = memchr(at, other, (size_t)(last - at) + 1)); at++) {
-        int32_t distance;
-        memcpy(&distance, at + 4, sizeof distance);
-        uint64_t target = address + (uint64_t)(at - start + INCREMENT_SIZE + distance);
-        if (memcmp(at + 1, "\x48\x83\x05", 3) == 0 && at[8] == 1 &&
-            target - counters->sh_addr < counters->sh_size) {
-            copy = copy ? copy : g_memdup2(start, code->d_size);
-            copy[at - start] = prefix;
-        }
-    }
-    return copy;
-}
-
 /* The file keeps its time, so that the build system sees no change. */
 static bool set_prefix(const Product *self, uint8_t prefix, GError **error) {
     g_autoptr(Elf) file = elf_file_open(self->path);
-    GElf_Ehdr about;
-    GElf_Shdr text, counters;
-    Elf_Data *code = elf_rawdata(elf_file_section(file, ".text", &text), NULL);
-    if (!code || code->d_size < INCREMENT_SIZE || !gelf_getehdr(file, &about) ||
-        about.e_machine != EM_X86_64 || !elf_file_section(file, COUNTER_SECTION, &counters)) {
-        return true;
+    g_autoptr(GArray) increments = increments_find(file, 0, UINT64_MAX);
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file, &size);
+    g_autofree char *changed = NULL;
+    uint64_t first = 0, end = 0;
+    for (unsigned i = 0; i < increments->len; i++) {
+        const Increment *increment = &g_array_index(increments, Increment, i);
+        if (increment->prefix != prefix) {
+            first = changed ? first : increment->position;
+            changed = changed ? changed : g_memdup2(bytes + first, size - first);
+            changed[increment->position - first] = (char)prefix;
+            end = increment->position + 1;
+        }
     }
-    g_autofree uint8_t *changed = with_prefix(code, text.sh_addr, &counters, prefix);
     if (!changed) {
         return true;
     }
     int descriptor = open(self->path, O_WRONLY | O_CLOEXEC);
     struct stat before;
-    bool written =
-        descriptor >= 0 && fstat(descriptor, &before) == 0 &&
-        pwrite(descriptor, changed, code->d_size, (off_t)text.sh_offset) == (ssize_t)code->d_size &&
-        futimens(descriptor, (struct timespec[]){before.st_atim, before.st_mtim}) == 0;
+    bool written = descriptor >= 0 && fstat(descriptor, &before) == 0 &&
+                   pwrite(descriptor, changed, end - first, (off_t)first) == (ssize_t)(end - first) &&
+                   futimens(descriptor, (struct timespec[]){before.st_atim, before.st_mtim}) == 0;
     bool ok = written || prefix == IDLE_PREFIX || fail_errno(error, self->path, "prepare for threads");
     if (descriptor >= 0) {
         close(descriptor);

@@ -116,7 +116,7 @@ static bool gather(Suite *self, TestLister list, GError **error) {
         return runner_fail_with_log(
             job,
             "no test was found. Have the build make its tests (--configure, --build), or "
-            "give a test program after '--', or a suite with --inputs or --table",
+            "give a test program after '--', or a suite with --each or --table",
             error);
     }
     test_cases_make_names_unique(self->cases);
