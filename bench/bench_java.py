@@ -31,7 +31,7 @@ SUBJECTS = {
     ]),
     "text": ("Commons Text", "junit:junit:4.13.2", [
         ("HammingDistance.java", "i < left.length()", "i <= left.length()"),
-        ("WordUtils.java", "whitespace = false;", "whitespace = true;"),
+        ("LevenshteinDistance.java", "? 0 : 1", "? 0 : 2"),
     ]),
 }  # fmt: skip
 
@@ -103,8 +103,9 @@ def check_outcomes(folder: Path) -> None:
 
 
 def jacoco_lines(project: Project, folder: Path) -> dict[str, set[str]]:
-    names = ["org.jacoco:org.jacoco.agent:0.8.13:runtime", "org.jacoco:org.jacoco.cli:0.8.13:nodeps"]
-    agent, _ = maven_jars(names, folder / "lib")
+    names = ["org.jacoco:org.jacoco.agent:0.8.13:runtime", "org.jacoco:org.jacoco.core:0.8.13"]
+    names += [f"org.ow2.asm:{part}:9.8" for part in ("asm", "asm-commons", "asm-tree")]
+    agent, *_ = maven_jars(names, folder / "lib")
     services = folder / "oracle/META-INF/services"
     services.mkdir(parents=True, exist_ok=True)
     (services / "org.junit.platform.launcher.TestExecutionListener").write_text("PerTestJacoco\n")
@@ -146,7 +147,8 @@ def gzoltar(folder: Path) -> Command:
     agent, tool = maven_jars(names, scratch("java"))
     with zipfile.ZipFile(agent) as archive:
         archive.extract("gzoltaragent.jar", folder)
-    rank = "faultLocalizationReport --buildLocation target/classes --dataFile gzoltar.ser --outputDirectory gzoltar"
+    rank = "faultLocalizationReport --buildLocation target/classes --dataFile gzoltar.ser"
+    rank += " --outputDirectory gzoltar"
     return ["sh", "-c", f'rm -f gzoltar.ser && {" ".join(PLAIN)} -Pgzoltar && java -jar "$0" {rank}', tool]
 
 

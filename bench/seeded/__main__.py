@@ -54,7 +54,7 @@ def main() -> None:
         )
 
     while campaigns := list(filter(unfinished, campaigns)):
-        min(campaigns, key=lambda campaign: campaign.state["attempts"]).attempt()
+        min(campaigns, key=lambda campaign: campaign.seconds_spent).attempt()
 
 
 if __name__ == "__main__":

@@ -28,12 +28,13 @@ class Campaign:
         self.name = name
         self.subject = subject
         self.out = out
+        self.seconds_spent = 0.0
         self.file = subject.folder.with_name(f"{name}.json")
         if not self.file.exists():
             self.file.write_text(json.dumps(self.survey()))
         self.state = json.loads(self.file.read_text())
         self.pool = [Mutant(**{**one, "blamed": tuple(one["blamed"])}) for one in self.state["pool"]]
-        subject.allowance = 40 + 4 * self.state["seconds"]
+        subject.allowance = 90 + 4 * self.state["seconds"]
 
     def survey(self) -> dict[str, object]:
         self.subject.run()
@@ -61,6 +62,7 @@ class Campaign:
 
     def attempt(self) -> None:
         indexes = self.choose(random.Random(f"{self.name} {self.state['attempts']}"))
+        start = time.monotonic()
         chosen = [self.pool[index] for index in indexes]
         try:
             self.subject.mutate(chosen)
@@ -69,6 +71,7 @@ class Campaign:
             problem = f"no run (status {failure.returncode}: {failure.stderr.strip()[:200]!r})"
         finally:
             self.subject.restore()
+        self.seconds_spent += time.monotonic() - start
         self.state["attempts"] += 1
         self.state["cases"] += problem is None
         if len(indexes) == 1:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, Faultline
+from stored_run import stored_tests
 
 DATA = ROOT / "tests/data/jvm"
 JUNIT = "/usr/share/java/junit4.jar"
 QUICK = "-XX:TieredStopAtLevel=1"
 ENVIRONMENT = {**os.environ, "MAVEN_OPTS": QUICK}
-VERDICTS = ["passed", "failed", "crashed", "timeout", "skipped", "flaky"]
 
 OPEN = {"Prices:30", "Prices:31"}
 LAST = {"Prices:14", "Prices:15"}
@@ -22,38 +22,18 @@ EMPTY_CODE = {"Prices:7", "Prices:8"}
 SALE_CODE = {"Prices:7", "Prices:10"}
 
 
-def pairs(blob, width):
-    fields = (blob or b"").decode().split("\0")[:-1]
-    return [tuple(fields[at : at + width]) for at in range(0, len(fields), width)]
+def lines(test):
+    """Those outside the tests' own files, as "Class:line"."""
+    return {f"{Path(path).stem}:{line}" for path, line in test.lines if not path.endswith("Test.java")}
 
 
-def stored_tests(faultline):
-    """The tests of the last run by name; lines are written "Class:line"."""
-    with closing(sqlite3.connect(faultline.folder / ".faultline/last/run.sqlite")) as database:
-        database.row_factory = sqlite3.Row
-        tests = {row["name"]: dict(row) for row in database.execute("SELECT * FROM tests ORDER BY id")}
-    for test in tests.values():
-        test.update(verdict=VERDICTS[test["verdict"]], frames=pairs(test["frames"], 3))
-        test.update(parameters=dict(pairs(test["parameters"], 2)))
-    export = faultline.folder / "export"
-    shutil.rmtree(export, ignore_errors=True)
-    faultline("export", "--format=gzoltar", "-o", export)
-    elements = [
-        Path(name).name.replace(".java", "") for name in (export / "spectra.csv").read_text().split("\n")[1:]
-    ]
-    ranked = sorted(name for name, test in tests.items() if test["verdict"] not in ("skipped", "flaky"))
-    for name, row in zip(ranked, (export / "matrix.txt").read_text().splitlines()):
-        tests[name]["lines"] = {element for element, hit in zip(elements, row.split()) if hit == "1"}
-    return tests
-
-
-def check_shop(tests):
-    assert {name: test["verdict"] for name, test in tests.items() if test["verdict"] != "passed"} == {
+def check_shop(tests, flaky):
+    assert {name: test.verdict for name, test in tests.items() if test.verdict != "passed"} == {
         "core/shop.PricesTest#last": "failed",
         "core/shop.PricesTest$Broken": "failed",
         "core/shop.PricesTest#disabled": "skipped",
         "core/shop.PricesTest#assumed": "skipped",
-        **{name: test["verdict"] for name, test in tests.items() if name.endswith("#flaky")},
+        "core/shop.PricesTest#flaky": flaky,
         "junit4/shop.PricesTest#last": "failed",
         "junit4/shop.PricesTest#disabled": "skipped",
         "junit4/shop.PricesTest#assumed": "skipped",
@@ -61,7 +41,7 @@ def check_shop(tests):
         "testng/shop.PricesTest#dependent": "skipped",
     }
     taxed = {"Prices:20", "Rates:4", "Rates:7"}
-    assert {name: test["lines"] for name, test in tests.items() if test["verdict"] == "passed"} == {
+    assert {name: lines(test) for name, test in tests.items() if test.verdict == "passed"} == {
         "core/shop.PricesTest#argLine": set(),
         "core/shop.PricesTest#discount(int, String, int)[1]": EMPTY_CODE,
         "core/shop.PricesTest#discount(int, String, int)[2]": SALE_CODE,
@@ -86,38 +66,42 @@ def shop(tmp_path):
 
 def test_maven_modules_with_parallel_junit_4_and_5_and_testng(shop):
     shop("run", env=ENVIRONMENT)
-    tests = stored_tests(shop)
-    check_shop(tests)
-    assert tests["core/shop.PricesTest#flaky"]["verdict"] == "flaky"
-    assert tests["core/shop.PricesTest$Broken"]["lines"] == LAST
+    tests = stored_tests(shop.folder)
+    check_shop(tests, flaky="flaky")
+    assert lines(tests["core/shop.PricesTest$Broken"]) == LAST
 
     thrown = tests["core/shop.PricesTest#last"]
-    assert thrown["lines"] == LAST
-    assert thrown["message"].startswith("java.lang.ArrayIndexOutOfBoundsException")
-    assert thrown["command"].endswith(" -Dtest='shop.PricesTest#last'")
-    for module, line in (("core", "24"), ("junit4", "12"), ("testng", "18")):
-        assert tests[f"{module}/shop.PricesTest#last"]["frames"] == [
-            ("core/src/main/java/shop/Prices.java", "15", "Prices.last"),
+    assert lines(thrown) == LAST
+    assert thrown.message.startswith("java.lang.ArrayIndexOutOfBoundsException")
+    assert thrown.command.endswith(" -Dtest='shop.PricesTest#last'")
+    for module, line in (("core", 24), ("junit4", 12), ("testng", 18)):
+        assert tests[f"{module}/shop.PricesTest#last"].frames == [
+            ("core/src/main/java/shop/Prices.java", 15, "Prices.last"),
             (f"{module}/src/test/java/shop/PricesTest.java", line, "PricesTest.last"),
         ]
 
+    ways = [
+        {way for path, line, way in tests[f"junit4/shop.DiscountTest#discount[{case}]"].branches if line == 7}
+        for case in (0, 1)
+    ]
+    assert ways == [{1}, {0}]
+
     sale = {"code": "'SALE'", "expected": "40"}
-    assert tests["core/shop.PricesTest#discount(int, String, int)[2]"]["parameters"] == {
+    assert tests["core/shop.PricesTest#discount(int, String, int)[2]"].parameters == {
         "total": "50",
         **sale,
     }
-    assert tests["junit4/shop.DiscountTest#discount[1]"]["parameters"] == sale
-    assert tests["testng/shop.PricesTest#discount[1]"]["parameters"] == sale
+    assert tests["junit4/shop.DiscountTest#discount[1]"].parameters == sale
+    assert tests["testng/shop.PricesTest#discount[1]"].parameters == sale
 
 
 @pytest.mark.skipif(not shutil.which("gradle"), reason="Gradle is not installed")
 def test_gradle_subprojects(shop):
     shop("run", "--reruns=0", "--", "gradle", "--no-daemon", "test")
-    tests = stored_tests(shop)
-    check_shop(tests)
+    tests = stored_tests(shop.folder)
+    check_shop(tests, flaky="failed")
     assert (
-        tests["junit4/shop.PricesTest#last"]["command"]
-        == "gradle :junit4:test --tests 'shop.PricesTest.last'"
+        tests["junit4/shop.PricesTest#last"].command == "gradle :junit4:test --tests 'shop.PricesTest.last'"
     )
 
 
@@ -137,9 +121,11 @@ def junit(*classes):
 def test_abnormal_ends_keep_their_lines_and_the_other_tests_run(faultline):
     compile_with_shop(faultline.folder, "EndsTest.java", "SetUpExitsTest.java")
     faultline("run", "--timeout=1.5", "--reruns=0", *junit("shop.SetUpExitsTest", "shop.EndsTest"))
-    tests = {name.removeprefix("shop.EndsTest#"): test for name, test in stored_tests(faultline).items()}
+    tests = {
+        name.removeprefix("shop.EndsTest#"): test for name, test in stored_tests(faultline.folder).items()
+    }
     spin = {"Prices:38", "Prices:39"}
-    assert {name: (test["verdict"], test["lines"]) for name, test in tests.items()} == {
+    assert {name: (test.verdict, lines(test)) for name, test in tests.items()} == {
         "shop.SetUpExitsTest": ("crashed", {"Prices:44", "Prices:47"}),
         "abandoned": ("failed", spin),
         "afterwards": ("passed", set()),
@@ -150,10 +136,10 @@ def test_abnormal_ends_keep_their_lines_and_the_other_tests_run(faultline):
         "runsTests": ("passed", LAST),
         "threads": ("passed", {"Prices:34", "Prices:35"}),
     }
-    assert tests["exits"]["message"] == "the test called System.exit"
-    assert tests["halts"]["message"] == "the test called Runtime.halt"
-    assert tests["loops"]["frames"][0][2] == "Prices.spin"
-    assert tests["blocks"]["frames"][0][2] == "EndsTest.blocks"
+    assert tests["exits"].message == "the test called System.exit"
+    assert tests["halts"].message == "the test called Runtime.halt"
+    assert tests["loops"].frames[0][2] == "Prices.spin"
+    assert tests["blocks"].frames[0][2] == "EndsTest.blocks"
 
 
 def test_shards_split_the_tests(faultline):
@@ -175,7 +161,7 @@ def test_a_method_too_large_for_branch_probes_keeps_its_lines(faultline):
     )
     compiler = f"javac -J{QUICK} -cp {JUNIT} -d out Big.java BigTest.java"
     faultline("run", "--reruns=0", "--build", compiler, *junit("BigTest"))
-    assert stored_tests(faultline)["BigTest#f"]["lines"] == {f"Big:{line}" for line in range(2, 2802)}
+    assert lines(stored_tests(faultline.folder)["BigTest#f"]) == {f"Big:{line}" for line in range(2, 2802)}
 
 
 def test_a_command_that_runs_no_tests_is_an_error(faultline):
