@@ -146,14 +146,26 @@ bool diagnoser_print(Diagnoser *self, Invocation *call, const Spectrum *spectrum
     return diagnosis != NULL;
 }
 
+static char *good_news(const Spectrum *spectrum) {
+    unsigned flaky = 0;
+    for (uint32_t i = 0; i < spectrum->set_aside_count; i++) {
+        flaky += spectrum->set_aside[i].outcome == OUTCOME_FLAKY;
+    }
+    if (flaky) {
+        return g_strdup_printf(
+            "No test fails every time (%u passed, %u flaky). To rank the flaky failures, give --reruns 0.",
+            spectrum->test_count, flaky);
+    }
+    return spectrum->test_count
+               ? g_strdup_printf("All tests pass (%u): there is no fault to locate.", spectrum->test_count)
+               : g_strdup("No test passed or failed: there is no fault to locate.");
+}
+
 bool diagnoser_conclude(Diagnoser *self, Invocation *call, const Spectrum *spectrum, GError **error) {
     if (spectrum->failed_count > 0) {
         return diagnoser_print(self, call, spectrum, error);
     }
-    g_autofree char *news =
-        spectrum->test_count
-            ? g_strdup_printf("All tests pass (%u): there is no fault to locate.", spectrum->test_count)
-            : g_strdup("No test passed or failed: there is no fault to locate.");
+    g_autofree char *news = good_news(spectrum);
     if (call->output.format == FORMAT_TEXT) {
         text_print(&call->output, STYLE_GREEN, "%s\n", news);
         return true;

@@ -11,6 +11,7 @@
  *   branches ID:LINE_ID:ORDINAL ...                     ways out of declared lines; ID may be a line's too
  *   testcode PATH                     this file holds tests
  *   expect   COUNT                    so many more tests will run (optional)
+ *   complete                          those of them that have not run never will (optional)
  *   omit     NAME                     this test exists, but the selection leaves it out
  *   start    KEY NAME
  *   param    KEY NAME VALUE

@@ -136,6 +136,10 @@ static void read_expect(ProbeStream *self, char **fields, OpenTest *test G_GNUC_
     recorder_expect(self->recorder, number_in(fields[0]));
 }
 
+static void read_complete(ProbeStream *self, char **fields G_GNUC_UNUSED, OpenTest *test G_GNUC_UNUSED) {
+    self->counts->expected = 0;
+}
+
 static void read_omit(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     self->counts->omitted++;
     recorder_wants(self->recorder, fields[0]);
@@ -196,11 +200,22 @@ static const struct {
     void (*read)(ProbeStream *self, char **fields, OpenTest *test);
     bool has_key;
 } kinds[] = {
-    {"hits", read_hits, true}, {"start", read_start},       {"command", read_command, true},
-    {"end", read_end, true},   {"param", read_param, true}, {"frame", read_frame, true},
-    {"lines", read_lines},     {"branches", read_branches}, {"omit", read_omit},
-    {"process", read_process}, {"expect", read_expect},     {"testcode", read_testcode},
-    {"warn", read_warn},       {"limit", read_limit, true}, {"settled", read_settled, true},
+    {"hits", read_hits, true},
+    {"start", read_start},
+    {"command", read_command, true},
+    {"end", read_end, true},
+    {"param", read_param, true},
+    {"frame", read_frame, true},
+    {"lines", read_lines},
+    {"branches", read_branches},
+    {"omit", read_omit},
+    {"process", read_process},
+    {"expect", read_expect},
+    {"testcode", read_testcode},
+    {"warn", read_warn},
+    {"complete", read_complete},
+    {"limit", read_limit, true},
+    {"settled", read_settled, true},
 };
 
 static void unescape(char *field) {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/embedded.h"
+#include "base/words.h"
 #include "collect/probe.h"
 
 /* The agent's files, each as a line with its name, its text and a form feed (cmake/PythonAgent.cmake). */
@@ -75,17 +76,31 @@ static char *find_interpreter(const RunOptions *options) {
     return g_strdup("python3");
 }
 
-static bool install_agent(const RunJob *job, GError **error) {
+/* Returns the folder for PYTHONPATH. Under another name, Hypothesis would draw values from its source. */
+static char *install_agent_in(const RunJob *job, const char *home, GError **error) {
+    g_autofree char *folder = g_build_filename(home, "site-packages", NULL);
+    if (strchr(folder, ':')) {
+        fail_at(error, folder, 0, "PYTHONPATH cannot hold a path with a colon; set XDG_CACHE_HOME");
+        return NULL;
+    }
     g_auto(GStrv) files = g_strsplit(EMBEDDED(python_agent), "\f", -1);
     for (char **file = files; file[1]; file++) {
         char *text = *file;
-        const char *name = strsep(&text, "\n");
+        g_autofree char *name = g_build_filename(folder, strsep(&text, "\n"), NULL);
         g_autofree char *path = runner_install(job, name, text, strlen(text), error);
         if (!path) {
-            return false;
+            return NULL;
         }
     }
-    return true;
+    return g_steal_pointer(&folder);
+}
+
+/* The probe stays out of the project, where `pytest --cov` would measure it, unless there is no home. */
+static char *install_agent(const RunJob *job, GError **error) {
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, EMBEDDED(python_agent), -1);
+    g_autofree char *cache = g_strdup_printf("%s/faultline/python-%.12s", g_get_user_cache_dir(), hash);
+    char *folder = g_path_is_absolute(cache) ? install_agent_in(job, cache, NULL) : NULL;
+    return folder ? folder : install_agent_in(job, job->workspace, error);
 }
 
 static GStrv prepend(GStrv environment, const char *name, const char *item, const char *separator) {
@@ -99,6 +114,7 @@ static GStrv make_environment(const RunJob *job, const char *agent) {
     GStrv environment = prepend(g_get_environ(), "PYTHONPATH", agent, ":");
     environment = prepend(environment, "PYTEST_PLUGINS", "faultline_probe.pytest_hooks", ",");
     environment = g_environ_setenv(environment, "FAULTLINE_ROOT", options->root, true);
+    environment = g_environ_setenv(environment, "FAULTLINE_WORKSPACE", job->workspace, true);
     g_autofree char *reruns = g_strdup_printf("%d", options->reruns);
     environment = g_environ_setenv(environment, "FAULTLINE_RERUNS", reruns, true);
     bool may_use_unittest = options->command && !names_pytest(options->command);
@@ -108,11 +124,8 @@ static GStrv make_environment(const RunJob *job, const char *agent) {
 
 static void *prepare(const RunJob *job, GError **error) {
     const RunOptions *options = job->options;
-    if (strchr(job->workspace, ':')) {
-        fail_at(error, options->root, 0, "PYTHONPATH cannot hold a path with a colon; rename the folder");
-        return NULL;
-    }
-    if (!install_agent(job, error) ||
+    g_autofree char *agent = install_agent(job, error);
+    if (!agent ||
         (options->build &&
          !runner_step(job, "the build", (const char *[]){"sh", "-c", options->build, NULL}, NULL, error))) {
         return NULL;
@@ -120,7 +133,6 @@ static void *prepare(const RunJob *job, GError **error) {
     for (const char *const *name = settings_files; *name; name++) {
         recorder_depend_on(job->recorder, *name);
     }
-    g_autofree char *agent = g_build_filename(job->workspace, "python", NULL);
     g_autofree char *interpreter = find_interpreter(options);
     Python *self = g_new(Python, 1);
     self->argv = g_strdupv(options->command ? options->command
@@ -166,12 +178,10 @@ static bool test(void *state, const RunJob *job, GError **error) {
     if (summary.tests == 0 && summary.end.status != 0 && summary.end.status != 5) {
         return runner_fail_with_log(job, "the tests did not start; fix this and run again:", error);
     }
-    if (summary.unfinished) {
-        recorder_warn(job->recorder,
-                      "the command ended with status %d before %u of its tests had run; see %s",
-                      summary.end.status, summary.unfinished, job->log);
-    }
-    return true;
+    g_autofree char *problem =
+        g_strdup_printf("the command ended with %u test%s still to run; 'faultline run --resume' goes on:",
+                        summary.unfinished, plural(summary.unfinished));
+    return summary.unfinished == 0 || runner_fail_with_log(job, problem, error);
 }
 
 static void free_python(void *state) {

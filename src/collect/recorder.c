@@ -1,9 +1,12 @@
 /* One lock guards everything: a test's record takes tens of microseconds to save, and its process a thousand.
  */
+#include <sys/statvfs.h>
+#include <unistd.h>
+
 #include "base/files.h"
 #include "collect/recording.h"
 
-enum { MESSAGE_LIMIT = 4000, FRAME_LIMIT = 64 };
+enum { MESSAGE_LIMIT = 4000, FRAME_LIMIT = 64, NEARLY_NO_BYTES = 64 << 10 };
 
 typedef struct {
     uint32_t id;
@@ -164,7 +167,17 @@ static void tidy(Recorder *self, TestRecord *record) {
     }
 }
 
+static bool disk_is_full(const char *path) {
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 && disk.f_blocks > 0 &&
+           (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < NEARLY_NO_BYTES;
+}
+
 bool recorder_add(Recorder *self, TestRecord *record, GError **error) {
+    /* The test or its probe may have failed for want of space, while our log still has room. */
+    if (verdict_is_failure(record->verdict) && disk_is_full(self->options->root)) {
+        return fail_at(error, self->options->root, 0, "the disk is full; make room, then give --resume");
+    }
     HOLD(self);
     Result *earlier = g_hash_table_lookup(self->results, record->name);
     bool wanted = wants(self, record->name);

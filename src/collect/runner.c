@@ -91,7 +91,7 @@ bool runner_step(const RunJob *job, const char *what, const char *const *argv, c
 }
 
 char *runner_install(const RunJob *job, const char *name, const void *data, size_t size, GError **error) {
-    g_autofree char *path = g_build_filename(job->workspace, name, NULL);
+    g_autofree char *path = g_canonicalize_filename(name, job->workspace);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *old = NULL;
     size_t old_size = 0;

@@ -74,7 +74,7 @@ int runner_open_log(const RunJob *job, const char *const *argv, GError **error);
 /* Sets `error` to `problem`, followed by the end of the log and its path. Returns false. */
 bool runner_fail_with_log(const RunJob *job, const char *problem, GError **error);
 
-/* Writes an embedded file to `name` under the workspace, making folders, unless it is already there
+/* Writes an embedded file to `name`, absolute or in the workspace, making folders, unless it is already there
  * unchanged. Returns its absolute path. */
 char *runner_install(const RunJob *job, const char *name, const void *data, size_t size, GError **error);
 

@@ -58,8 +58,8 @@ FileRole scope_role(const char *path, const char *const *include, const char *co
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);
     /* Maven's layout says which is which, whatever the modules and packages are called. */
     for (char **part = parts; part[0] && part[1] && part[2] && part[3]; part++) {
-        if (g_str_equal(part[0], "src") && g_str_equal(part[1], "main")) {
-            return ROLE_SOURCE;
+        if (g_str_equal(part[0], "src") && (g_str_equal(part[1], "main") || g_str_equal(part[1], "test"))) {
+            return g_str_equal(part[1], "main") ? ROLE_SOURCE : ROLE_TEST;
         }
     }
     for (char **part = parts; *part; part++) {

@@ -230,10 +230,11 @@ def test_lines_equal_those_of_pytest_cov_beside_us(faultline, tmp_path, root, mo
     shutil.copytree(root / "tests/data/python", tmp_path, dirs_exist_ok=True)
     monkeypatch.setenv("COVERAGE_CORE", "ctrace")
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
-    monkeypatch.setenv("PYTEST_ADDOPTS", "--cov=constructs --cov-context=test --cov-report=")
+    monkeypatch.setenv("PYTEST_ADDOPTS", "--cov=. --cov-context=test --cov-report=")
     faultline("run")
     data = coverage.CoverageData(str(tmp_path / ".coverage"))
     data.read()
+    assert {Path(path).name for path in data.measured_files()} == {"constructs.py", "test_constructs.py"}
     ours = covered_lines(faultline)
     assert len(ours) > 10
     for name, covered in ours.items():
@@ -321,7 +322,8 @@ def test_unittest_is_used_where_pytest_is_absent(faultline, tmp_path, monkeypatc
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     files = {"site/sitecustomize.py": "open('customized', 'w').close()"}
-    tests, covered, _ = run(faultline, tmp_path, UNITTEST, **files)
+    tests, covered, errors = run(faultline, tmp_path, UNITTEST, **files)
+    assert errors == ""
     assert {name: test.verdict for name, test in tests.items()} == {
         "one": "passed",
         "subtests": "failed",
@@ -336,6 +338,36 @@ def test_unittest_is_used_where_pytest_is_absent(faultline, tmp_path, monkeypatc
     }
     assert tests["one"].command == ".venv/bin/python -m unittest test_it.Shared.test_one"
     assert (tmp_path / "customized").exists()
+
+
+def test_unittest_keeps_tests_of_one_id_apart_and_can_rerun_them(faultline, tmp_path):
+    tests = """
+        import unittest, lib
+        class T(unittest.TestCase):
+            n = 0
+            def test_sign(self): self.assertEqual(lib.sign(self.n), self.n)
+        def load_tests(loader, tests, pattern):
+            first, second = T("test_sign"), T("test_sign")
+            first.n = 1
+            return unittest.TestSuite([first, second])
+        """
+    write_files(tmp_path, {"lib.py": LIBRARY, "tests/test_it.py": tests})
+    faultline("run", "--", sys.executable, "-m", "unittest", "discover", "-s", "tests")
+    run = tmp_path / ".faultline/last"
+    assert verdicts(run) == {"test_it.T.test_sign": "passed", "test_it.T.test_sign #2": "failed"}
+    command = stored_tests(run)["test_it.T.test_sign"].command
+    assert b"1 != 0" in subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True).stderr
+
+
+def test_a_test_that_stops_pytest_leaves_the_run_to_be_resumed(faultline, tmp_path):
+    tests = "import lib, pytest\ndef test_a(): lib.sign(1); pytest.exit('no')\ndef test_b(): pass"
+    write_files(tmp_path, {"lib.py": LIBRARY, "test_it.py": tests})
+    assert "1 test still to run" in faultline.error("run", "--reruns=0", "--", sys.executable, "-m", "pytest")
+    faultline("run", "--resume", "--reruns=0")
+    assert verdicts(tmp_path / ".faultline/last") == {
+        "test_it.py::test_a": "failed",
+        "test_it.py::test_b": "passed",
+    }
 
 
 def test_an_installed_copy_stands_for_the_source_while_they_are_equal(faultline, tmp_path, monkeypatch):

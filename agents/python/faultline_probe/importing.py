@@ -28,13 +28,12 @@ def _bind(code: CodeType, marks: object, base: int) -> CodeType:
     return code.replace(co_consts=(*inner, marks, 1, *[base + slot for slot in constants[own + 2 :]]))
 
 
-def _rewrite_cached(code: CodeType) -> Any:
+def _rewrite_cached(code: CodeType, folder: str) -> Any:
     """Rewriting costs as much as compiling several times over, so its result is kept between runs."""
-    here = os.path.dirname(__file__)
-    name = f"{zlib.crc32(os.fsencode(code.co_filename)):08x}.{sys.implementation.cache_tag}.probed"
-    cache = os.path.join(here, "__pycache__", name)
-    files = (code.co_filename, os.path.join(here, "rewriting.py"), os.path.join(here, "bytecode.py"))
-    key = (code, [(file, os.stat(file).st_mtime_ns) for file in files])
+    name = f"{zlib.crc32(os.fsencode(code.co_filename)):08x}.{sys.implementation.cache_tag}"
+    cache = os.path.join(folder, name)
+    # Code compares equal whatever its line numbers are.
+    key = (code, [(file, os.stat(file).st_mtime_ns) for file in (code.co_filename, __file__)])
     try:
         with open(cache, "rb") as file:
             cached_key, result = marshal.loads(file.read())
@@ -46,7 +45,7 @@ def _rewrite_cached(code: CodeType) -> Any:
     from .rewriting import rewrite
 
     result = rewrite(code)
-    os.makedirs(os.path.dirname(cache), exist_ok=True)
+    os.makedirs(folder, exist_ok=True)
     with open(f"{cache}.{os.getpid()}", "wb") as output:
         output.write(marshal.dumps((key, result)))
     os.replace(output.name, cache)
@@ -57,6 +56,7 @@ class Importer:
     def __init__(self, project: Project, stream: Stream) -> None:
         self.project = project
         self.stream = stream
+        self.cache = os.path.join(os.environ["FAULTLINE_WORKSPACE"], "probed")
         self.traced_files: set[str] = set()
         self.traced_bases: dict[int, int] = {}
         self.kept: list[CodeType] = []
@@ -71,7 +71,7 @@ class Importer:
         # Numba compiles from bytecode, and would reject the probes.
         if not any(name.partition(".")[0] == "numba" for name in code.co_names):
             try:
-                rewritten, functions, outcomes = _rewrite_cached(code)
+                rewritten, functions, outcomes = _rewrite_cached(code, self.cache)
                 return _bind(rewritten, self.stream.marks, self.stream.declare(path, functions, outcomes))
             except Exception:
                 pass  # Whatever stops the rewriting must not fail a test.

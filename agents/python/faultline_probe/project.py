@@ -84,7 +84,7 @@ class Project:
         )
 
     def _original_of(self, installed: str, within: str) -> str | None:
-        """After `pip install .` the tests run a copy, which stands for the original while the two are equal."""
+        """After `pip install .` the tests run a copy, which stands for the original while it is equal."""
         if within.partition("/")[0] in self._top_names:
             for folder in self._source_folders:
                 path = os.path.join(folder, within)

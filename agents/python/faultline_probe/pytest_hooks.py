@@ -6,6 +6,7 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import os
+import shlex
 import sys
 from collections.abc import Generator
 from types import CodeType
@@ -98,7 +99,7 @@ def pytest_sessionstart(session: Any) -> None:
     if others:
         os.environ["PYTEST_PLUGINS"] = ",".join(others)
     stream.has_session = True
-    config.pluginmanager.register(Hooks(Session(stream, "pytest"), config), "faultline")
+    config.pluginmanager.register(Hooks(Session(stream), config), "faultline")
 
 
 class Hooks:
@@ -144,7 +145,7 @@ class Hooks:
             self.session.announce(0, [name])
             return
         ids = self.stream.drain()
-        self.session.start(name, self.config.cwd_relative_nodeid(name), record("settled", KEY))
+        self.session.start_stand_in(name, self.command(name))
         self.session.message = str(report.longrepr)
         if self.collection_error:
             self.session.note_exception(self.collection_error.__cause__ or self.collection_error)
@@ -167,8 +168,10 @@ class Hooks:
         if os.environ.get("FAULTLINE_RERUNS", "0") != "0" and not self.session.is_rerun:
             spare = Spare.fork(self.stream, lambda indexes: self.rerun([items[i] for i in indexes]))
         outcome = yield
+        finished = outcome.excinfo is None
+        if finished and not hasattr(self.config, "workerinput"):
+            self.session.complete()
         if spare:
-            finished = outcome.excinfo is None
             spare.finish([i for i, item in enumerate(items) if finished and item in self.failed])
 
     def rerun(self, items: list[Any]) -> None:
@@ -183,12 +186,18 @@ class Hooks:
         self.item, self.verdict, self.seconds = item, "skipped", 0.0
         records = self.describe(item)
         self.stream.drain()
-        self.session.start(item.nodeid, self.config.cwd_relative_nodeid(item.nodeid), records)
-        yield
+        self.session.start(item.nodeid, self.command(item.nodeid), records)
+        outcome = yield
         if self.stream.is_helper:
             return  # The test forked, and its child came back here.
         self.item = None
+        if outcome.excinfo:  # It stopped pytest itself.
+            self.verdict = "failed"
+            self.session.note_exception(outcome.excinfo[1])
         self.session.end(self.verdict, self.seconds, self.stream.drain())
+
+    def command(self, name: str) -> str:
+        return f"{self.session.python} -m pytest {shlex.quote(self.config.cwd_relative_nodeid(name))}"
 
     def describe(self, item: Any) -> str:
         values = getattr(getattr(item, "callspec", None), "params", {})

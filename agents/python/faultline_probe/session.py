@@ -20,7 +20,7 @@ MESSAGE_LIMIT = 4000
 
 
 class Session:
-    def __init__(self, stream: Stream, tool: str) -> None:
+    def __init__(self, stream: Stream) -> None:
         self.stream = stream
         self._module_marks: dict[str, list[int]] = {}
         self._details: list[str] = []
@@ -34,8 +34,8 @@ class Session:
         self.is_rerun = mode == "only"
         self._shard, self._shards = int(shard), int(shards)
 
-        root = os.path.join(os.environ["FAULTLINE_ROOT"], "")
-        self._launcher = f"{shlex.quote(sys.executable.removeprefix(root))} -m {tool} "
+        self.root = os.path.join(os.environ["FAULTLINE_ROOT"], "")
+        self.python = shlex.quote(sys.executable.removeprefix(self.root))
 
         # Left open: the handlers write to it as the process dies. SIGUSR2 is sent to a test that hangs.
         trace = os.open(stream.stem + ".trace", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
@@ -51,12 +51,18 @@ class Session:
     def announce(self, wanted: int, omitted: list[str]) -> None:
         self.stream.write(record("expect", wanted) + "".join([record("omit", name) for name in omitted]))
 
-    def start(self, name: str, argument: str, records: str = "") -> None:
-        """Opens a test, which the tool runs alone when given `argument`."""
+    def complete(self) -> None:
+        self.stream.write(record("complete"))
+
+    def start(self, name: str, command: str, records: str = "") -> None:
+        """Opens a test, which `command` runs alone."""
         self._details = []
         self.message = ""
-        command = record("command", KEY, self._launcher + shlex.quote(argument))
-        self.stream.write(record("start", KEY, name) + command + records)
+        self.stream.write(record("start", KEY, name) + record("command", KEY, command) + records)
+
+    def start_stand_in(self, name: str, command: str) -> None:
+        """Opens a test that stands for a module or class that could not be loaded or set up."""
+        self.start(name, command, record("settled", KEY) + record("expect", 1))
 
     def hits(self, ids: list[int]) -> str:
         return f"hits\t{KEY}\t{' '.join(map(str, ids))}\n" if ids else ""

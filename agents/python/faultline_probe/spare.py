@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 
 from .stream import Stream, record
 
@@ -32,7 +33,8 @@ class Spare:
                     os.write(done_out, b"\n")
             finally:
                 os._exit(0)
-        os.waitpid(child, 0)
+        with suppress(ChildProcessError):  # The project may ignore SIGCHLD.
+            os.waitpid(child, 0)
         os.close(orders_in)
         os.close(done_out)
         return Spare(orders_out, done_in, stream)

@@ -17,7 +17,7 @@ def _runs_python(arguments: Any) -> bool:
 
 def follow(stream: Stream) -> None:
     os.environ["FAULTLINE_PARENT"] = stream.stem
-    ours = {name: os.environ[name] for name in ("FAULTLINE_PARENT", "FAULTLINE_SPOOL", "FAULTLINE_ROOT")}
+    ours = {name: value for name, value in os.environ.items() if name.startswith("FAULTLINE_")}
     agent = os.path.dirname(os.path.dirname(__file__))
     start = subprocess.Popen.__init__
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import functools
+import os
+import shlex
 import sys
 import unittest
+from collections import Counter
 from collections.abc import Callable, Iterator
 from time import monotonic
 from typing import Any
 
 from .project import is_test_module
-from .session import KEY, Session
+from .session import Session
 from .stream import Stream, record
 
 
@@ -27,8 +30,10 @@ class Hooks:
 
     def __init__(self, stream: Stream, result: Any) -> None:
         self.stream = stream
-        self.session = Session(stream, "unittest")
+        self.session = Session(stream)
+        self.script = getattr(sys.modules["__main__"], "__file__", "")
         self.import_ids = stream.drain()
+        self.names: dict[int, str] = {}
         self.test: Any = None
         self.verdict = "passed"
         self.started = 0.0
@@ -53,9 +58,13 @@ class Hooks:
         setattr(result, name, both)
 
     def select(self, suite: Any) -> None:
-        names = [test.id() for test in _cases(suite)]
-        omitted = [name for name in names if not self.session.wants(name)]
-        self.session.announce(len(names) - len(omitted), omitted)
+        # Suites that are parametrized by hand hold several tests of one id.
+        seen: Counter[str] = Counter()
+        for test in _cases(suite):
+            seen[test.id()] += 1
+            self.names[id(test)] = test.id() + (f" #{seen[test.id()]}" if seen[test.id()] > 1 else "")
+        omitted = [name for name in self.names.values() if not self.session.wants(name)]
+        self.session.announce(len(self.names) - len(omitted), omitted)
         self.prune(suite, set(omitted))
 
     def prune(self, suite: Any, omitted: set[str]) -> None:
@@ -63,7 +72,7 @@ class Hooks:
         for test in suite:
             if isinstance(test, unittest.BaseTestSuite):
                 self.prune(test, omitted)
-            elif test.id() in omitted:
+            elif self.names[id(test)] in omitted:
                 continue
             kept.append(test)
         suite._tests = kept
@@ -81,6 +90,21 @@ class Hooks:
 
         setattr(unittest.TestSuite, method, watched)
 
+    def command(self, name: str) -> str:
+        # A set-up that fails is named like "setUpClass (module.Class)".
+        name = name.rpartition("(")[2].rstrip(")").removeprefix("unittest.loader._FailedTest.")
+        python, script = self.session.python, shlex.quote(self.script.removeprefix(self.session.root))
+        if name.startswith("__main__."):
+            return f"{python} {script} {shlex.quote(name.removeprefix('__main__.'))}"
+        if os.path.basename(self.script) == "manage.py":
+            return f"{python} {script} test {shlex.quote(name)}"
+        # Discovery in a folder imports from there.
+        top = sys.modules.get(name.partition(".")[0])
+        place = next(iter(getattr(top, "__path__", [])), None) or getattr(top, "__file__", None) or ""
+        folder = os.path.join(os.path.dirname(place), "").removeprefix(self.session.root)
+        path = f"PYTHONPATH={shlex.quote(folder)}:$PYTHONPATH " if folder else ""
+        return f"{path}{python} -m unittest {shlex.quote(name)}"
+
     def startTest(self, test: Any) -> None:
         kind = type(test)
         module = sys.modules.get(kind.__module__)
@@ -93,7 +117,7 @@ class Hooks:
             records += self.session.hits(self.import_ids)
         self.test, self.verdict, self.started = test, "passed", self.clock()
         self.stream.drain()
-        self.session.start(test.id(), test.id(), records)
+        self.session.start(self.names.pop(id(test), test.id()), self.command(test.id()), records)
 
     def stopTest(self, test: Any) -> None:
         if test is self.test and not self.stream.is_helper:
@@ -105,15 +129,15 @@ class Hooks:
             self.verdict = "failed"
             self.session.note_exception(error[1])
             return
-        # A class's or a module's set-up failed, and unittest names it like "setUpClass (module.Class)".
+        # The set-up or teardown of a class or module failed.
         ids = self.stream.drain()
-        self.session.start(test.id(), test.id().partition("(")[2].rstrip(")"), record("settled", KEY))
+        self.session.start_stand_in(test.id(), self.command(test.id()))
         self.session.note_exception(error[1])
         self.session.end("failed", 0, ids)
 
     def skip(self, test: Any, _reason: object) -> None:
         if self.test is None:
-            self.session.start(test.id(), test.id())
+            self.session.start_stand_in(test.id(), self.command(test.id()))
             self.session.end("skipped", 0, [])
         elif test is self.test and self.verdict != "failed":
             self.verdict = "skipped"
@@ -133,12 +157,15 @@ def install(stream: Stream) -> None:
     @functools.wraps(run)
     def run_recorded(suite: Any, result: Any, *more: Any, **named: Any) -> Any:
         # Only the outermost suite is the user's run: tests may run suites of their own.
-        if not stream.has_session and not stream.is_helper:
-            stream.has_session = True
-            hooks = Hooks(stream, result)
-            hooks.select(suite)
-            hooks.watch_set_up("_handleModuleFixture", lambda test: type(test).__module__)
-            hooks.watch_set_up("_handleClassSetUp", type)
-        return run(suite, result, *more, **named)
+        if stream.has_session or stream.is_helper:
+            return run(suite, result, *more, **named)
+        stream.has_session = True
+        hooks = Hooks(stream, result)
+        hooks.select(suite)
+        hooks.watch_set_up("_handleModuleFixture", lambda test: type(test).__module__)
+        hooks.watch_set_up("_handleClassSetUp", type)
+        outcome = run(suite, result, *more, **named)
+        hooks.session.complete()
+        return outcome
 
     unittest.TestSuite.run = run_recorded  # type: ignore[method-assign,assignment]
