@@ -7,7 +7,8 @@
 #include "cli/terminal.h"
 
 /* In the order of Format's bits. */
-static const char *const format_names[] = {"text", "csv", "json", "sarif", "quickfix", "markdown", "svg"};
+static const char *const format_names[] = {"text",     "csv",      "json", "sarif",
+                                           "quickfix", "markdown", "svg",  "html"};
 
 static void option_info_clear(void *pointer) {
     OptionInfo *option = pointer;
@@ -92,6 +93,30 @@ char *options_suggest(const GArray *options, const char *prefix, const char *nam
     return suggest(names, prefix, name);
 }
 
+/* GLib reads "-j4" as the two switches j and 4. */
+static void part_letters_from_values(Invocation *self) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (char **word = self->operands; *word; word++) {
+        bool is_joined = false;
+        for (guint i = 0; i < self->options->len; i++) {
+            const OptionInfo *option = &g_array_index(self->options, OptionInfo, i);
+            bool is_letter = option->letter && (*word)[0] == '-' && (*word)[1] == option->letter;
+            bool is_name = g_str_has_prefix(*word, "--") && g_str_equal(*word + 2, option->name);
+            is_joined |= option->placeholder && is_letter && (*word)[2];
+            if (option->placeholder && !is_joined && (is_letter || is_name) && word[1]) {
+                g_strv_builder_add(words, *word++);
+                break;
+            }
+        }
+        if (is_joined) {
+            g_strv_builder_add(words, (char[]){'-', (*word)[1], '\0'});
+        }
+        g_strv_builder_add(words, *word + (is_joined ? 2 : 0));
+    }
+    g_strfreev(self->operands);
+    self->operands = g_strv_builder_end(words);
+}
+
 static bool refuse_options(const Invocation *self, const GError *problem, GError **error) {
     const char *dashes =
         problem->code == G_OPTION_ERROR_UNKNOWN_OPTION ? strstr(problem->message, "--") : NULL;
@@ -138,6 +163,7 @@ bool invocation_parse(Invocation *self, size_t min_operands, size_t max_operands
     if (self->only_describes) {
         return fail(error, "the command is only being described");
     }
+    part_letters_from_values(self);
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse_strv(self->context, &self->operands, &problem)) {
         return refuse_options(self, problem, error);

@@ -41,6 +41,29 @@ static bool write_page(Invocation *call, const char *path, const RunPage *page, 
     return true;
 }
 
+static bool has_java_source(const Evidence *evidence) {
+    for (uint32_t i = 0; i < evidence->spectrum->element_count; i++) {
+        const char *file = evidence->spectrum->elements[i].file;
+        if (file && g_str_has_suffix(file, ".java") && sources_file(evidence->sources, file)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The page is worth having without it, so a failure is only a warning. */
+static Assessment *assess(Invocation *call, const char *root, Features **features) {
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Model) model = assessment_load_model(NULL, &problem);
+    *features =
+        model ? features_read((const char *[]){root ? root : ".", NULL}, (SourceOptions){0}, &problem) : NULL;
+    Assessment *assessment = *features ? assessment_new(*features, model, NULL, NULL, &problem) : NULL;
+    if (!assessment) {
+        feedback_warn(call->feedback, "the page will not show testability: %s", problem->message);
+    }
+    return assessment;
+}
+
 static bool report(Invocation *call, GError **error) {
     g_auto(Diagnoser) diagnoser = {0};
     g_autofree char *output = NULL;
@@ -67,7 +90,10 @@ static bool report(Invocation *call, GError **error) {
     g_autoptr(Findings) findings =
         has_attributes ? findings_new(spectrum, evidence.attributes, (FindingOptions){evidence.rules, FOLDS})
                        : NULL;
-    return write_page(call, output, &(RunPage){&evidence, diagnosis, findings}, error);
+    const char *root = diagnoser.source_root ? diagnoser.source_root : spectrum->root;
+    g_autoptr(Features) features = NULL;
+    g_autoptr(Assessment) assessment = has_java_source(&evidence) ? assess(call, root, &features) : NULL;
+    return write_page(call, output, &(RunPage){&evidence, diagnosis, findings, assessment}, error);
 }
 
 const Command report_command = {

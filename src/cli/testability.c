@@ -2,6 +2,7 @@
 #include "report/testability.h"
 #include "cli/commands.h"
 #include "cli/sources.h"
+#include "report/page_testability.h"
 #include "testability/label_files.h"
 #include "testability/levels.h"
 
@@ -77,7 +78,11 @@ static bool assess(Invocation *call, GError **error) {
     if (!assessment) {
         return false;
     }
-    report_testability(&call->output, assessment, by_package);
+    if (call->output.format == FORMAT_HTML) {
+        page_write_testability(call->output.file, assessment);
+    } else {
+        report_testability(&call->output, assessment, by_package);
+    }
     apply_gate(call, assessment, least);
     return true;
 }
@@ -88,7 +93,8 @@ const Command testability_command = {
     .summary = "Predict which Java classes are hard to test, and say why",
     .examples = "faultline testability src/main/java\n"
                 "faultline testability --jacoco target/site/jacoco/jacoco.xml\n"
-                "faultline testability --fail-under low --format csv",
-    .formats = FORMATS_USUAL,
+                "faultline testability --fail-under low --format csv\n"
+                "faultline testability --format html > testability.html",
+    .formats = FORMATS_USUAL | FORMAT_SARIF | FORMAT_QUICKFIX | FORMAT_HTML,
     .run = assess,
 };

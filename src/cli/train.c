@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "learn/model_file.h"
 #include "report/figures.h"
+#include "report/page_testability.h"
 #include "report/training.h"
 #include "testability/label_files.h"
 
@@ -121,6 +122,9 @@ static bool train(Invocation *call, GError **error) {
         (arguments.output && !model_check_destination(arguments.output, error))) {
         return false;
     }
+    if (arguments.print_table && call->output.format == FORMAT_HTML) {
+        return fail(error, "--print-table writes csv or json, not html");
+    }
     TrainingOptions options = training_options(&arguments);
     g_autoptr(Training) training = training_new(&options, error);
     g_autoptr(Samples) samples = training ? read_samples(call, &arguments, error) : NULL;
@@ -137,7 +141,11 @@ static bool train(Invocation *call, GError **error) {
          !model_save(g_array_index(training->kept, Trained, 0).model, arguments.output, error))) {
         return false;
     }
-    report_training(&call->output, training);
+    if (call->output.format == FORMAT_HTML) {
+        page_write_training(call->output.file, training);
+    } else {
+        report_training(&call->output, training);
+    }
     return !arguments.figures || write_figures(training->analysis, arguments.figures, error);
 }
 
@@ -147,7 +155,8 @@ const Command train_command = {
     .summary = "Learn a testability model from labelled classes, and evaluate it on unseen projects",
     .examples = "faultline train --labels labels.csv projects/* -o team.model\n"
                 "faultline train metrics.csv --learner forest,mlp --classify --grid depth=8,16\n"
-                "faultline train --labels labels.csv projects/* --paper --figures figures",
-    .formats = FORMATS_USUAL,
+                "faultline train --labels labels.csv projects/* --paper --figures figures\n"
+                "faultline train metrics.csv --analyse --format html > training.html",
+    .formats = FORMATS_USUAL | FORMAT_HTML,
     .run = train,
 };

@@ -13,6 +13,7 @@ typedef enum {
     FORMAT_QUICKFIX = 1 << 4,
     FORMAT_MARKDOWN = 1 << 5,
     FORMAT_SVG = 1 << 6,
+    FORMAT_HTML = 1 << 7,
     FORMATS_USUAL = FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON,
 } Format;
 

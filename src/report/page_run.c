@@ -8,6 +8,7 @@
 #include "report/page_files.h"
 #include "report/page_matrix.h"
 #include "report/page_rules.h"
+#include "report/page_testability.h"
 #include "report/text.h"
 
 /* Thousands of tests may fail with long messages. Past the first few, a line of each is kept. */
@@ -175,6 +176,9 @@ void page_write_run(FILE *file, const RunPage *page) {
     }
     if (page->findings) {
         page_add(file, "rules", page_rules(page->findings));
+    }
+    if (page->assessment) {
+        page_add_testability(file, page->assessment, files);
     }
     page_files_finish(files, file);
     page_end(file);

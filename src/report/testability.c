@@ -221,6 +221,8 @@ void report_testability(const Output *out, const Assessment *assessment, bool by
         print_text(out, assessment, by_package);
     } else if (out->format == FORMAT_JSON) {
         write_json(out, assessment);
+    } else if (out->format & (FORMAT_SARIF | FORMAT_QUICKFIX)) {
+        report_testability_places(out, assessment);
     } else if (by_package) {
         write_packages(out, assessment->packages);
     } else {

@@ -7,4 +7,7 @@
 /* With `by_package`, CSV has a row for each package instead of each class, and text lists only packages. */
 void report_testability(const Output *out, const Assessment *assessment, bool by_package);
 
+/* Its SARIF and quickfix forms. */
+void report_testability_places(const Output *out, const Assessment *assessment);
+
 void report_labels(const Output *out, const Labels *labels);

@@ -26,7 +26,7 @@ static void source_text_free(void *pointer) {
 
 static char *resolved_folder(const char *path) {
     g_autofree char *resolved = realpath(path, NULL);
-    return resolved ? g_build_filename(resolved, "/", NULL) : NULL;
+    return resolved ? g_strconcat(resolved, resolved[1] ? "/" : "", NULL) : NULL;
 }
 
 Sources *sources_new(const char *root) {

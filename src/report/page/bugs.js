@@ -3,7 +3,7 @@
 /** A card that shows its content while it is the chosen one of its list. `open` is called on choosing it. */
 function choiceCard(head, content, open) {
     const body = h(".body");
-    const button = h("button.head", {"aria-expanded" : "false", onclick : () => card.choose()}, head);
+    const button = h("button.head", {"aria-expanded": "false", onclick: () => card.choose()}, head);
     const card = h("article.card", button, body);
     card.expand = argument => {
         for (const other of card.parentNode.querySelectorAll(".card.chosen")) {
@@ -16,24 +16,24 @@ function choiceCard(head, content, open) {
     };
     card.choose = () => {
         card.expand(open());
-        card.scrollIntoView({block : "nearest"});
+        card.scrollIntoView({block: "nearest"});
     };
     return card;
 }
 
 /** "a = 1 and b = 2" as a row of terms. */
 function terms(conditions) {
-    return h("span.terms",
-             conditions.map((text, i) => [i > 0 && h("span.and", " and "), h("code.term", text)]));
+    return h(
+        "span.terms", conditions.map((text, i) => [i > 0 && h("span.and", " and "), h("code.term", text)]));
 }
 
 function conditionField(text) {
-    const [, condition, counts] = /^([^]*) \(([^()]*tests?[^()]*)\)$/.exec(text) ?? [ null, text, null ];
+    const [, condition, counts] = /^([^]*) \(([^()]*tests?[^()]*)\)$/.exec(text) ?? [null, text, null];
     return field("When", h("code.condition", condition), counts && h("p.note", counts));
 }
 
 function suspectRow({element, probability}) {
-    return lineButton(element, h("span.chance", {style : `--share:${probability}`}, percent(probability)));
+    return lineButton(element, h("span.chance", {style: `--share:${probability}`}, percent(probability)));
 }
 
 function bugCard(bug) {
@@ -46,15 +46,16 @@ function bugCard(bug) {
             h(`span.evidence.${bug.confidence}`, `${bug.confidence} evidence`),
             hardnessBadge(element.file, true))),
     ];
-    const content = () => [h(".suspects", bug.suspects.map(suspectRow)),
-                           bug.caveat && field("Caution", bug.caveat),
-                           bug.condition && conditionField(bug.condition),
-                           field("Tests", pagedList(bug.tests, testRow, 3)),
-                           failureFields(bug.tests[0]),
+    const content = () =>
+        [h(".suspects", bug.suspects.map(suspectRow)),
+         bug.caveat && field("Caution", bug.caveat),
+         bug.condition && conditionField(bug.condition),
+         field("Tests", pagedList(bug.tests, testRow, 3)),
+         failureFields(bug.tests[0]),
     ];
     return choiceCard(
         head, content,
-        () => view.set({lens : lensOfTests(`Bug ${bug.number}`, bug.tests), row : rowOf(element)}));
+        () => view.set({lens: lensOfTests(`Bug ${bug.number}`, bug.tests), row: rowOf(element)}));
 }
 
 function openBug(bug) {
@@ -66,7 +67,7 @@ function bugsPanel() {
     const cards = h(".cards", bugs.map(bug => bug.card = bugCard(bug)));
     bugs[0].card.expand();
     const shares =
-        bugs.map(bug => h("i.fail", {style : `flex-grow:${bug.tests.length}`, title : `Bug ${bug.number}`}));
+        bugs.map(bug => h("i.fail", {style: `flex-grow:${bug.tests.length}`, title: `Bug ${bug.number}`}));
     return [
         h(".lead", h("h2", counted(bugs.length, "probable bug")),
           h("p.note",

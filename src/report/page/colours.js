@@ -2,13 +2,13 @@
 
 // From "only failing tests" through "both alike" to "only passing tests".
 const PALETTES = {
-    safe : [ [ 226, 54, 40 ], [ 244, 132, 48 ], [ 222, 196, 120 ], [ 126, 176, 214 ], [ 52, 124, 210 ] ],
-    classic : [ [ 232, 48, 48 ], [ 246, 140, 40 ], [ 232, 208, 56 ], [ 150, 200, 64 ], [ 44, 170, 84 ] ],
+    safe: [[226, 54, 40], [244, 132, 48], [222, 196, 120], [126, 176, 214], [52, 124, 210]],
+    classic: [[232, 48, 48], [246, 140, 40], [232, 208, 56], [150, 200, 64], [44, 170, 84]],
 };
 
 const look = {
-    palette : remembered("palette") === "classic" ? "classic" : "safe",
-    theme : remembered("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"),
+    palette: remembered("palette") === "classic" ? "classic" : "safe",
+    theme: remembered("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"),
 };
 
 /** "r,g,b" for a position from 0 to 1 along the palette. */
@@ -23,8 +23,8 @@ function hueAt(position) {
 
 /** From the shares of the failing and of the passing tests that run a line; null where none does. */
 function tarantula(failing, passing) {
-    return failing + passing ? {hue : passing / (failing + passing), brightness : Math.max(failing, passing)}
-                             : null;
+    return failing + passing ? {hue: passing / (failing + passing), brightness: Math.max(failing, passing)} :
+                               null;
 }
 
 function applyLook() {

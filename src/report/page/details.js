@@ -2,11 +2,12 @@
 
 function lineButton(element, before, after) {
     const row = rowOf(element);
-    return h("button.line",
-             {onclick : () => showElement(element), title : `${element.file.name}:${element.line}`}, before,
-             h("span.what", h("span.place", placeOf(element)),
-               element.file.path && row.text ? h("code", highlighted(row, true)) : null),
-             after);
+    return h(
+        "button.line", {onclick: () => showElement(element), title: `${element.file.name}:${element.line}`},
+        before,
+        h("span.what", h("span.place", placeOf(element)),
+          element.file.path && row.text ? h("code", highlighted(row, true)) : null),
+        after);
 }
 
 function failureFields(test) {
@@ -22,27 +23,28 @@ function failureFields(test) {
 
 /** Where the name is too long, its file or class gives way before the test's own name does. */
 function testName(name) {
-    const [prefix] = /^[^[( ]*(::|[#/.])(?=[A-Za-z_])/.exec(name) ?? [ "" ];
+    const [prefix] = /^[^[( ]*(::|[#/.])(?=[A-Za-z_])/.exec(name) ?? [""];
     return h("span.name", h("span.prefix", prefix), h("span.own", name.slice(prefix.length)));
 }
 
 function testRow(test) {
     const name = tests.names[test];
     const failed = isFailing(test);
-    const summary = h("summary", {title : name},
-                      h(failed ? "span.mark.fail" : "span.mark.pass",
-                        {role : "img", "aria-label" : failed ? "fails" : "passes"}, failed ? "✕" : "✓"),
-                      testName(name));
-    const colour = () => view.set({lens : lensOfTests(name, [ test ])});
+    const summary =
+        h("summary", {title: name},
+          h(failed ? "span.mark.fail" : "span.mark.pass",
+            {role: "img", "aria-label": failed ? "fails" : "passes"}, failed ? "✕" : "✓"),
+          testName(name));
+    const colour = () => view.set({lens: lensOfTests(name, [test])});
     return disclosure(
         ".test", summary,
-        () => [failed && failureFields(test), h("button.small", {onclick : colour}, "Colour by this test")]);
+        () => [failed && failureFields(test), h("button.small", {onclick: colour}, "Colour by this test")]);
 }
 
 function testColumn(label, found, total) {
-    return h(".column", {tabindex : -1},
-             h("h3", `${number(found.length)} of ${counted(total, `${label} test`)}`),
-             pagedList(found, testRow, 30));
+    return h(
+        ".column", {tabindex: -1}, h("h3", `${number(found.length)} of ${counted(total, `${label} test`)}`),
+        pagedList(found, testRow, 30));
 }
 
 function lineDetails(row) {
@@ -61,13 +63,14 @@ function lineDetails(row) {
     ];
     return [
         heading(about.filter(Boolean).join(" · ")),
-        found && h(".columns", testColumn("failing", found.filter(isFailing), failingTests.length),
-                   testColumn("passing", found.filter(test => !isFailing(test)), passingTests.length)),
+        found &&
+            h(".columns", testColumn("failing", found.filter(isFailing), failingTests.length),
+              testColumn("passing", found.filter(test => !isFailing(test)), passingTests.length)),
     ];
 }
 
 function detailsPane() {
-    const node = h("section.details", {"aria-label" : "The tests that run the current line"});
+    const node = h("section.details", {"aria-label": "The tests that run the current line"});
     view.listeners.push(({row}) => row && fill(node, lineDetails(row)));
     return node;
 }

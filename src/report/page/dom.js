@@ -42,7 +42,7 @@ const baseName = path => path.slice(path.lastIndexOf("/") + 1);
 /** A list that draws its rows a page at a time. */
 function pagedList(items, row, pageSize = 50) {
     const list = h(".list");
-    const more = h("button.more", {onclick : () => addPage()[0]?.focus()});
+    const more = h("button.more", {onclick: () => addPage()[0]?.focus()});
     let shown = 0;
     function addPage() {
         const rows = items.slice(shown, shown + pageSize).map((item, i) => row(item, shown + i));
@@ -65,8 +65,7 @@ function searchableList(label, items, text, row) {
         fill(results, found.length ? pagedList(found, row) : h("p.note", "Nothing matches."));
     };
     return [
-        h("input.search", {type : "search", placeholder : label, "aria-label" : label, oninput : search}),
-        results
+        h("input.search", {type: "search", placeholder: label, "aria-label": label, oninput: search}), results
     ];
 }
 
@@ -80,9 +79,10 @@ function disclosure(selector, summary, content, open = false) {
 }
 
 function splitBar(failing, passing) {
-    return h("span.split", {title : `${number(failing)} failing, ${number(passing)} passing`},
-             failing > 0 && h("i.fail", {style : `flex-grow:${failing}`}),
-             passing > 0 && h("i.pass", {style : `flex-grow:${passing}`}));
+    return h(
+        "span.split", {title: `${number(failing)} failing, ${number(passing)} passing`},
+        failing > 0 && h("i.fail", {style: `flex-grow:${failing}`}),
+        passing > 0 && h("i.pass", {style: `flex-grow:${passing}`}));
 }
 
 function field(label, ...content) {
@@ -95,14 +95,14 @@ function command(text) {
         await navigator.clipboard?.writeText(text).then(() => event.target.textContent = "Copied", () => {});
     };
     const code = h("code", text);
-    return h(".command", code, h("button.small", {onclick : copy}, "Copy"));
+    return h(".command", code, h("button.small", {onclick: copy}, "Copy"));
 }
 
 /** The viewer's choice, where the browser lets a local file keep one. */
 function remembered(name, value) {
     try {
-        return value ? localStorage.setItem(`faultline.${name}`, value)
-                     : localStorage.getItem(`faultline.${name}`);
+        return value ? localStorage.setItem(`faultline.${name}`, value) :
+                       localStorage.getItem(`faultline.${name}`);
     } catch {
         return null;
     }

@@ -7,26 +7,37 @@ const fileParts = part("files");
 const files = (fileParts?.list ?? []).map((file, index) => ({
                                               ...file,
                                               index,
-                                              name : file.path || "Elements",
-                                              elements : [],
-                                              classes : [],
-                                              notes : new Map()
+                                              name: file.path || "Elements",
+                                              elements: [],
+                                              classes: [],
+                                              notes: new Map()
                                           }));
-const fileBySpelling = new Map(fileParts?.spellings.map(([ spelling, index ]) => [spelling, files[index]]));
+
+/** Files that are known by their whole path lose the folders that they all share. */
+function shortenNames(absolute) {
+    let shared = absolute[0]?.name ?? "";
+    do {
+        shared = shared.slice(0, shared.lastIndexOf("/", shared.length - 2) + 1);
+    } while (!absolute.every(file => file.name.startsWith(shared)));
+    absolute.forEach(file => file.name = file.name.slice(shared.length));
+}
+shortenNames(files.filter(file => file.path.startsWith("/")));
+
+const fileBySpelling = new Map(fileParts?.spellings.map(([spelling, index]) => [spelling, files[index]]));
 
 const elements = (() => {
     let label = "";
-    return (part("elements") ?? []).map(([ file, line, failed, passed, newLabel ], index) => {
+    return (part("elements") ?? []).map(([file, line, failed, passed, newLabel], index) => {
         label = newLabel ?? label;
-        const element = {index, file : files[file], line, failed, passed, label, rank : Infinity};
+        const element = {index, file: files[file], line, failed, passed, label, rank: Infinity};
         element.file.elements.push(element);
         return element;
     });
 })();
 
 const ranking = (diagnosis?.ranking ??
-                 []).map(([ index, rank, score,
-                            name ]) => ({element : Object.assign(elements[index], {rank, score}), name}));
+                 []).map(([index, rank, score,
+                           name]) => ({element: Object.assign(elements[index], {rank, score}), name}));
 
 const allTests = tests?.names.map((_, index) => index) ?? [];
 const isFailing = test => tests.failures[test] !== 0;
@@ -35,35 +46,35 @@ const passingTests = allTests.filter(test => !isFailing(test));
 
 /** Ties a remark to a line. */
 function addNote(file, line, note) {
-    file.notes.set(line, [...file.notes.get(line) ?? [], note ]);
+    file.notes.set(line, [...file.notes.get(line) ?? [], note]);
 }
 
 const bugs = (diagnosis?.bugs ?? []).map((bug, index) => {
     const suspects =
-        bug.suspects.map(([ element, probability ]) => ({element : elements[element], probability}));
+        bug.suspects.map(([element, probability]) => ({element: elements[element], probability}));
     suspects.forEach(({element, probability}, place) => {
         element.suspectOf ??= [];
-        element.suspectOf.push({number : index + 1, probability, isFirst : place === 0});
+        element.suspectOf.push({number: index + 1, probability, isFirst: place === 0});
     });
-    return {...bug, number : index + 1, suspects};
+    return {...bug, number: index + 1, suspects};
 });
 
 /** The file's rows: its lines, or, where its text is not at hand, only its elements. */
 function rowsOf(file) {
     if (!file.rows) {
-        file.rows = file.text?.split("\n").map((text, i) => ({file, index : i, line : i + 1, text})) ?? [];
+        file.rows = file.text?.split("\n").map((text, i) => ({file, index: i, line: i + 1, text})) ?? [];
+        if (file.text === null && !file.elements.length) {
+            const lines = new Set([...file.classes.map(rating => rating.line), ...file.notes.keys()]);
+            file.rows = [...lines]
+                            .sort((a, b) => a - b)
+                            .map((line, index) => ({file, index, line, text: "", isBare: true}));
+        }
         for (const element of [...file.elements].sort((a, b) => a.line - b.line || a.rank - b.rank)) {
             const last = file.rows.at(-1);
-            let row = file.text === null ? element.line && last?.line === element.line && last
-                                         : file.rows[element.line - 1];
+            let row = file.text === null ? element.line && last?.line === element.line && last :
+                                           file.rows[element.line - 1];
             if (!row || row.line !== element.line) {
-                row = {
-                    file,
-                    index : file.rows.length,
-                    line : element.line,
-                    text : element.label,
-                    isBare : true
-                };
+                row = {file, index: file.rows.length, line: element.line, text: element.label, isBare: true};
                 file.rows.push(row);
             }
             row.element ??= element;
@@ -83,8 +94,8 @@ const placeOf = element =>
 
 /** Which tests run each element. The encoding is described in page_matrix.h. */
 const matrix = {
-    bytes : null,
-    ...(({column, ends, bytes}) => ({column, ends, packed : bytes}))(part("matrix") ?? {}),
+    bytes: null,
+    ...(({column, ends, bytes}) => ({column, ends, packed: bytes}))(part("matrix") ?? {}),
 
     async load() {
         const text = atob(this.packed);
@@ -99,7 +110,7 @@ const matrix = {
     /** Calls `visit(first, end)` for each stretch of tests in a set. */
     stretches(set, visit) {
         const {bytes} = this;
-        let [position, first] = [ 0, -1 ];
+        let [position, first] = [0, -1];
         for (let at = this.ends[set - 1] ?? 0, end = this.ends[set]; at < end;) {
             for (let shift = 0, byte = 128; byte > 127; shift += 7) {
                 byte = bytes[at++];
@@ -150,12 +161,12 @@ function lensOfCounts(title, failed, failing, passed, passing) {
     const shadeOf = element => tarantula(failed(element) / (failing || 1), passed(element) / (passing || 1));
     return {
         title,
-        scale : [ "Failing", "Passing" ],
-        shade : row => row.element ? shadeOf(row.element) : null,
+        scale: ["Failing", "Passing"],
+        shade: row => row.element ? shadeOf(row.element) : null,
         failed,
         failing,
         // Ochiai's order, which unlike the hue also weighs how many of the failures run a line.
-        best : count =>
+        best: count =>
             elements.filter(failed)
                 .map(element => [failed(element) / Math.sqrt(failed(element) + passed(element)), element])
                 .sort((a, b) => b[0] - a[0] || a[1].rank - b[1].rank)
@@ -171,27 +182,27 @@ const wholeLens = lensOfCounts("All tests", element => element.failed, failingTe
 function lensOfTests(title, chosen) {
     const failing = chosen.filter(isFailing);
     return failing.length ? lensOfCounts(title, matrix.counter(failing), failing.length,
-                                         element => element.passed, passingTests.length)
-                          : lensOfCounts(title, () => 0, 0, matrix.counter(chosen), chosen.length);
+                                         element => element.passed, passingTests.length) :
+                            lensOfCounts(title, () => 0, 0, matrix.counter(chosen), chosen.length);
 }
 
 /** What is being looked at. Views listen for changes to it. */
 const view = {
-    lens : wholeLens,
-    row : null,
-    listeners : [],
+    lens: wholeLens,
+    row: null,
+    listeners: [],
     set(changes) {
         Object.assign(this, changes);
         this.listeners.forEach(listener => listener(changes));
     },
 };
 
-const showElement = element => view.set({row : rowOf(element)});
+const showElement = element => view.set({row: rowOf(element)});
 
 /** Recolours the source by some tests, and goes to the line most particular to them. */
 function showTests(title, chosen) {
     const lens = lensOfTests(title, chosen);
     const [best] = lens.best(1);
-    view.set(best ? {lens, row : rowOf(best)} : {lens});
+    view.set(best ? {lens, row: rowOf(best)} : {lens});
     return lens;
 }

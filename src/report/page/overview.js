@@ -6,19 +6,19 @@ const LABEL_HEIGHT = 15;
 class Overview {
     constructor(source) {
         this.source = source;
-        this.canvas = h("canvas", {role : "img", "aria-label" : "Every line of the program, in its colour"});
+        this.canvas = h("canvas", {role: "img", "aria-label": "Every line of the program, in its colour"});
         this.marks = h(".marks");
         this.window = h(".window");
-        this.tip = h(".tip", {hidden : true});
+        this.tip = h(".tip", {hidden: true});
         this.map = h(".map", {
-            onclick : event =>
-                event.target === this.canvas && this.rowAt(event) && view.set({row : this.rowAt(event)}),
-            onmousemove : event => this.point(event),
-            onmouseleave : () => this.tip.hidden = true,
+            onclick: event =>
+                event.target === this.canvas && this.rowAt(event) && view.set({row: this.rowAt(event)}),
+            onmousemove: event => this.point(event),
+            onmouseleave: () => this.tip.hidden = true,
         },
                      this.canvas, this.window, this.marks, this.tip);
         this.legend = h(".legend");
-        this.files = [...files ].sort((a, b) => a.path < b.path ? -1 : 1);
+        this.files = [...files].sort((a, b) => a.name < b.name ? -1 : 1);
         const count = files.reduce((sum, file) => sum + rowsOf(file).length, 0);
         this.node = h("aside.overview",
                       h("header", h("h2", "Whole program"),
@@ -26,19 +26,19 @@ class Overview {
                       this.map, this.legend);
         this.count = count;
         view.listeners.push(({lens, row}) => lens ? this.draw() : row && this.frame());
-        source.code.addEventListener("scroll", () => this.frame(), {passive : true});
+        source.code.addEventListener("scroll", () => this.frame(), {passive: true});
         new ResizeObserver(() => this.draw()).observe(this.map);
     }
 
     /** The fewest columns in which lines are a pixel high, and names above the files if there is room. */
     layOut() {
-        const {clientWidth : width, clientHeight : height} = this.map;
+        const {clientWidth: width, clientHeight: height} = this.map;
         const most = Math.max(Math.floor(width / NARROWEST_COLUMN), 1);
         const columns = Math.min(Math.ceil((this.count + 4 * files.length) / height), most);
         this.hasLabels = columns <= 3 && files.length * LABEL_HEIGHT < columns * height / 3;
         const gap = this.hasLabels ? LABEL_HEIGHT : Math.min(5, columns * height / files.length / 5);
         this.step = Math.min((columns * height - files.length * gap) / this.count, 9);
-        Object.assign(this, {height, columnWidth : width / columns});
+        Object.assign(this, {height, columnWidth: width / columns});
         let offset = 0;
         for (const file of this.files) {
             file.offset = offset + gap;
@@ -48,7 +48,7 @@ class Overview {
 
     /** Where a distance along the strip of all files falls. */
     at(offset) {
-        return [ Math.floor(offset / this.height) * this.columnWidth, offset % this.height ];
+        return [Math.floor(offset / this.height) * this.columnWidth, offset % this.height];
     }
 
     rowAt(event) {
@@ -99,7 +99,7 @@ class Overview {
         for (const row of this.files.flatMap(file => file.rows)) {
             const shade = view.lens.shade(row);
             if (shade) {
-                lit.push([ shade, row ]);
+                lit.push([shade, row]);
             } else {
                 this.sliver(context, row, thickness);
             }
@@ -116,7 +116,7 @@ class Overview {
     annotate() {
         const labels = !this.hasLabels ? [] : this.files.map(file => {
             const [x, y] = this.at(file.offset - LABEL_HEIGHT + 0.01);
-            return h("span.name", {style : `left:${x}px;top:${y}px;width:${this.columnWidth - 6}px`},
+            return h("span.name", {style: `left:${x}px;top:${y}px;width:${this.columnWidth - 6}px`},
                      baseName(file.name));
         });
         const pins = bugs.slice(0, 20).reverse().map(bug => {
@@ -124,13 +124,14 @@ class Overview {
             const [x, y] = this.at(row.file.offset + (row.index + 0.4) * this.step);
             const style = `left:${x + this.columnWidth - 12}px;top:${y}px`;
             return h("button.pin",
-                     {style, tabindex : -1, title : `Bug ${bug.number}`, onclick : () => openBug(bug)},
+                     {style, tabindex: -1, title: `Bug ${bug.number}`, onclick: () => openBug(bug)},
                      bug.number);
         });
         fill(this.marks, labels, pins);
         fill(this.legend, h(".scale"), h(".ends", view.lens.scale.map(end => h("span", end))),
-             h("p.note", view.lens.failed ? "Hue: which tests run the line. Brightness: how many of them."
-                                          : "The branch coverage that generated tests would reach."));
+             h("p.note",
+               view.lens.failed ? "Hue: which tests run the line. Brightness: how many of them." :
+                                  "The branch coverage that generated tests would reach."));
     }
 
     /** Outlines the lines that the source pane shows. */
@@ -141,7 +142,7 @@ class Overview {
             const length = Math.min(code.clientHeight / ROW_HEIGHT, file.rows.length - first) * this.step;
             const [x, y] = this.at(file.offset + first * this.step);
             this.window.style.cssText = `left:${x - 3}px;top:${y - 2}px;width:${this.columnWidth}px;` +
-                                        `height:${Math.min(Math.max(length, 4), this.height - y) + 4}px`;
+                `height:${Math.min(Math.max(length, 4), this.height - y) + 4}px`;
         }
     }
 }

@@ -7,9 +7,10 @@ const CHUNKS_AT_ONCE = 12;
 function paintRow(node, row) {
     const shade = view.lens.shade(row);
     node.style.cssText = shade ? `--hue:${hueAt(shade.hue)};--bright:${shade.brightness.toFixed(3)};` +
-                                     `--heat:${((1 - shade.hue) ** 3).toFixed(3)}`
-                               : "";
+            `--heat:${((1 - shade.hue) ** 3).toFixed(3)}` :
+                                 "";
     node.classList.toggle("lit", shade !== null);
+    node.classList.toggle("quiet", shade?.isQuiet === true);
     node.classList.toggle("current", row === view.row);
     if (row.element) {
         const failed = view.lens.failed?.(row.element) ?? row.element.failed;
@@ -28,44 +29,46 @@ function sourceRow(row) {
                                     `Bug ${bug.number} · ${percent(bug.probability)}`));
     const notes = (row.file.notes.get(row.line) ?? []).map(note => h("span.chip.reason", note));
     const node = h(element ? ".row.run" : ".row",
-                   {onclick : () => getSelection().isCollapsed && view.set({row, stay : true})},
+                   {onclick: () => getSelection().isCollapsed && view.set({row, stay: true})},
                    h("span.number", row.line || ""), h("span.tally.failed"),
                    h("span.tally.passed", element?.passed ? number(element.passed) : ""),
-                   h("code", row.isBare && h("span.shares"), highlighted(row)), chips, notes);
+                   h("code", row.isBare && element && h("span.shares"), highlighted(row)),
+                   chips.length + notes.length > 0 && h("span.chips", chips, notes));
     paintRow(node, row);
     return node;
 }
 
 class SourcePane {
     constructor() {
-        this.code = h(".code",
-                      {tabindex : 0, role : "group", "aria-label" : "Source; arrow keys move between lines"});
+        this.code =
+            h(".code", {tabindex: 0, role: "group", "aria-label": "Source; arrow keys move between lines"});
         this.code.onkeydown = event => this.move(event);
         this.chooser =
-            h("select", {"aria-label" : "File", onchange : event => this.choose(files[event.target.value])},
-              files.map(file => h("option", {value : file.index}, file.name)));
+            h("select", {"aria-label": "File", onchange: event => this.choose(files[event.target.value])},
+              files.map(file => h("option", {value: file.index}, file.name)));
         this.about = h("span.about");
         this.lenses = h(".lenses");
         this.warning = h("p.banner");
-        this.node = h("section.source", h("header", this.chooser, this.about, this.lenses), this.warning,
-                      tests && h(".row.heading", h("span.number", "line"), h("span.tally", "fail"),
-                                 h("span.tally", "pass")),
-                      this.code);
+        this.node = h(
+            "section.source", h("header", this.chooser, this.about, this.lenses), this.warning,
+            tests &&
+                h(".row.heading", h("span.number", "line"), h("span.tally", "fail"), h("span.tally", "pass")),
+            this.code);
         this.watcher = new IntersectionObserver(
             entries => entries.forEach(entry => entry.isIntersecting && entry.target.draw()),
-            {root : this.code, rootMargin : "1500px"});
+            {root: this.code, rootMargin: "1500px"});
         this.drawn = new Map();
         view.listeners.push(changes => this.update(changes));
     }
 
     choose(file) {
         const best = file.elements.reduce((a, b) => b.rank < a.rank ? b : a, file.elements[0]);
-        view.set({row : best ? rowOf(best) : rowsOf(file)[0]});
+        view.set({row: best ? rowOf(best) : rowsOf(file)[0]});
     }
 
     /** Steps to the next line that has evidence. */
     move(event) {
-        const step = {ArrowDown : 1, ArrowUp : -1}[event.key];
+        const step = {ArrowDown: 1, ArrowUp: -1}[event.key];
         if (step) {
             const rows = rowsOf(this.file);
             let row = rows[view.row.index + step];
@@ -73,12 +76,12 @@ class SourcePane {
                 row = rows[row.index + step];
             }
             event.preventDefault();
-            view.set({row : row ?? view.row, stay : true});
+            view.set({row: row ?? view.row, stay: true});
         }
     }
 
     chunk(rows) {
-        const node = h(".chunk", {style : `height:${rows.length * ROW_HEIGHT}px`});
+        const node = h(".chunk", {style: `height:${rows.length * ROW_HEIGHT}px`});
         node.draw = () => {
             this.watcher.unobserve(node);
             if (!this.drawn.has(rows[0])) {
@@ -105,10 +108,9 @@ class SourcePane {
         this.chooser.value = file.index;
         fill(this.about, hardnessBadge(file));
         this.warning.hidden = file.text !== null || !file.path;
-        this.warning.textContent =
-            file.found
-                ? "The text of this file was left out, to keep the page small."
-                : "The source was not found. Name its folder with --source. The bars are the shares of failing and of passing tests.";
+        this.warning.textContent = file.found ?
+            "The text of this file was left out, to keep the page small." :
+            "The source was not found. Name its folder with --source. The bars are the shares of failing and of passing tests.";
     }
 
     reveal(row, centre) {
@@ -123,15 +125,15 @@ class SourcePane {
     }
 
     showLenses() {
-        const choices = new Set([ tests && wholeLens, view.lens === wholeLens ? this.lastLens : view.lens ]);
+        const choices = new Set([tests && wholeLens, view.lens === wholeLens ? this.lastLens : view.lens]);
         this.lastLens = view.lens === wholeLens ? this.lastLens : view.lens;
         const hadFocus = this.lenses.contains(document.activeElement);
         fill(this.lenses, h("span.label", "Colour by"),
-             h(".segments", [...choices ].filter(Boolean).map(lens => {
+             h(".segments", [...choices].filter(Boolean).map(lens => {
                  const attributes = {
-                     "aria-pressed" : `${lens === view.lens}`,
-                     title : lens.title,
-                     onclick : () => view.set({lens})
+                     "aria-pressed": `${lens === view.lens}`,
+                     title: lens.title,
+                     onclick: () => view.set({lens})
                  };
                  return h("button", attributes, lens.title);
              })));

@@ -1,7 +1,7 @@
 // Just enough syntax colouring to read by, for any language of the C or the Python family.
 
 const KEYWORDS =
-    "and|as|assert|async|await|break|case|catch|class|const|continue|def|default|defer|del|do|elif|else|" +
+    "abstract|and|as|assert|async|await|break|case|catch|class|const|continue|def|default|defer|del|do|elif|else|" +
     "enum|except|export|extends|final|finally|fn|for|from|func|function|goto|if|impl|implements|" +
     "import|in|instanceof|interface|is|lambda|let|match|mut|namespace|new|not|or|package|pass|" +
     "private|protected|pub|public|raise|return|sizeof|static|struct|switch|template|throw|throws|" +
@@ -10,16 +10,16 @@ const STRINGS = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
 const LITERALS = String.raw`\d[\w.]*|true|false|null|NULL|nil|None|True|False`;
 
 function tokenPattern(path) {
-    const [comments, strings] = /\.(py|rb|sh|pl|pm)$/.test(path)
-                                    ? [ String.raw`#.*|"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)`, STRINGS ]
-                                    : [ String.raw`//.*|/\*[^]*?(?:\*/|$)`, STRINGS ];
+    const [comments, strings] = /\.(py|rb|sh|pl|pm)$/.test(path) ?
+        [String.raw`#.*|"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)`, STRINGS] :
+        [String.raw`//.*|/\*[^]*?(?:\*/|$)`, STRINGS];
     return new RegExp(String.raw`(${comments})|(${strings})|\b(${KEYWORDS})\b|\b(${LITERALS})\b`, "g");
 }
 
 /** For each line, its [start, end, kind] tokens. */
 function tokenise(file) {
-    const kinds = [ null, "comment", "string", "keyword", "literal" ];
-    const lines = [ [] ];
+    const kinds = [null, "comment", "string", "keyword", "literal"];
+    const lines = [[]];
     let lineStart = 0;
     let lineEnd = file.text.indexOf("\n");
     for (const match of file.text.matchAll(tokenPattern(file.path))) {
@@ -31,7 +31,7 @@ function tokenise(file) {
                 lineEnd = file.text.indexOf("\n", lineStart);
             }
             const stop = lineEnd < 0 ? end : Math.min(end, lineEnd);
-            lines.at(-1).push([ start - lineStart, stop - lineStart, kind ]);
+            lines.at(-1).push([start - lineStart, stop - lineStart, kind]);
             start = stop + 1;
         }
     }
@@ -51,5 +51,5 @@ function highlighted(row, trim = false) {
                    h(`span.${kind}`, row.text.slice(Math.max(start, done), end)));
         done = Math.max(done, end);
     }
-    return [ nodes, row.text.slice(done) ];
+    return [nodes, row.text.slice(done)];
 }

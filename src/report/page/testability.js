@@ -1,7 +1,7 @@
 // Predicted testability by package and class, from the JSON of `faultline testability`.
 
 const testability = part("testability");
-const LEVELS = [ "very low", "low", "mean", "high", "very high" ];
+const LEVELS = ["very low", "low", "mean", "high", "very high"];
 const levelIndex = name => LEVELS.indexOf(name.toLowerCase().replace(/[-_]/, " "));
 const isHard = rating => levelIndex(rating.level) <= 1;
 
@@ -19,11 +19,12 @@ function ratingAt(file, line) {
 }
 
 const testabilityLens = {
-    title : "Testability",
-    scale : [ "Hard to test", "Easy" ],
+    title: "Testability",
+    scale: ["Hard to test", "Easy"],
     shade(row) {
         const rating = ratingAt(row.file, row.line);
-        return rating ? {hue : rating.coverage, brightness : row.file.notes.has(row.line) ? 1 : 0.3} : null;
+        const isQuiet = !row.file.notes.has(row.line);
+        return rating ? {hue: rating.coverage, brightness: isQuiet ? 0.5 : 1, isQuiet} : null;
     },
 };
 
@@ -33,7 +34,7 @@ function hardnessBadge(file, onlyIfHard = false) {
         return null;
     }
     return h(isHard(rating) ? "span.badge.hard" : "span.badge",
-             {title : "The branch coverage that generated tests would reach"},
+             {title: "The branch coverage that generated tests would reach"},
              `${isHard(rating) ? "hard to test" : "testability"} · ${percent(rating.coverage)}`);
 }
 
@@ -47,13 +48,13 @@ function bugsIn(rating) {
 function showPlace(spelling, line) {
     const rows = rowsOf(fileBySpelling.get(spelling));
     const row = rows.find(other => other.line >= line) ?? rows[0];
-    view.set(row ? {lens : testabilityLens, row} : {lens : testabilityLens});
+    view.set(row ? {lens: testabilityLens, row} : {lens: testabilityLens});
 }
 
 function gauge({coverage, low = coverage, high = coverage}) {
     const style = `--hue:${hueAt(coverage)};--low:${low};--high:${high};--share:${coverage}`;
     return [
-        h(low < high ? "span.gauge.interval" : "span.gauge", {style, "data-share" : coverage}),
+        h(low < high ? "span.gauge.interval" : "span.gauge", {style, "data-share": coverage}),
         h("strong.share", percent(coverage))
     ];
 }
@@ -61,10 +62,10 @@ function gauge({coverage, low = coverage, high = coverage}) {
 function classRow(rating, open = false) {
     const suspected = bugsIn(rating);
     const summary =
-        h("summary", {onclick : () => showPlace(rating.file, rating.line), title : rating.class},
+        h("summary", {onclick: () => showPlace(rating.file, rating.line), title: rating.class},
           h("span.name", rating.class.slice(rating.package.length).replace(/^\./, "")),
           suspected.length > 0 && h("span.chip.first", `Bug ${suspected.join(", ")}`), gauge(rating));
-    const reasonRow = reason => h("button.line", {onclick : () => showPlace(reason.file, reason.line)},
+    const reasonRow = reason => h("button.line", {onclick: () => showPlace(reason.file, reason.line)},
                                   h("span.what", h("span.prose", reason.text),
                                     h("span.place", `${baseName(reason.file)}:${reason.line}`)));
     const real =
@@ -90,20 +91,20 @@ function packageRow(summary) {
 function levelsBar(levels) {
     const counts = Object.entries(levels);
     const colour = name =>
-        ({style : `--hue:${hueAt(levelIndex(name) / 4)}`, "data-share" : levelIndex(name) / 4});
+        ({style: `--hue:${hueAt(levelIndex(name) / 4)}`, "data-share": levelIndex(name) / 4});
     return [
-        h("span.split.wide", counts.filter(pair => pair[1]).map(([ name, count ]) => {
+        h("span.split.wide", counts.filter(pair => pair[1]).map(([name, count]) => {
             const stretch = h("i.level", colour(name));
             stretch.style.flexGrow = count;
             return stretch;
         })),
         h("p.keys",
-          counts.map(([ name, count ]) => h("span", h("i.level", colour(name)), `${number(count)} ${name}`))),
+          counts.map(([name, count]) => h("span", h("i.level", colour(name)), `${number(count)} ${name}`))),
     ];
 }
 
 function testabilityPanel() {
-    const {project, classes, packages, cheapest_to_improve : cheapest = []} = testability;
+    const {project, classes, packages, cheapest_to_improve: cheapest = []} = testability;
     if (!classes.length) {
         return h("p.note", "No class here has code to test.");
     }
@@ -115,8 +116,9 @@ function testabilityPanel() {
     ];
     return [
         h(".lead", h("h2", `${percent(project.coverage)} testable`),
-          h("p.note", `The branch coverage that generated tests would reach in ${
-                          counted(project.classes, "class", "es")}.`),
+          h("p.note",
+            `The branch coverage that generated tests would reach in ${
+                counted(project.classes, "class", "es")}.`),
           levelsBar(project.levels)),
         section("Suspect and hard to test", suspects.filter(isHard)),
         section("Suspect", suspects.filter(rating => !isHard(rating))),
