@@ -53,17 +53,18 @@ def run() -> Iterator[Comparison]:
     j48 = ["java", "-cp", str(WEKA), "weka.classifiers.trees.J48", "-x", "10", "-o", "-t"]
 
     generated = numeric_run(folder, 10_000, 20)
-    theirs = measure([*j48, write_arff(generated, folder / "numeric.arff", numeric=True)], runs=1)
-    ours = measure([FAULTLINE, "rules", generated])
-    yield Comparison("`rules`, 10,000 tests x 20 numbers, some missing", ours, "Weka J48", theirs)
-
     space = shared("faults/space/space-15f-full")
-    theirs = measure([*j48, write_arff(space, folder / "space.arff", numeric=False)], runs=3)
-    yield Comparison("`rules`, space-15f-full", measure([FAULTLINE, "rules", space]), "Weka J48", theirs)
-
     if not (folder / "inputs").exists():
         subprocess.run(
             ["tar", "--zstd", "-xf", shared("faults/space-inputs.tar.zst"), "-C", folder], check=True
         )
-    ours = measure([FAULTLINE, "rules", space, "--inputs", folder / "inputs"], runs=3)
-    yield Comparison("`rules --inputs`, space-15f-full", ours, "Weka J48 on ready-made attributes", theirs)
+    # Ours go first: a child's peak memory includes that of this process, which the tables then swell.
+    on_numbers = measure([FAULTLINE, "rules", generated])
+    on_table = measure([FAULTLINE, "rules", space])
+    on_inputs = measure([FAULTLINE, "rules", space, "--inputs", folder / "inputs"], runs=3)
+
+    theirs = measure([*j48, write_arff(space, folder / "space.arff", numeric=False)], runs=3)
+    yield Comparison("`rules`, space-15f-full", on_table, "Weka J48", theirs)
+    yield Comparison("`rules --inputs`, space-15f-full", on_inputs, "J48 on ready-made attributes", theirs)
+    theirs = measure([*j48, write_arff(generated, folder / "numeric.arff", numeric=True)], runs=1)
+    yield Comparison("`rules`, 10,000 tests x 20 numbers, some missing", on_numbers, "Weka J48", theirs)

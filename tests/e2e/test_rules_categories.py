@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import subprocess
 
 import pytest
 from tables import write_csv, write_run
@@ -151,3 +152,13 @@ def test_failures_at_random_get_no_rule(faultline, tmp_path, scripts):
     for share in [0.02, 0.1, 0.3]:
         run = write_run(tmp_path / "noise", {f"case{index}": draw.random() < share for index in range(150)})
         assert conditions(faultline, run, "--inputs=inputs") == []
+
+
+def test_space_is_predicted_from_its_raw_inputs(faultline, tmp_path, shared):
+    subprocess.run(
+        ["tar", "--zstd", "-xf", shared / "faults/space-inputs.tar.zst", "-C", tmp_path], check=True
+    )
+    validation = faultline.json("rules", shared / "faults/space/space-15f-full", "--inputs=inputs")[
+        "cross_validation"
+    ]
+    assert min(validation["precision"], validation["recall"]) >= 0.95
