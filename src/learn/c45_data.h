@@ -67,5 +67,6 @@ int32_t c45_heaviest_class(const double *weights, size_t classes);
 /* Frees the branches of `node`. */
 void c45_node_make_leaf(C45Node *node);
 
-/* Replaces subtrees by a leaf, or by their heaviest branch, where that should err no more on unseen rows. */
+/* Replaces subtrees by a leaf, or by their heaviest branch, where that should err no more on unseen rows.
+ * `rows` are as growing the tree left them. */
 void c45_prune(C45Node *root, const C45Data *data, C45Rows rows, double confidence);

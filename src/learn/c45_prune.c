@@ -93,6 +93,16 @@ static void raise_branch(C45Node *node, size_t raised) {
     *node = branch;
 }
 
+/* Without missing values, growing left the rows in order of their branches, and each weighs 1. */
+static C45Partition partition_as_grown(const C45Node *node, C45Rows rows) {
+    C45Partition partition = {.branches = g_new(C45Rows, node->branch_count)};
+    for (size_t b = 0; b < node->branch_count; b++) {
+        partition.branches[b] = (C45Rows){rows.rows, (size_t)node->branches[b].weight};
+        rows.rows += partition.branches[b].count;
+    }
+    return partition;
+}
+
 /* Prunes on the way up. `gained` says that the subtree has new rows, which are counted on the way down. */
 static void prune(const Pruner *self, C45Node *node, C45Rows rows, bool gained, int32_t fallback) {
     if (gained) {
@@ -102,7 +112,8 @@ static void prune(const Pruner *self, C45Node *node, C45Rows rows, bool gained, 
     if (node->branch_count == 0) {
         return;
     }
-    g_auto(C45Partition) partition = c45_partition(self->data, node, rows);
+    g_auto(C45Partition) partition = gained || self->data->has_missing ? c45_partition(self->data, node, rows)
+                                                                       : partition_as_grown(node, rows);
     double as_subtree = 0;
     size_t heaviest = 0;
     for (size_t b = 0; b < node->branch_count; b++) {
