@@ -1,12 +1,16 @@
 # The C probe, as two object files for the user's linker. It is built with flags of its own: sanitizers or
-# debug information in it would leak into the user's programs.
+# debug information in it would leak into the user's programs. It has a private copy of the unwinder, since
+# loading libgcc_s would add a tenth to a short test. What the unwinder needs of a recent glibc is weak, for
+# compilers such as conda's that link against an old one.
 function(faultline_probe_object name)
   set(object "${PROJECT_BINARY_DIR}/${name}.o")
   list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/agents/c/" OUTPUT_VARIABLE sources)
   add_custom_command(OUTPUT "${object}"
     COMMAND ${CMAKE_C_COMPILER} -std=gnu17 -D_GNU_SOURCE -O2 -Wall -Wextra
       $<$<BOOL:${FAULTLINE_TESTS}>:-Werror> -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
-      -r -nostdlib -o "${object}" ${sources}
+      -r -nostdlib -o "${object}" ${sources} -lgcc_eh
+    COMMAND ${CMAKE_OBJCOPY} --strip-debug --wildcard --weaken-symbol _dl_find_object
+      -G __gcov_* -G llvm_* -G __wrap_* -G faultline_* "${object}"
     DEPENDS ${sources} agents/c/probe.h agents/c/exchange.h
     COMMAND_EXPAND_LISTS VERBATIM)
   faultline_embed(native_${name} "${object}")

@@ -16,7 +16,7 @@ afterEach(() => {
     const name = currentTestName.trim().replace(/[%/\0]/g, encodeURIComponent);
     // A longer name is no file name. The test is then reported as unmatched.
     if (Buffer.byteLength(name) <= 240) {
-        fs.mkdirSync(folder, {recursive: true});
+        fs.mkdirSync(folder, {recursive : true});
         fs.writeFileSync(path.join(folder, `${name}.json`), JSON.stringify(globalThis.__coverage__ ?? {}));
     }
 });

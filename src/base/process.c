@@ -159,6 +159,18 @@ static bool read_streams(struct pollfd *waits, GString *const *texts) {
     return progressed;
 }
 
+/* Gives the group a second to act on the signal. The leader's children are done once they close the streams.
+ */
+static void hear_last_words(const Process *child, struct pollfd *waits, GString *const *texts, int signal) {
+    int64_t start = g_get_monotonic_time();
+    kill(-child->pid, signal);
+    while ((waits[0].fd >= 0 || waits[1].fd >= 0) && seconds_since(start) < 1) {
+        poll(waits, STREAMS, TICK_MILLISECONDS);
+        read_streams(waits, texts);
+    }
+    process_wait(child, 1 - seconds_since(start));
+}
+
 static bool supervise(Process *child, struct pollfd *waits, GString *const *texts, double timeout,
                       int last_signal, ProcessEnd *end, GError **error) {
     bool ended = false;
@@ -173,8 +185,7 @@ static bool supervise(Process *child, struct pollfd *waits, GString *const *text
     if (interrupted) {
         process_interrupt(child);
     } else if (!ended && last_signal) {
-        kill(-child->pid, last_signal);
-        process_wait(child, 1);
+        hear_last_words(child, waits, texts, last_signal);
     }
     *end = process_finish(child);
     end->timed_out = !ended && !interrupted;

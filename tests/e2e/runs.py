@@ -2,9 +2,11 @@
 
 import contextlib
 import sqlite3
+import subprocess
 import textwrap
 from dataclasses import dataclass
 
+LAST = ".faultline/last"
 VERDICTS = ["passed", "failed", "crashed", "timeout", "skipped", "flaky"]
 
 
@@ -20,6 +22,27 @@ def query(run, statement):
         return database.execute(statement).fetchall()
 
 
+def numbers(packed):
+    value = shift = 0
+    for byte in packed:
+        value, shift = value | (byte & 127) << shift, shift + 7
+        if byte < 128:
+            yield value
+            value = shift = 0
+
+
+def hits(blob):
+    """The count of each id."""
+    packed = (blob or b"")[1:]
+    if blob and blob[0]:
+        packed = subprocess.run(["zstd", "-d"], input=packed, capture_output=True, check=True).stdout
+    counts, start, values = {}, 0, numbers(packed)
+    for gap, length, count in zip(values, values, values):
+        counts.update(dict.fromkeys(range(start + gap, start + gap + length), count))
+        start += gap + length
+    return counts
+
+
 @dataclass
 class StoredTest:
     verdict: str
@@ -27,16 +50,31 @@ class StoredTest:
     command: str
     frames: list
     parameters: dict
+    input: str
+    lines: dict  # the count of each (path, line)
+    branches: dict  # the count of each (path, line, ordinal)
 
 
 def stored_tests(run):
+    rows = query(run, "SELECT lines.id, path, line FROM lines JOIN files ON file = files.id")
+    place = {key: (path, line) for key, path, line in rows}
+    rows = query(run, "SELECT id, line, ordinal FROM branches")
+    way = {key: (*place[line], ordinal) for key, line, ordinal in rows}
     tests = {}
-    rows = query(run, "SELECT name, verdict, message, command, frames, parameters FROM tests")
-    for name, verdict, message, command, *blobs in rows:
+    columns = "name, verdict, message, command, input, lines, branches, frames, parameters"
+    for name, verdict, message, command, given, ran, taken, *blobs in query(
+        run, f"SELECT {columns} FROM tests"
+    ):
         frames, values = (blob.decode().split("\0")[:-1] for blob in blobs)
-        places = [f"{path}:{line}" for path, line in zip(frames[::3], frames[1::3])]
         tests[name] = StoredTest(
-            VERDICTS[verdict], message, command, places, dict(zip(values[::2], values[1::2]))
+            VERDICTS[verdict],
+            message,
+            command,
+            frames=[f"{path}:{line}" for path, line in zip(frames[::3], frames[1::3])],
+            parameters=dict(zip(values[::2], values[1::2])),
+            input=given,
+            lines={place.get(key): count for key, count in hits(ran).items()},
+            branches={way[key]: count for key, count in hits(taken).items()},
         )
     return tests
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from stored_run import stored_tests, verdicts
+from runs import LAST, stored_tests, verdicts
 
 # Doubles its argument or its input, wrongly for 3.
 PROGRAM = """#include <stdio.h>
@@ -41,8 +41,8 @@ def project(faultline):
 )
 def test_files_are_judged_by_expected_output(faultline, project, command):
     faultline("run", "--each=in/*.txt", "--expect={base}.out", "--", *command)
-    assert verdicts(project) == BY_FILE
-    test = stored_tests(project)["in/3.txt"]
+    assert verdicts(project / LAST) == BY_FILE
+    test = stored_tests(project / LAST)["in/3.txt"]
     assert (test.input, test.message) == ("in/3.txt", 'line 1 of the output: expected "6", got "8"')
     assert ("twice.c", 10) in test.lines
     assert subprocess.check_output(test.command, shell=True, cwd=project) == b"8\n"
@@ -52,20 +52,22 @@ def test_files_are_judged_by_a_reference(faultline, project):
     subprocess.run("cc -DWRONG=0 twice.c -o good", shell=True, cwd=project, check=True)
     (project / "in/empty.txt").touch()
     faultline("run", "--each=in/*.txt", "--reference=./good", "--", "./twice", "{}")
-    assert verdicts(project) == {**BY_FILE, "in/empty.txt": "passed"}
+    assert verdicts(project / LAST) == {**BY_FILE, "in/empty.txt": "passed"}
     faultline("run", "--each=in/*.txt", "--", "./twice", "{}")
-    assert [name for name, verdict in verdicts(project).items() if verdict == "failed"] == ["in/empty.txt"]
+    assert [name for name, verdict in verdicts(project / LAST).items() if verdict == "failed"] == [
+        "in/empty.txt"
+    ]
 
 
 def test_rows_are_tests_with_parameters(faultline, project):
     (project / "t.csv").write_text("n;Args;Expected;status\n1;-n 1;2;\n3;-n '3';6;\n1;-n 1;2;5\n")
     faultline("run", "--table=t.csv", "--", "./twice", "{args...}")
-    assert verdicts(project) == {
+    assert verdicts(project / LAST) == {
         "n=1 Args=-n 1": "passed",
         "n=3 Args=-n '3'": "failed",
         "n=1 Args=-n 1 #2": "failed",
     }
-    test = stored_tests(project)["n=1 Args=-n 1 #2"]
+    test = stored_tests(project / LAST)["n=1 Args=-n 1 #2"]
     assert (test.parameters, test.message) == ({"n": "1", "Args": "-n 1"}, "exit status 0, expected 5")
 
 
@@ -74,13 +76,13 @@ def test_the_users_own_build_is_neither_used_nor_touched(faultline, project):
     built = (project / "twice").read_bytes()
     suite = ["run", "--build=make", "--each=in/*.txt", "--expect={base}.out", "--", "./twice"]
     faultline(*suite)
-    assert verdicts(project) == BY_FILE and stored_tests(project)["in/1.txt"].lines
+    assert verdicts(project / LAST) == BY_FILE and stored_tests(project / LAST)["in/1.txt"].lines
 
     (project / "twice.c").write_text(PROGRAM.replace("n++", "n += 0"))
     os.utime(project / "twice.c", (5, 5))
     (project / "in/1.txt").unlink()
     faultline(*suite)
-    assert list(verdicts(project).values()) == ["passed"] * 2
+    assert list(verdicts(project / LAST).values()) == ["passed"] * 2
     assert not (project / ".faultline/work/copy/in/1.txt").exists()
     assert (project / "twice").read_bytes() == built
 

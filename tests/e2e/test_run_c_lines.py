@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from conftest import ROOT
-from stored_run import stored_tests
+from runs import LAST, stored_tests
 
 ENDINGS = ROOT / "tests/data/c/endings"
 VERDICTS = {
@@ -41,7 +41,7 @@ def check_endings(faultline, compiler, flags, verdicts):
     faultline(
         "run", "--build", build, "--table=names.csv", "--timeout=2", "--jobs=4", "--", "./main", "{test}"
     )
-    tests = stored_tests(faultline.folder)
+    tests = stored_tests(faultline.folder / LAST)
     assert {name: test.verdict for name, test in tests.items()} == verdicts
     for name, test in tests.items():
         expected = annotations()[name]
@@ -49,10 +49,7 @@ def check_endings(faultline, compiler, flags, verdicts):
         seen = {line: "many" if expected[line][0] == "many" and n else str(n) for line, n in counts.items()}
         assert seen == {line: words[0] for line, words in expected.items()}, name
         for line in (line for line, words in expected.items() if "here" in words):
-            assert test.frames == [
-                ("endings.c", line, name),
-                *([("main.c", 6, "main")] * ("thread" not in name)),
-            ]
+            assert test.frames == [f"endings.c:{line}", *["main.c:6"] * ("thread" not in name)]
         assert (("main.c", 7) in test.lines) == (test.verdict == "passed"), name
     return tests
 
@@ -134,7 +131,7 @@ def run_random_program(faultline, compiler, seed, fuels):
     (faultline.folder / "fuels.csv").write_text("\n".join(["test,fuel", *rows]))
     options = ["--build", f"{compiler} random.c", "--table=fuels.csv", "--reruns=0"]
     faultline("run", *options, "--", "./a.out", "{test}", "{fuel}")
-    return source, stored_tests(faultline.folder)
+    return source, stored_tests(faultline.folder / LAST)
 
 
 @compilers

@@ -96,6 +96,17 @@ static bool install_stand_ins(Installer *self, const char *search_path, GError *
     return true;
 }
 
+/* A stand-in that outlived its compiler would make a build system choose it. */
+static bool remove_stale_stand_ins(const Installer *self, GError **error) {
+    g_autoptr(GPtrArray) paths = files_matching(self->agent, "bin/*");
+    bool ok = true;
+    for (unsigned i = 0; i < paths->len && ok; i++) {
+        const char *path = paths->pdata[i];
+        ok = g_hash_table_contains(self->installed, strrchr(path, '/') + 1) || remove_tree(path, error);
+    }
+    return ok;
+}
+
 /* A compiler that is named by its path gets the stand-in of its name, and goes by that name. */
 static bool set_compiler(Installer *self, Build *build, const char *variable, const char *usual,
                          GError **error) {
@@ -159,7 +170,8 @@ Build *build_open(const RunJob *job, const char *name, const char *settings, con
 
     bool ok = install_probe(&installer, error) && set_compiler(&installer, self, "CC", c_compiler, error) &&
               set_compiler(&installer, self, "CXX", cxx_compiler, error) &&
-              install_stand_ins(&installer, search_path, error) && prepare_folder(&installer, self, error);
+              install_stand_ins(&installer, search_path, error) &&
+              remove_stale_stand_ins(&installer, error) && prepare_folder(&installer, self, error);
     return ok ? g_steal_pointer(&self) : NULL;
 }
 

@@ -23,6 +23,11 @@ static void *prepare(const RunJob *job, GError **error) {
         fail(error, "say how the program is built, as in --build 'cc -o program *.c'");
         return NULL;
     }
+    if (runner_sees(options, "CMakeCache.txt")) {
+        fail(error, "CMake has been run in the sources, so a build of a copy would write into them; use "
+                    "--runner cmake");
+        return NULL;
+    }
     const char *script = options->build ? options->build : "make";
     g_autoptr(Build) build = build_open(job, "copy", script, NULL, NULL, error);
     if (!build) {

@@ -25,6 +25,3 @@ GPtrArray *debug_info_function(DebugInfo *self, uint64_t address, GArray **incre
 
 /* The folders in which the compiler ran, each once. */
 GPtrArray *debug_info_folders(DebugInfo *self);
-
-/* A function's name as the source spells it, without its parameters. */
-char *readable_name(const char *linker_name);

@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+enum { SECONDS_BEYOND_REFERENCE = 3, SLOWDOWN_ON_REFERENCE = 100 };
+
 struct Executor {
     const Build *build;
     GPtrArray *products;
@@ -109,9 +111,15 @@ static void shorten_paths(const Build *build, char **message) {
     *message = g_string_free(text, FALSE);
 }
 
-static double time_limit(const Build *build, const TestSettings *settings) {
-    double given = build->job->options->timeout;
-    return given > 0 ? given : settings->timeout != 0 ? settings->timeout : RUN_DEFAULT_TIMEOUT;
+/* A reference shows how long the test should take, so a hang need not cost the whole default. */
+static double time_limit(const Build *build, const TestSettings *settings, const Execution *reference) {
+    if (build->job->options->timeout > 0) {
+        return build->job->options->timeout;
+    }
+    if (reference && !reference->end.timed_out) {
+        return SECONDS_BEYOND_REFERENCE + SLOWDOWN_ON_REFERENCE * reference->end.seconds;
+    }
+    return settings->timeout != 0 ? settings->timeout : RUN_DEFAULT_TIMEOUT;
 }
 
 static bool launch(Executor *self, const TestCase *test, bool fresh, GError **error) {
@@ -132,20 +140,22 @@ static bool launch(Executor *self, const TestCase *test, bool fresh, GError **er
         .spawn_data = self->servers};
     Execution *actual = &self->actual;
     GString *output = g_string_truncate(actual->output, 0), *errors = g_string_truncate(actual->errors, 0);
-    return process_capture(&spec, time_limit(self->build, test->settings), output,
-                           test_case_compares_output(test) ? errors : output, &actual->end, error);
+    double limit = time_limit(self->build, test->settings, test->reference ? &self->reference : NULL);
+    return process_capture(&spec, limit, output, test_case_compares_output(test) ? errors : output,
+                           &actual->end, error);
 }
 
 static bool consult_reference(Executor *self, const TestCase *test, GError **error) {
     ProcessSpec spec = {(const char *const *)test->reference, .folder = test->settings->folder,
                         .input = test->standard_input};
-    return process_capture(&spec, time_limit(self->build, test->settings),
+    return process_capture(&spec, time_limit(self->build, test->settings, NULL),
                            g_string_truncate(self->reference.output, 0), NULL, &self->reference.end, error);
 }
 
 static bool execute(Executor *self, const TestCase *test, bool fresh, TestRecord *record, GError **error) {
     g_autoptr(GError) problem = NULL;
-    if (!counters_reset(self->counters, error)) {
+    if ((test->reference && !consult_reference(self, test, error)) ||
+        !counters_reset(self->counters, error)) {
         return false;
     }
     if (!launch(self, test, fresh, &problem)) {
@@ -155,9 +165,12 @@ static bool execute(Executor *self, const TestCase *test, bool fresh, TestRecord
         recorder_warn(self->build->job->recorder, "%s; the tests that need it are skipped", problem->message);
         return true;
     }
-    if (!counters_read(self->counters, record, error) ||
-        (test->reference && !consult_reference(self, test, error))) {
+    if (!counters_read(self->counters, record, error)) {
         return false;
+    }
+    if (self->actual.end.timed_out && self->actual.end.seconds >= RUN_DEFAULT_TIMEOUT) {
+        recorder_warn(self->build->job->recorder,
+                      "a test has timed out; if more hang, a shorter --timeout saves time");
     }
     record->seconds = self->actual.end.seconds;
     self->actual.sanitizer = counters_saw_sanitizer(self->counters);

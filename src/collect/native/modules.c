@@ -6,6 +6,7 @@
 #include "base/input.h"
 #include "collect/native/debug_info.h"
 #include "collect/native/increments.h"
+#include "collect/native/names.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Gives the recorder the lines and branches of one object file. */
 #include "collect/native/unit.h"
 
-#include "collect/native/debug_info.h"
+#include "collect/native/names.h"
 
 #include <string.h>
 
