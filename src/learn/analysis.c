@@ -14,7 +14,7 @@ static Dataset *model_columns(const Model *model, const Dataset *data) {
 
 static double merit(const Model *model, const Matrix *rows, const Example *truth) {
     g_autofree Forecast *forecasts = forecast_rows(model, rows);
-    return scores_merit(truth, forecasts, rows->rows);
+    return scores_merit(truth, forecasts, rows->rows, model_outputs(model) == LEVEL_COUNT);
 }
 
 static void permute(const Model *model, const Dataset *test, size_t feature, double intact, uint64_t seed,

@@ -1,9 +1,7 @@
-/* The boosting loop, and the two standard losses. */
+/* The boosting loop. */
 #include "learn/boost.h"
 
 #include "learn/newton.h"
-
-#include <string.h>
 
 BoostOptions boost_defaults(void) {
     return (BoostOptions){.rounds = 100,
@@ -71,38 +69,4 @@ Ensemble *boost_train(const Matrix *rows, const Objective *objective, const Boos
     }
     add_start(ensemble, objective->start);
     return ensemble;
-}
-
-static void derive_squared(const void *data, const float *scores, float *gradients, float *hessians) {
-    const Matrix *targets = data;
-    for (size_t row = 0; row < targets->rows; row++) {
-        gradients[row] = scores[row] - targets->values[row];
-        hessians[row] = 1;
-    }
-}
-
-Objective objective_squared(const Matrix *targets) {
-    double total = 0;
-    for (size_t row = 0; row < targets->rows; row++) {
-        total += targets->values[row];
-    }
-    return (Objective){1, derive_squared, targets, (float)(total / (double)targets->rows)};
-}
-
-static void derive_softmax(const void *data, const float *scores, float *gradients, float *hessians) {
-    const Matrix *targets = data;
-    size_t classes = targets->columns;
-    float redundancy = (float)classes / (float)(classes - 1); /* one of the scores is implied by the others */
-    memcpy(gradients, scores, targets->rows * classes * sizeof *scores);
-    for (size_t row = 0; row < targets->rows; row++) {
-        floats_softmax(gradients + row * classes, classes);
-    }
-    for (size_t i = 0; i < targets->rows * classes; i++) {
-        hessians[i] = redundancy * gradients[i] * (1 - gradients[i]);
-        gradients[i] -= targets->values[i];
-    }
-}
-
-Objective objective_softmax(const Matrix *targets) {
-    return (Objective){targets->columns, derive_softmax, targets, 0};
 }

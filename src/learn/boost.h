@@ -35,9 +35,3 @@ BoostOptions boost_defaults(void);
 /* Returns trees whose sums (ensemble_predict) are the scores. The result does not depend on the thread count.
  */
 Ensemble *boost_train(const Matrix *rows, const Objective *objective, const BoostOptions *options);
-
-/* Squared error from `targets`, which has one column and must outlive the objective. */
-Objective objective_squared(const Matrix *targets);
-
-/* Cross-entropy of the softmax of the scores. Each row of `targets` is a distribution over the classes. */
-Objective objective_softmax(const Matrix *targets);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "learn/neighbours.h"
+#include "learn/nearest.h"
 #include "learn/order.h"
 
 enum { OUTLIER_DEVIATIONS = 3, SMOTE_NEIGHBOURS = 5, EDIT_NEIGHBOURS = 3 };
@@ -50,7 +50,7 @@ static void mark_contradicted(const Dataset *data, bool *dropped) {
     if (dataset_size(data) <= EDIT_NEIGHBOURS) {
         return;
     }
-    g_autofree uint32_t *neighbours = neighbours_find(data->rows, EDIT_NEIGHBOURS);
+    g_autofree uint32_t *neighbours = nearest_rows(data->rows, EDIT_NEIGHBOURS);
     for (size_t i = 0; i < dataset_size(data) * EDIT_NEIGHBOURS; i++) {
         size_t row = i / EDIT_NEIGHBOURS;
         dropped[row] |=
@@ -61,7 +61,7 @@ static void mark_contradicted(const Dataset *data, bool *dropped) {
 /* Writes `count` new rows of one level into `grown`, from row `first` on. */
 static void synthesise(const Dataset *level, Dataset *grown, size_t first, size_t count, Random *random) {
     size_t choices = MIN(SMOTE_NEIGHBOURS, dataset_size(level) - 1);
-    g_autofree uint32_t *neighbours = neighbours_find(level->rows, choices);
+    g_autofree uint32_t *neighbours = nearest_rows(level->rows, choices);
     for (size_t row = first; row < first + count; row++) {
         size_t pair = random_below(random, (uint32_t)(dataset_size(level) * choices));
         size_t from = pair / choices;

@@ -54,3 +54,11 @@ float *dataset_targets(const Dataset *self) {
     }
     return targets;
 }
+
+size_t dataset_group_limit(const Dataset *self) {
+    size_t limit = 1;
+    for (size_t row = 0; row < dataset_size(self); row++) {
+        limit = MAX(limit, self->examples[row].group + 1);
+    }
+    return limit;
+}

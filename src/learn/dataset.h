@@ -35,3 +35,6 @@ Dataset *dataset_take_features(const Dataset *self, const uint32_t *features, si
 
 /* Returns a copy of every target. Free it with g_free. */
 float *dataset_targets(const Dataset *self);
+
+/* One more than the largest group number. */
+size_t dataset_group_limit(const Dataset *self);

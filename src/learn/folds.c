@@ -6,10 +6,7 @@
 
 Folds *folds_by_group(const Dataset *data, unsigned count, uint64_t seed) {
     g_assert(count <= FOLDS_MAX);
-    size_t groups = 0;
-    for (size_t row = 0; row < dataset_size(data); row++) {
-        groups = MAX(groups, data->examples[row].group + 1);
-    }
+    size_t groups = dataset_group_limit(data);
     g_autofree float *sizes = g_new0(float, groups);
     for (size_t row = 0; row < dataset_size(data); row++) {
         sizes[data->examples[row].group]++;

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "learn/objectives.h"
 #include "learn/order.h"
 
 #define CALIBRATION "calibration"
@@ -13,16 +14,8 @@ enum { MAX_BANDS = 16, MIN_BAND_ROWS = 60 };
 bool forecast_supports(const Model *model) {
     const Matrix *bands = model_table(model, CALIBRATION);
     size_t outputs = model_outputs(model);
-    return (outputs <= 2 || outputs == LEVEL_COUNT) &&
+    return (outputs <= 2 || outputs == LEVEL_COUNT || outputs == JOINT_OUTPUTS) &&
            (!bands || (bands->rows > 0 && bands->columns == CALIBRATION_COLUMNS));
-}
-
-/* The weights that combine the outputs into the target. */
-static const float *output_weights(const Model *model) {
-    static const float level_centres[LEVEL_COUNT] = {0.1F, 0.3F, 0.5F, 0.7F, 0.9F};
-    static const float last_output[] = {0, 1};
-    size_t outputs = model_outputs(model);
-    return outputs == LEVEL_COUNT ? level_centres : last_output + 2 - outputs;
 }
 
 /* NaN becomes `low`. */
@@ -42,18 +35,41 @@ static void set_interval(Forecast *forecast, const Matrix *bands) {
     forecast->high = clamp(below[HIGH] + along * (above[HIGH] - below[HIGH]), forecast->value, 1);
 }
 
-static Forecast read_outputs(const float *outputs, size_t count, const float *weights) {
+/* The value nearest to `value` that is of `level`. */
+static float within_level(float value, size_t level) {
+    return clamp(value, level ? (float)level / LEVEL_COUNT + 0.001F : 0, (float)(level + 1) / LEVEL_COUNT);
+}
+
+/* Targets gather at both ends, so their expected value often lies in a level that is not the likeliest. This
+ * moves it into a likelier one where the gain in chance outweighs the squared error that the move adds. */
+static float settle(float expected, const float *chances) {
+    const float error_weight = 10;
+    float merits[LEVEL_COUNT];
+    for (size_t level = 0; level < LEVEL_COUNT; level++) {
+        float move = within_level(expected, level) - expected;
+        merits[level] = chances[level] - error_weight * move * move;
+    }
+    return within_level(expected, floats_argmax(merits, LEVEL_COUNT));
+}
+
+static float classifier_value(const float *chances) {
+    float expected = 0;
+    for (size_t level = 0; level < LEVEL_COUNT; level++) {
+        expected += chances[level] * ((float)level + 0.5F) / LEVEL_COUNT;
+    }
+    return within_level(expected, floats_argmax(chances, LEVEL_COUNT));
+}
+
+static Forecast read_outputs(float *outputs, size_t count) {
     Forecast forecast = {.high = 1};
-    for (size_t k = 0; k < count; k++) {
-        forecast.value += weights[k] * outputs[k];
+    if (count == JOINT_OUTPUTS) {
+        objective_joint_read(outputs);
+        forecast.value = settle(outputs[LEVEL_COUNT], outputs);
+    } else {
+        forecast.value = count == LEVEL_COUNT ? classifier_value(outputs) : outputs[count - 1];
     }
     for (size_t k = 0; k < LEVEL_COUNT; k++) {
-        forecast.chances[k] = count == LEVEL_COUNT ? outputs[k] : NAN;
-    }
-    if (count == LEVEL_COUNT) {
-        float likeliest = (float)floats_argmax(outputs, count);
-        forecast.value =
-            clamp(forecast.value, likeliest / LEVEL_COUNT + 0.01F, (likeliest + 1) / LEVEL_COUNT);
+        forecast.chances[k] = count >= LEVEL_COUNT ? outputs[k] : NAN;
     }
     /* Rounded as it is printed, so that the level agrees with what the reader sees. */
     forecast.value = roundf(clamp(forecast.value, 0, 1) * 1000) / 1000;
@@ -66,7 +82,7 @@ Forecast *forecast_rows(const Model *model, const Matrix *rows) {
     const Matrix *bands = model_table(model, CALIBRATION);
     Forecast *forecasts = g_new(Forecast, rows->rows + 1);
     for (size_t row = 0; row < rows->rows; row++) {
-        forecasts[row] = read_outputs(matrix_row(outputs, row), outputs->columns, output_weights(model));
+        forecasts[row] = read_outputs(matrix_row(outputs, row), outputs->columns);
         if (bands) {
             set_interval(&forecasts[row], bands);
         }

@@ -11,7 +11,7 @@ typedef struct {
     float low;   /* the interval that holds FORECAST_CONFIDENCE of unseen targets; 0 to 1 if not calibrated */
     float high;
     unsigned level;
-    float chances[LEVEL_COUNT]; /* of each level; NaN from a regression */
+    float chances[LEVEL_COUNT]; /* of each level; NaN from a plain regression */
 } Forecast;
 
 /* Whether the outputs and the calibration of a model from a file are of a kind that can be read here. */

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "learn/boost.h"
 #include "learn/correlation.h"
 #include "learn/forest.h"
+#include "learn/objectives.h"
 #include "learn/scaling.h"
 
 static unsigned whole(const Recipe *recipe, Setting setting) {
@@ -22,7 +22,7 @@ static float feature_fraction(const Recipe *recipe, const Matrix *rows) {
     return given > 0 ? given : floorf(sqrtf((float)rows->columns)) / (float)rows->columns;
 }
 
-static void fit_boosting(Model *model, const Matrix *rows, const Matrix *targets, const Recipe *recipe) {
+static void fit_boosting(Model *model, const Dataset *data, const Matrix *targets, const Recipe *recipe) {
     BoostOptions options = boost_defaults();
     options.rounds = whole(recipe, SETTING_ROUNDS);
     options.rate = real(recipe, SETTING_RATE);
@@ -31,13 +31,17 @@ static void fit_boosting(Model *model, const Matrix *rows, const Matrix *targets
     options.min_leaf = whole(recipe, SETTING_MIN_LEAF);
     options.l2 = real(recipe, SETTING_L2);
     options.row_fraction = real(recipe, SETTING_ROWS);
-    options.feature_fraction = feature_fraction(recipe, rows);
+    options.feature_fraction = feature_fraction(recipe, data->rows);
     options.bins = whole(recipe, SETTING_BINS);
     options.seed = recipe->seed;
     g_autoptr(Matrix) values = matrix_take_columns(targets, (uint32_t[]){1}, 1);
-    Objective objective = recipe->classify ? objective_softmax(targets) : objective_squared(values);
+    Objective loss = recipe->classify              ? objective_softmax(targets)
+                     : whole(recipe, SETTING_LOSS) ? objective_joint(data)
+                                                   : objective_squared(values);
+    Grouped grouped = {loss, data, real(recipe, SETTING_DAMPING)};
+    Objective objective = grouped.damping > 0 ? objective_grouped(&grouped) : loss;
     model->kind = recipe->classify ? MODEL_SOFTMAX : MODEL_SUM;
-    g_ptr_array_add(model->ensembles, boost_train(rows, &objective, &options));
+    g_ptr_array_add(model->ensembles, boost_train(data->rows, &objective, &options));
 }
 
 /* A learner without the setting "trees" grows a single tree on all the rows. */
@@ -56,19 +60,20 @@ static ForestOptions forest_options(const Matrix *rows, const Recipe *recipe) {
     };
 }
 
-static void fit_forest(Model *model, const Matrix *rows, const Matrix *targets, const Recipe *recipe) {
-    ForestOptions options = forest_options(rows, recipe);
+static void fit_forest(Model *model, const Dataset *data, const Matrix *targets, const Recipe *recipe) {
+    ForestOptions options = forest_options(data->rows, recipe);
     model->kind = MODEL_SUM;
-    g_ptr_array_add(model->ensembles, forest_train(rows, targets, &options));
+    g_ptr_array_add(model->ensembles, forest_train(data->rows, targets, &options));
 }
 
-static void fit_adaboost(Model *model, const Matrix *rows, const Matrix *targets, const Recipe *recipe) {
-    ForestOptions options = forest_options(rows, recipe);
+static void fit_adaboost(Model *model, const Dataset *data, const Matrix *targets, const Recipe *recipe) {
+    ForestOptions options = forest_options(data->rows, recipe);
     model->kind = MODEL_VOTE;
-    forest_adaboost(rows, targets, &options, whole(recipe, SETTING_ROUNDS), model->ensembles, model->votes);
+    forest_adaboost(data->rows, targets, &options, whole(recipe, SETTING_ROUNDS), model->ensembles,
+                    model->votes);
 }
 
-static void fit_network(Model *model, const Matrix *rows, const Matrix *targets, const Recipe *recipe) {
+static void fit_network(Model *model, const Dataset *data, const Matrix *targets, const Recipe *recipe) {
     BackpropOptions options = {
         .activation = whole(recipe, SETTING_ACTIVATION),
         .solver = whole(recipe, SETTING_SOLVER),
@@ -81,13 +86,15 @@ static void fit_network(Model *model, const Matrix *rows, const Matrix *targets,
     };
     memcpy(options.hidden, recipe->settings.layers, sizeof options.hidden);
     model->kind = MODEL_NETWORK;
-    model->network = backprop_train(rows, targets, &options);
+    model->network = backprop_train(data->rows, targets, &options);
 }
 
 #define TREE_SETTINGS " criterion=gini weights=none min-split=2 min-leaf=1"
 
 static const Learner LEARNERS[] = {
-    {"boosting", "rounds=600 rate=0.025 leaves=24 depth=0 min-leaf=20 l2=5 rows=0.8 features=0.25 bins=63",
+    {"boosting",
+     "rounds=200 rate=0.05 leaves=12 depth=0 min-leaf=10 l2=1 rows=0.8 features=0.2 bins=63 loss=joint "
+     "damping=0.5",
      .fit = fit_boosting},
     {"mlp",
      "layers=128x64x32,256x256x128 activation=tanh solver=adam schedule=constant rate=0.001 epochs=100 "
@@ -150,6 +157,7 @@ Model *recipe_fit(const Recipe *self, const Dataset *data, const char *purpose) 
         scaled = scaling_apply(model_table(model, MODEL_SCALING), data->rows);
     }
     g_autoptr(Matrix) targets = target_distributions(data, self->classify);
-    self->learner->fit(model, scaled ? scaled : data->rows, targets, self);
+    self->learner->fit(model, &(Dataset){data->features, scaled ? scaled : data->rows, data->examples},
+                       targets, self);
     return model;
 }

@@ -13,7 +13,7 @@ typedef struct {
     bool only_classifies;
     bool needs_scaling;
     /* Each row of `targets` is a distribution: over the levels, or for regression (1 - y, y). */
-    void (*fit)(Model *model, const Matrix *rows, const Matrix *targets, const Recipe *recipe);
+    void (*fit)(Model *model, const Dataset *data, const Matrix *targets, const Recipe *recipe);
 } Learner;
 
 /* Boosting, and then the paper's five. The last has no name. */

@@ -38,10 +38,6 @@ static void measure_levels(Scores *scores, const Example *truth, const Forecast 
     scores->macro_f1 = ratio(f1s, mentioned);
 }
 
-static bool has_chances(const Forecast *forecasts, size_t count) {
-    return count > 0 && !isnan(forecasts[0].chances[0]);
-}
-
 /* By the Mann-Whitney statistic, over the levels that some rows have and some lack. */
 static double macro_auc(const Example *truth, const Forecast *forecasts, size_t count) {
     g_autofree float *chances = g_new(float, count);
@@ -107,12 +103,12 @@ Scores scores_measure(const Example *truth, const Forecast *forecasts, size_t co
     Scores scores = {.count = count};
     measure_levels(&scores, truth, forecasts, count);
     measure_values(&scores, truth, forecasts, count);
-    scores.macro_auc = has_chances(forecasts, count) ? macro_auc(truth, forecasts, count) : NAN;
+    scores.macro_auc = count > 0 && !isnan(forecasts->chances[0]) ? macro_auc(truth, forecasts, count) : NAN;
     return scores;
 }
 
-double scores_merit(const Example *truth, const Forecast *forecasts, size_t count) {
-    if (!has_chances(forecasts, count)) {
+double scores_merit(const Example *truth, const Forecast *forecasts, size_t count, bool classify) {
+    if (!classify) {
         return -mean_absolute_error(truth, forecasts, count);
     }
     Scores scores = {0};

@@ -10,7 +10,7 @@ typedef struct {
     double accuracy;
     double balanced_accuracy; /* the mean recall of the levels that occur */
     double macro_f1;
-    double macro_auc; /* each level against the rest; NaN for a regression */
+    double macro_auc; /* each level against the rest; NaN without chances */
     double mae;
     double r2;
     double spearman;
@@ -21,4 +21,4 @@ typedef struct {
 Scores scores_measure(const Example *truth, const Forecast *forecasts, size_t count);
 
 /* What a search maximises: balanced accuracy for a classifier, as in the paper, or else the negated MAE. */
-double scores_merit(const Example *truth, const Forecast *forecasts, size_t count);
+double scores_merit(const Example *truth, const Forecast *forecasts, size_t count, bool classify);

@@ -26,6 +26,8 @@ static const Definition DEFINITIONS[SETTING_COUNT] = {
     [SETTING_ROWS] = {"rows", 0.01, 1, true},
     [SETTING_FEATURES] = {"features", 0, 1, true},
     [SETTING_BINS] = {"bins", 2, 255},
+    [SETTING_LOSS] = {"loss", .choices = {"squared", "joint"}},
+    [SETTING_DAMPING] = {"damping", 0, 1, true},
     [SETTING_LAYERS] = {"layers", 1, 4096},
     [SETTING_ACTIVATION] = {"activation", .choices = {"relu", "tanh", "logistic"}},
     [SETTING_SOLVER] = {"solver", .choices = {"adam", "sgd"}},

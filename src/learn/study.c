@@ -92,11 +92,12 @@ static Forecast *cross_predict(Progress *progress, const GArray *recipes, const 
     return forecasts;
 }
 
-static size_t best_point(const Dataset *data, const Forecast *forecasts, size_t points) {
+static size_t best_point(const Dataset *data, const Forecast *forecasts, const Entrant *entrant) {
+    size_t points = entrant->grid->len;
     g_autofree float *merits = g_new(float, points);
     for (size_t i = 0; i < points; i++) {
-        merits[i] =
-            (float)scores_merit(data->examples, forecasts + i * dataset_size(data), dataset_size(data));
+        merits[i] = (float)scores_merit(data->examples, forecasts + i * dataset_size(data),
+                                        dataset_size(data), entrant->recipe.classify);
     }
     return floats_argmax(merits, points);
 }
@@ -127,7 +128,7 @@ static GArray *train(Progress *progress, const Dataset *data) {
     for (size_t i = 0; i < study->entrant_count; i++) {
         const Entrant *entrant = &study->entrants[i];
         const Forecast *own = unseen && needs_search(study, entrant) ? unseen + first_recipe[i] * size : NULL;
-        size_t point = own ? best_point(data, own, entrant->grid->len) : 0;
+        size_t point = own ? best_point(data, own, entrant) : 0;
         Recipe recipe = recipe_at(entrant, point);
         Model *model = fit(progress, &recipe, cleaned);
         if (own && study->calibrate) {

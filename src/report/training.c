@@ -220,7 +220,7 @@ static json_t *predictions_json(const Output *out, const Training *training) {
                           json_number(samples->data->examples[row].target), "coverage",
                           json_number(forecast->value), "low", json_number(forecast->low), "high",
                           json_number(forecast->high), "chances",
-                          training->options.classify ? floats_json(forecast->chances, LEVEL_COUNT) : NULL));
+                          !isnan(forecast->chances[0]) ? floats_json(forecast->chances, LEVEL_COUNT) : NULL));
         }
     }
     return list;

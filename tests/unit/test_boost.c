@@ -4,7 +4,7 @@
 #include <omp.h>
 
 #include "learn/bins.h"
-#include "learn/boost.h"
+#include "learn/objectives.h"
 #include "learn/order.h"
 #include "learn_samples.h"
 

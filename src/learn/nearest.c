@@ -1,6 +1,6 @@
 /* Rows are sorted along their most spread column, and a search walks outwards until that column alone puts
  * the rest too far away. Unscaled metrics differ so much in spread that it seldom walks far. */
-#include "learn/neighbours.h"
+#include "learn/nearest.h"
 
 #include <math.h>
 
@@ -51,7 +51,7 @@ static inline float squared_distance(const float *a, const float *b, size_t widt
 VECTORIZED static void search(const Matrix *sorted, size_t axis, size_t row, size_t count,
                               uint32_t *nearest) {
     const float *point = matrix_row(sorted, row);
-    float distances[NEIGHBOURS_MAX];
+    float distances[NEAREST_MAX];
     size_t found = 0;
     for (size_t below = row, above = row + 1; below > 0 || above < sorted->rows;) {
         bool down = above == sorted->rows || (below > 0 && point[axis] - matrix_row(sorted, below - 1)[axis] <
@@ -75,8 +75,8 @@ VECTORIZED static void search(const Matrix *sorted, size_t axis, size_t row, siz
     }
 }
 
-uint32_t *neighbours_find(const Matrix *rows, size_t count) {
-    g_assert(count > 0 && count <= NEIGHBOURS_MAX && count < rows->rows);
+uint32_t *nearest_rows(const Matrix *rows, size_t count) {
+    g_assert(count > 0 && count <= NEAREST_MAX && count < rows->rows);
     g_autoptr(Matrix) padded = padded_copy(rows);
     g_autoptr(Matrix) columns = matrix_transpose(padded);
     size_t axis = most_spread(columns);
