@@ -29,6 +29,7 @@ ROOT = Path(__file__).resolve().parents[3]
 BUGS_PER_CASE = [1, 3, 2, 1, 5, 8, 1, 4, 2, 1, 6, 12, 1, 3, 7]
 POOL_SIZE = 1200
 MOST_USES = 3
+RETIRED = [0] * MOST_USES
 SPARE_BUGS = 4  # beyond those of the next case, so that the same ones do not always meet
 
 Bug = dict[str, Any]  # a mutant's index, what it does alone, and the sizes of the cases that have it
@@ -134,8 +135,10 @@ class Campaign:
     def find_bug(self, chance: random.Random) -> bool:
         while (index := self.draw_mutant(chance)) is not None:
             self.state["tried"].append(index)
-            damage = self.screen.examine(self.mutants[index], self.reaching[self.place(index)], self.expected)
-            if damage:
+            mutant = self.mutants[index]
+            if not any(f"{mutant.path}:{line}" in self.reaching for line in mutant.blamed):
+                continue
+            if damage := self.screen.examine(mutant, self.reaching[self.place(index)], self.expected):
                 self.state["bugs"].append({"index": index, **asdict(damage), "uses": []})
                 return True
         return False
@@ -173,14 +176,15 @@ class Campaign:
             self.subject.mutate(chosen)
             outcome = self.subject.run()
             if len(bugs) == 1 and abs(outcome.failing - bugs[0]["failing"]) > bugs[0]["failing"] / 4:
-                bugs[0]["uses"] = [0] * MOST_USES  # its effect depends on the layout of memory
+                bugs[0]["uses"] = RETIRED  # its effect depends on the layout of memory
                 return f"{outcome.failing} inputs fail, but {bugs[0]['failing']} did in screening"
             hangs = self.subject.query("SELECT name, verdict FROM tests WHERE verdict = 3")
             if len(hangs) > sum(bug["hangs"] for bug in bugs):
                 return "inputs ran out of time that did not in screening"
             places = [set(mutations.locations(mutant, chosen)) & outcome.run_by_failing for mutant in chosen]
-            if not all(places):
-                return "no failing test runs a faulty line"
+            if unseen := [bug for bug, lines in zip(bugs, places) if not lines]:
+                unseen[0]["uses"] = RETIRED
+                return f"no failing test runs {self.place(unseen[0]['index'])}"
             case = self.out / "inputs" / f"{self.name}-{self.state['cases'] + 1}"
             self.subject.keep(case, chosen, [sorted(one) for one in places])
             return None

@@ -51,7 +51,8 @@ class Screen:
             for compiler in COMPILERS:
                 call("make", f"CC={compiler}", f"OUT={self.builds / compiler}", cwd=folder)
         rules = (folder / "Makefile").read_text().splitlines()
-        self.flags = rules[1].split()[2:]
+        # What a variable holds before it is set differs from one build to the next.
+        self.flags = ["-Werror=uninitialized", *(flag for flag in rules[1].split()[2:] if flag != "-w")]
         self.linked = [*map(str, folder.glob("*.table.o")), *rules[3].split()[4:]]
 
     def results(self, program: Path, inputs: list[Path]) -> Iterator[tuple[Path, int, bytes]]:
