@@ -33,8 +33,11 @@ target_link_libraries(faultline_core PUBLIC
   faultline_flags PkgConfig::LIBRARIES ${CSV_LIBRARY} OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(faultline ${cli_sources})
-target_link_libraries(faultline PRIVATE faultline_core)
+list(FILTER cli_sources EXCLUDE REGEX "/main.c$")
+add_library(faultline_cli STATIC ${cli_sources})
+target_link_libraries(faultline_cli PUBLIC faultline_core)
+add_executable(faultline src/cli/main.c)
+target_link_libraries(faultline PRIVATE faultline_cli)
 include(cmake/Install.cmake)
 
 include(cmake/Embed.cmake)

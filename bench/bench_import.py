@@ -24,7 +24,10 @@ def as_lcov(counts: Counts) -> str:
 def as_gcov(counts: Counts) -> str:
     usual = {"branches": [], "unexecuted_block": False, "function_name": "some_function"}
     files = [
-        {"file": file, "lines": [{**usual, "count": n, "line_number": line} for line, n in enumerate(lines, 1)]}
+        {
+            "file": file,
+            "lines": [{**usual, "count": n, "line_number": line} for line, n in enumerate(lines, 1)],
+        }
         for file, lines in counts.items()
     ]
     return json.dumps({"gcc_version": "12", "files": files})
@@ -55,7 +58,11 @@ def generate(ending: str, text: Callable[[Counts], str]) -> tuple[Path, list[Pat
 
 
 def parse_with(call: str) -> list[str]:
-    return [sys.executable, "-c", f"import json, sys, xml.etree.ElementTree as xml\nfor p in sys.argv[1:]: {call}"]
+    return [
+        sys.executable,
+        "-c",
+        f"import json, sys, xml.etree.ElementTree as xml\nfor p in sys.argv[1:]: {call}",
+    ]
 
 
 def run() -> Iterator[Comparison]:

@@ -1,6 +1,7 @@
-"""`train` against scikit-learn and LightGBM with equal settings and threads, and `testability` against `metrics`.
+"""`train` against scikit-learn and LightGBM, and `testability` against `metrics`.
 
-Each side reads the table, fits and saves the model. A peer's start-up and imports are not counted.
+Each side reads the table, fits and saves the model, with equal settings and threads. A peer's start-up and
+imports are not counted.
 """
 
 import os
@@ -84,8 +85,9 @@ def training() -> Iterator[Comparison]:
                 3,
                 env={**os.environ, "OMP_NUM_THREADS": str(threads)},
             )
+            job = learner if classify else f"{learner} regression"
             yield Comparison(
-                f"`train`, {learner}{'' if classify else ' regression'}, 17,184 x 72, {threads} thread{'s' * (threads - 1)}",
+                f"`train`, {job}, 17,184 x 72, {threads} thread{'s' * (threads - 1)}",
                 ours,
                 "LightGBM" if learner == "boosting" else "scikit-learn",
                 time_peer(path, peer, classify, threads),

@@ -1,4 +1,4 @@
-"""Prints the accuracy of each learner beside its peer's on the same folds, and what resampling before the split does.
+"""Prints each learner's accuracy beside its peer's on the same folds, and what resampling first does.
 
 The data is the table of metrics that the paper's authors published. Run it after `make bench`.
 """

@@ -14,7 +14,7 @@ add_library(fuzz_support OBJECT fuzz/support.c)
 if(NOT FAULTLINE_LIBFUZZER)
   target_sources(fuzz_support PRIVATE fuzz/replay.c)
 endif()
-target_link_libraries(fuzz_support PUBLIC faultline_core)
+target_link_libraries(fuzz_support PUBLIC faultline_cli)
 
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/fuzz_*.c)
 foreach(source IN LISTS fuzz_targets)

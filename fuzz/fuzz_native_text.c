@@ -1,5 +1,7 @@
-/* The texts that the C and C++ runners read: lists of cases, printed parameters, templates and linker names.
+/* The texts that the C and C++ runners read: lists of cases, printed parameters, templates, linker names and
+ * CMake's cache.
  */
+#include "collect/native/cmake_cache.h"
 #include "collect/native/listings.h"
 #include "collect/native/names.h"
 #include "collect/native/template.h"
@@ -15,5 +17,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_ptr_array_unref(catch2_parse_listing(text));
     g_strfreev(template_fill_command((char *[]){"sh", "-c", text, text, NULL}, itself, NULL, NULL));
     g_free(bare_name(text));
+
+    g_autoptr(CmakeCache) cache = cmake_cache_read(fuzz_file("CMakeCache.txt", data, size), NULL);
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
+    cmake_cache_add_choices(cache, choices);
+    g_ptr_array_unref(cmake_cache_test_switches(cache));
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
@@ -19,6 +20,7 @@ const char *fuzz_folder(void) {
     static char *folder;
     if (!folder) {
         folder = g_dir_make_tmp("faultline-fuzz-XXXXXX", NULL);
+        g_assert(folder && chdir(folder) == 0);
         atexit(remove_folder);
     }
     return folder;
@@ -32,4 +34,12 @@ const char *fuzz_file(const char *name, const void *data, size_t size) {
         abort();
     }
     return g_intern_string(path);
+}
+
+const char *fuzz_next_file(const char *name, const char *separator, const uint8_t **data, size_t *size) {
+    const uint8_t *cut = *size ? memmem(*data, *size, separator, strlen(separator)) : NULL;
+    const char *path = fuzz_file(name, *data, cut ? (size_t)(cut - *data) : *size);
+    *size = cut ? *size - (size_t)(cut - *data) - strlen(separator) : 0;
+    *data = cut ? cut + strlen(separator) : *data;
+    return path;
 }

@@ -1,5 +1,5 @@
-/* The program under test in bench_native.py: `sorter SEED COUNT` sorts random numbers in three ways, and fails if
- * the results differ. Its merge sort has a bug that shows for one seed in a hundred. */
+/* The program under test in bench_native.py: `sorter SEED COUNT` sorts random numbers in three ways, and
+ * fails if the results differ. Its merge sort has a bug that shows for one seed in a hundred. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Every command, each defined in the file of its name. main.c lists them for the user. */
+/* Every command, each defined in the file of its name. */
 #pragma once
 
 #include "cli/command.h"

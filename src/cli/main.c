@@ -5,29 +5,9 @@
 
 #include "cli/commands.h"
 #include "cli/project_file.h"
-#include "cli/suggest.h"
 #include "cli/terminal.h"
 
 enum { EXIT_DONE, EXIT_GATE_FAILED, EXIT_BAD_INPUT };
-
-const Command *const all_commands[] = {
-    // clang-format off
-    &run_command,
-    &locate_command,
-    &rules_command,
-    &report_command,
-    &score_command,
-    &import_command,
-    &export_command,
-    &merge_command,
-    &clean_command,
-    &metrics_command, &testability_command, &label_command, &train_command,
-    &train_ranker_command,
-    &manual_command,
-    &completion_command,
-    NULL,
-    // clang-format on
-};
 
 static void print_help(FILE *file) {
     fputs("faultline tells where the bugs are, when the tests fail, and which code is hard to test.\n\n"
@@ -39,22 +19,6 @@ static void print_help(FILE *file) {
     fputs("\nStart with 'faultline run' in your project's root. 'faultline COMMAND --help' has examples.\n"
           "Options that you repeat can stand in " PROJECT_FILE "; see 'man faultline'.\n",
           file);
-}
-
-const Command *command_find(const char *name) {
-    const Command *const *command = all_commands;
-    while (*command && !g_str_equal(name, (*command)->name)) {
-        command++;
-    }
-    return *command;
-}
-
-char *command_suggest(const char *name) {
-    const char *names[G_N_ELEMENTS(all_commands)] = {0};
-    for (size_t i = 0; all_commands[i]; i++) {
-        names[i] = all_commands[i]->name;
-    }
-    return suggest(names, "", name);
 }
 
 static int dispatch(char **arguments, Feedback *feedback, GError **error) {

@@ -14,7 +14,7 @@ from spectra import HOSTILE, import_fares, import_hostile, import_java, import_r
 
 @pytest.fixture
 def sarif(faultline, root):
-    """Runs a command, validates its SARIF against the schema that Microsoft publishes, and gives the results."""
+    """Runs a command, validates its SARIF against the published schema, and gives the results."""
     tarball = root / "build/tarballs/microsoft-jest-sarif-1.0.0-beta.0.tgz"
     if not tarball.exists():
         pack = ["npm", "pack", "--silent", "--ignore-scripts", "@microsoft/jest-sarif@1.0.0-beta.0"]

@@ -23,7 +23,9 @@ def options_in(text):
 def test_help_manual_and_completions_agree(faultline, helps):
     man = ["man", "--warnings", "-l", "-"]
     environment = {**os.environ, "MANWIDTH": "200", "LC_ALL": "C"}
-    page = subprocess.run(man, input=faultline("manual").stdout, capture_output=True, text=True, env=environment)
+    page = subprocess.run(
+        man, input=faultline("manual").stdout, capture_output=True, text=True, env=environment
+    )
     assert (page.returncode, page.stderr) == (0, "")
     scripts = [faultline("completion", shell).stdout for shell in ("bash", "zsh")]
     for name, text in helps.items():
@@ -36,13 +38,20 @@ def test_help_manual_and_completions_agree(faultline, helps):
         examples = text.split("Examples:\n")[1].strip().splitlines()
         assert examples
         for example in examples:
-            used = re.findall(r" (--[a-z-]+)", re.split(r" -- | \| ", example.split(f"faultline {name}")[-1])[0])
+            used = re.findall(
+                r" (--[a-z-]+)", re.split(r" -- | \| ", example.split(f"faultline {name}")[-1])[0]
+            )
             assert set(used) <= set(spellings), example
 
 
 @pytest.mark.parametrize(
     "line, expected",
-    [("lo", "locate"), ("locate --met", "--method"), ("locate --method och", "ochiai"), ("export -f t", "tcm")],
+    [
+        ("lo", "locate"),
+        ("locate --met", "--method"),
+        ("locate --method och", "ochiai"),
+        ("export -f t", "tcm"),
+    ],
 )
 def test_bash_completes(faultline, line, expected):
     script = (
@@ -80,7 +89,8 @@ def test_a_value_may_be_joined_to_its_letter(faultline):
 
 def test_the_project_file_gives_defaults(faultline):
     import_fares(faultline)
-    text = "\ufeff# ours\r\n[all]\r\nmethod = dstar\r\ntop = 2\r\nexclude = x; src\r\n[locate]\r\nmethod = ochiai \r\n"
+    text = "\ufeff# ours\r\n[all]\r\nmethod = dstar\r\ntop = 2\r\nexclude = x; src\r\n"
+    text += "[locate]\r\nmethod = ochiai \r\n"
     write(faultline.folder, {"faultline.ini": text})
     diagnosis = faultline.json("locate")
     assert (diagnosis["method"], len(diagnosis["ranking"])) == ("ochiai", 2)

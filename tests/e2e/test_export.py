@@ -26,7 +26,15 @@ def test_no_cell_is_a_formula(faultline):
 def test_weka_learns_the_bug_from_arff(faultline, format, split):
     import_fares(faultline)
     faultline("export", "--format", format, "-o", "run.arff")
-    command = ["java", "-cp", "/usr/share/java/weka.jar", "weka.classifiers.trees.J48", "-no-cv", "-t", "run.arff"]
+    command = [
+        "java",
+        "-cp",
+        "/usr/share/java/weka.jar",
+        "weka.classifiers.trees.J48",
+        "-no-cv",
+        "-t",
+        "run.arff",
+    ]
     tree = subprocess.run(command, cwd=faultline.folder, capture_output=True, text=True, check=True).stdout
     assert f"{split}: Fail (12.0)" in tree
     assert re.search(r"Correctly Classified Instances +38 ", tree)

@@ -29,12 +29,18 @@ def imported(faultline, files, *options):
         {"good.info": lcov("a.c", [1], "project"), "bad.info": lcov("a.c", [1, 2], "project")},
         {"good/lcov.info": lcov("a.c", [1]), "bad/x.info": lcov("a.c", [1]), "bad/y.info": lcov("a.c", [2])},
         {"good/bad.info": lcov("a.c", [1]), "bad/bad.info": lcov("a.c", [1, 2])},
-        {"all.info": "\ufeff" + (lcov("a.c", [1], "good") + lcov("a.c", [1, 2], "bad")).replace("\n", "\r\n")},
+        {
+            "all.info": "\ufeff"
+            + (lcov("a.c", [1], "good") + lcov("a.c", [1, 2], "bad")).replace("\n", "\r\n")
+        },
     ],
     ids=["inside", "file", "file-despite-one-name", "folder", "folder-despite-file", "windows"],
 )
 def test_coverage_is_named_inside_or_by_its_file_or_folder(faultline, files):
-    assert imported(faultline, {**files, "r.csv": RESULTS, "notes.txt": "other files are passed over"})[1] == EXPECTED
+    assert (
+        imported(faultline, {**files, "r.csv": RESULTS, "notes.txt": "other files are passed over"})[1]
+        == EXPECTED
+    )
 
 
 @pytest.mark.parametrize(
@@ -51,7 +57,14 @@ def test_tables_saved_by_a_spreadsheet_read_as_clean_ones(faultline, table):
 
 
 @pytest.mark.parametrize(
-    "file", ["org.x.CalcTest.adds()", "org.x.CalcTest#adds()", "CalcTest.adds", "org.x.CalcTest/adds()", "adds%28%29"]
+    "file",
+    [
+        "org.x.CalcTest.adds()",
+        "org.x.CalcTest#adds()",
+        "CalcTest.adds",
+        "org.x.CalcTest/adds()",
+        "adds%28%29",
+    ],
 )
 def test_each_spelling_of_a_name_matches(faultline, file):
     results = junit('<testcase classname="org.x.CalcTest" name="adds()"><failure/></testcase>')
@@ -75,7 +88,9 @@ def test_what_is_left_unmatched_is_reported(faultline):
 @pytest.mark.parametrize("covered", [["T"], ["T/a", "T/b"]])
 def test_a_parent_and_its_subtests_are_not_both_counted(faultline, covered):
     tap = "    ok 1 - a\n    not ok 2 - b\n    1..2\nnot ok 1 - T\n1..1\n"
-    warnings, run = imported(faultline, {"r.tap": tap, **{f"{name}.info": lcov("a.c", [1]) for name in covered}})
+    warnings, run = imported(
+        faultline, {"r.tap": tap, **{f"{name}.info": lcov("a.c", [1]) for name in covered}}
+    )
     assert list(run) == covered
     assert "matched no" not in warnings
 
@@ -87,7 +102,8 @@ def test_outcomes_of_junit_and_tap(faultline):
         '<testcase name="todo"><skipped/><failure/></testcase><testcase name="off" status="disabled"/>',
         '<testcase name="missing" status="notrun"><skipped message="Unable to find executable"/></testcase>',
     )
-    tap = "1..4\nok 1 - a \\# b\nnot ok 2 - later # TODO x\nok 3 # SKIP\nnot ok 4 c\n  ---\n  log: |\n    ok 9\n  ...\n"
+    tap = "1..4\nok 1 - a \\# b\nnot ok 2 - later # TODO x\nok 3 # SKIP\n"
+    tap += "not ok 4 c\n  ---\n  log: |\n    ok 9\n  ...\n"
     _, run = imported(faultline, {"bad.info": lcov("a.c", [1]), "r.xml": xml, "r.tap": tap})
     outcomes = {name: outcome for name, (outcome, _) in run.items()}
     assert outcomes == {"a # b": "PASSED", "c": "FAILED", "bad": "FAILED", "missing": "FAILED"}
@@ -110,12 +126,18 @@ def test_paths_from_another_machine_lose_their_common_folder(faultline):
 
 def test_the_result_does_not_depend_on_the_threads(faultline):
     files = {f"t{i}.info": lcov(f"f{i % 7}.c", range(40 - i, 60)) for i in range(40)}
-    write(faultline.folder / "in", {**files, "r.csv": "test,exit\n" + "".join(f"t{i},{i % 3}\n" for i in range(40))})
+    write(
+        faultline.folder / "in",
+        {**files, "r.csv": "test,exit\n" + "".join(f"t{i},{i % 3}\n" for i in range(40))},
+    )
     runs = [faultline.json("import", "in", env={**os.environ, "OMP_NUM_THREADS": n}) for n in "14"]
     assert runs[0] == runs[1]
 
 
-BOMB = '<!DOCTYPE testsuite [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><testsuite><testcase name="&b;"/></testsuite>'
+BOMB = (
+    '<!DOCTYPE testsuite [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>'
+    '<testsuite><testcase name="&b;"/></testsuite>'
+)
 STATEMENTS = {"a.js": {"statementMap": {"0": {"start": {"line": 1}}}, "s": {"0": 1}}}
 
 
@@ -132,7 +154,10 @@ STATEMENTS = {"a.js": {"statementMap": {"0": {"start": {"line": 1}}}, "s": {"0":
         ('{"data": [{"x": ' + "[" * 10000, "nested more deeply"),
         (json.dumps(STATEMENTS)[:-2], "the JSON is truncated"),
         (json.dumps({"a.ts": {**STATEMENTS["a.js"], "inputSourceMap": {}}}), "nyc report"),
-        ('<report><package name="a"><sourcefile name="A.java">\n<line nr="1"', "bad.x:2: the XML is truncated"),
+        (
+            '<report><package name="a"><sourcefile name="A.java">\n<line nr="1"',
+            "bad.x:2: the XML is truncated",
+        ),
         ('<coverage><class filename="a.c"><line number="x"/>', "'number' should be a whole number"),
         ("<testsuite>\n<testcase name='a'>", "bad.x:2: the XML is truncated"),
         (BOMB, "declares entities"),
@@ -162,7 +187,10 @@ def test_bad_input_is_refused_and_nothing_is_stored(faultline, text, message):
         ({"lcov.info": lcov("a.c", [1]), "r.csv": RESULTS}, "no coverage has the name of a test"),
         ({"bad.info": lcov("tests/a.c", [1]), "r.csv": RESULTS}, "name yours with --include"),
         (
-            {"t.info": lcov("a.c", [1]), "r.xml": junit(*(f'<testcase classname="{c}" name="t"/>' for c in "AB"))},
+            {
+                "t.info": lcov("a.c", [1]),
+                "r.xml": junit(*(f'<testcase classname="{c}" name="t"/>' for c in "AB")),
+            },
             "'t' fits both 'A.t' and 'B.t'",
         ),
     ],
@@ -175,8 +203,10 @@ def test_files_that_do_not_make_a_run_are_refused(faultline, files, message):
 def write_contexts(path, contexts):
     with sqlite3.connect(path) as database:
         database.executescript(
-            "create table file(id integer primary key, path); create table context(id integer primary key, context);"
-            "create table line_bits(file_id, context_id, numbits); create table arc(file_id, context_id, fromno, tono);"
+            "create table file(id integer primary key, path);"
+            "create table context(id integer primary key, context);"
+            "create table line_bits(file_id, context_id, numbits);"
+            "create table arc(file_id, context_id, fromno, tono);"
             "insert into file values (1, 'a.py')"
         )
         for number, (name, lines) in enumerate(contexts.items()):
@@ -196,7 +226,9 @@ def test_first_hit_contexts_are_refused_unless_trusted(faultline, workers):
 
 
 def test_a_static_context_is_no_part_of_the_name(faultline):
-    write_contexts(faultline.folder / "c", {"ci": [9], "ci|good|run": [1], "ci|bad|setup": [1], "ci|bad|run": [2]})
+    write_contexts(
+        faultline.folder / "c", {"ci": [9], "ci|good|run": [1], "ci|bad|setup": [1], "ci|bad|run": [2]}
+    )
     write(faultline.folder, {"r.csv": RESULTS})
     faultline("import", "c", "r.csv")
     assert stored(faultline) == {"good": ("PASSED", {"a.py:1"}), "bad": ("FAILED", lines_of("a.py", 1, 2))}

@@ -37,7 +37,7 @@ def shell(folder, command):
 @pytest.mark.parametrize(
     "export",
     [
-        "gcov --json-format --branch-probabilities clamp.gcda && mkdir in/{0} && mv clamp.gcov.json.gz in/{0}",
+        "gcov --json-format -b clamp.gcda && mkdir in/{0} && mv clamp.gcov.json.gz in/{0}",
         "gcov --json-format --stdout clamp.gcda > in/{0}.json",
         "lcov --quiet --capture --directory . --test-name {0} --rc lcov_branch_coverage=1 >> in/all.info",
         f"{sys.executable} -m gcovr --cobertura in/{{0}}.xml",
@@ -69,7 +69,9 @@ def test_llvm_json_equals_llvms_own_lines(faultline):
         )
     readings = []
     for ending in ("json", "info"):
-        ranking = faultline.csv("import", "r.csv", "--method=ochiai", *(f"{name}.{ending}" for name in INPUTS))
+        ranking = faultline.csv(
+            "import", "r.csv", "--method=ochiai", *(f"{name}.{ending}" for name in INPUTS)
+        )
         readings.append((ranking, stored(faultline)))
     assert readings[0] == readings[1]
     assert "clamp.c:9" in readings[0][1]["high"][1] - readings[0][1]["low"][1]
@@ -107,7 +109,8 @@ def test_contexts_equal_coverage_pys(faultline, branches):
 
 
 @pytest.mark.parametrize(
-    "settings, message", [("", "it has no contexts"), ("dynamic_context = test_function", "merges the coverage")]
+    "settings, message",
+    [("", "it has no contexts"), ("dynamic_context = test_function", "merges the coverage")],
 )
 def test_a_database_that_would_rank_wrongly_is_refused(faultline, settings, message):
     write(faultline.folder, {".coveragerc": f"[run]\n{settings}\n"})
@@ -129,13 +132,18 @@ def test_jacoco_reports(faultline, root):
 
 
 def test_go_blocks_become_their_lines(faultline):
-    source = "func F(x int) int {\n\tif x < 0 {\n\t\tx = 0\n\t} else if x > 9 {\n\t\t// note\n\t\tx = 9\n\t}\n\treturn x\n}\n"
+    source = "func F(x int) int {\n\tif x < 0 {\n\t\tx = 0\n"
+    source += "\t} else if x > 9 {\n\t\t// note\n\t\tx = 9\n\t}\n\treturn x\n}\n"
     blocks = ["1.19,2.11", "2.11,4.3", "4.9,4.18", "4.18,7.3", "8.2,8.10"]
 
     def profile(*counts):
         return "mode: set\n" + "".join(f"x.org/m/p/f.go:{block} 1 {n}\n" for block, n in zip(blocks, counts))
 
-    files = {"low.out": profile(1, 1, 0, 0, 1), "high.out": profile(1, 0, 1, 1, 1), "go.mod": "module x.org/m\n"}
+    files = {
+        "low.out": profile(1, 1, 0, 0, 1),
+        "high.out": profile(1, 0, 1, 1, 1),
+        "go.mod": "module x.org/m\n",
+    }
     write(faultline.folder, {**files, "p/f.go": source, "r.csv": "test,exit\nlow,0\nhigh,1\n"})
     faultline("import", ".")
     assert stored(faultline) == {
@@ -162,7 +170,9 @@ def test_c_samples(faultline, shared):
     assert run == sample(faultline, shared, "gcov-json")
     assert run["fail"] == ("FAILED", lines_of("lib.c", 4, 5, 6, 7, 8, 9, 14))
     assert [outcome for outcome, _ in run.values()] == ["PASSED"] * 3 + ["FAILED"] * 2
-    llvm = [sample(faultline, shared, f"llvm/fail.{ending}", "lcov/results.csv") for ending in ("json", "info")]
+    llvm = [
+        sample(faultline, shared, f"llvm/fail.{ending}", "lcov/results.csv") for ending in ("json", "info")
+    ]
     assert llvm[0] == llvm[1] and "lib.c:9" in llvm[0]["fail"][1]
 
 
@@ -170,14 +180,22 @@ def test_c_samples(faultline, shared):
 def test_python_samples(faultline, shared, results):
     run = sample(faultline, shared, "coveragepy/lines-7.15.coverage", f"junit/{results}")
     assert run == sample(faultline, shared, "coveragepy-arcs", f"junit/{results}")
-    assert run["tests/test_shop.py::test_fail_and_teardown"] == ("FAILED", lines_of("shop.py", 9, 10, 12, 13, 14, 26))
+    assert run["tests/test_shop.py::test_fail_and_teardown"] == (
+        "FAILED",
+        lines_of("shop.py", 9, 10, 12, 13, 14, 26),
+    )
     for trap, message in [("sysmon", "only to the first test"), ("test_function", "merges the coverage")]:
         folder = shared / "formats"
-        assert message in faultline.error("import", folder / f"coveragepy-trap-{trap}", folder / "junit" / results)
+        assert message in faultline.error(
+            "import", folder / f"coveragepy-trap-{trap}", folder / "junit" / results
+        )
 
 
 def test_javascript_and_go_samples(faultline, shared):
-    assert sample(faultline, shared, "istanbul", "tap/node-20.tap")["boom"] == ("FAILED", lines_of("mid.js", 13, 17))
+    assert sample(faultline, shared, "istanbul", "tap/node-20.tap")["boom"] == (
+        "FAILED",
+        lines_of("mid.js", 13, 17),
+    )
     write(faultline.folder, {"r.csv": "test,exit\na_b,0\nbad,1\nhang,1\n"})
     run = sample(faultline, shared, "go-coverprofile", faultline.folder / "r.csv")
     assert run["bad"][1] - run["a_b"][1] == lines_of("example.com/m/m.go", 8, 9, 10)

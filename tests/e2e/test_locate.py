@@ -200,7 +200,7 @@ def test_steps_append_what_a_fix_uncovers(faultline, tmp_path):
 
 @pytest.fixture
 def two_bugs(tmp_path):
-    """Forty functions of three lines, each test running a few; the tests that reach m.c:52 or m.c:202 mostly fail."""
+    """Forty functions of three lines, a few to a test. Tests that reach m.c:52 or m.c:202 mostly fail."""
     draw = random.Random(1)
     rows = []
     for _ in range(1500):

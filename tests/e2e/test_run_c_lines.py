@@ -13,8 +13,8 @@ from runs import LAST, stored_tests
 
 ENDINGS = ROOT / "tests/data/c/endings"
 VERDICTS = {
-    "crashed": "segfault segfault_in_loop segfault_in_library wild_call trap aborts overflows_stack is_killed "
-    "thread_crashes",
+    "crashed": "segfault segfault_in_loop segfault_in_library wild_call trap aborts overflows_stack "
+    "is_killed thread_crashes",
     "failed": "exits exits_at_once executes child_crashes",
     "timeout": "hangs child_hangs",
     "passed": "threads_count",
@@ -74,7 +74,7 @@ def test_lines_are_exact_when_a_sanitizer_ends_a_test(faultline, compiler):
 
 
 def random_program(generator):
-    """Nested control flow whose statements tally themselves in a file. The one that uses up the fuel crashes."""
+    """Nested control flow whose statements tally themselves in a file. The one that ends the fuel crashes."""
     lines = ["#include <fcntl.h>", "#include <stdlib.h>", "#include <sys/mman.h>", "#include <unistd.h>"]
     lines += ["int *tally, *places[2], fuel, sink; unsigned state;"]
     lines += ["#define STEP (tally[__LINE__]++, *places[--fuel == 0] = 1)"]

@@ -23,8 +23,8 @@ function choiceCard(head, content, open) {
 
 /** "a = 1 and b = 2" as a row of terms. */
 function terms(conditions) {
-    return h(
-        "span.terms", conditions.map((text, i) => [i > 0 && h("span.and", " and "), h("code.term", text)]));
+    return h("span.terms",
+             conditions.map((text, i) => [i > 0 && h("span.and", " and "), h("code.term", text)]));
 }
 
 function conditionField(text) {
@@ -46,12 +46,11 @@ function bugCard(bug) {
             h(`span.evidence.${bug.confidence}`, `${bug.confidence} evidence`),
             hardnessBadge(element.file, true))),
     ];
-    const content = () =>
-        [h(".suspects", bug.suspects.map(suspectRow)),
-         bug.caveat && field("Caution", bug.caveat),
-         bug.condition && conditionField(bug.condition),
-         field("Tests", pagedList(bug.tests, testRow, 3)),
-         failureFields(bug.tests[0]),
+    const content = () => [h(".suspects", bug.suspects.map(suspectRow)),
+                           bug.caveat && field("Caution", bug.caveat),
+                           bug.condition && conditionField(bug.condition),
+                           field("Tests", pagedList(bug.tests, testRow, 3)),
+                           failureFields(bug.tests[0]),
     ];
     return choiceCard(
         head, content,

@@ -2,12 +2,11 @@
 
 function lineButton(element, before, after) {
     const row = rowOf(element);
-    return h(
-        "button.line", {onclick: () => showElement(element), title: `${element.file.name}:${element.line}`},
-        before,
-        h("span.what", h("span.place", placeOf(element)),
-          element.file.path && row.text ? h("code", highlighted(row, true)) : null),
-        after);
+    return h("button.line",
+             {onclick: () => showElement(element), title: `${element.file.name}:${element.line}`}, before,
+             h("span.what", h("span.place", placeOf(element)),
+               element.file.path && row.text ? h("code", highlighted(row, true)) : null),
+             after);
 }
 
 function failureFields(test) {
@@ -30,11 +29,10 @@ function testName(name) {
 function testRow(test) {
     const name = tests.names[test];
     const failed = isFailing(test);
-    const summary =
-        h("summary", {title: name},
-          h(failed ? "span.mark.fail" : "span.mark.pass",
-            {role: "img", "aria-label": failed ? "fails" : "passes"}, failed ? "✕" : "✓"),
-          testName(name));
+    const summary = h("summary", {title: name},
+                      h(failed ? "span.mark.fail" : "span.mark.pass",
+                        {role: "img", "aria-label": failed ? "fails" : "passes"}, failed ? "✕" : "✓"),
+                      testName(name));
     const colour = () => view.set({lens: lensOfTests(name, [test])});
     return disclosure(
         ".test", summary,
@@ -42,9 +40,9 @@ function testRow(test) {
 }
 
 function testColumn(label, found, total) {
-    return h(
-        ".column", {tabindex: -1}, h("h3", `${number(found.length)} of ${counted(total, `${label} test`)}`),
-        pagedList(found, testRow, 30));
+    return h(".column", {tabindex: -1},
+             h("h3", `${number(found.length)} of ${counted(total, `${label} test`)}`),
+             pagedList(found, testRow, 30));
 }
 
 function lineDetails(row) {

@@ -79,10 +79,9 @@ function disclosure(selector, summary, content, open = false) {
 }
 
 function splitBar(failing, passing) {
-    return h(
-        "span.split", {title: `${number(failing)} failing, ${number(passing)} passing`},
-        failing > 0 && h("i.fail", {style: `flex-grow:${failing}`}),
-        passing > 0 && h("i.pass", {style: `flex-grow:${passing}`}));
+    return h("span.split", {title: `${number(failing)} failing, ${number(passing)} passing`},
+             failing > 0 && h("i.fail", {style: `flex-grow:${failing}`}),
+             passing > 0 && h("i.pass", {style: `flex-grow:${passing}`}));
 }
 
 function field(label, ...content) {

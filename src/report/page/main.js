@@ -32,14 +32,12 @@ function sidePanel() {
                 next.button.focus();
             }
         };
-        tab.button =
-            h("button", {role: "tab", onclick: () => openTab(tab.name), onkeydown: turn}, tab.name,
-              tab.count > 0 && h("span.count", tab.count));
+        tab.button = h("button", {role: "tab", onclick: () => openTab(tab.name), onkeydown: turn}, tab.name,
+                       tab.count > 0 && h("span.count", tab.count));
         tab.panel = h(".panel", {role: "tabpanel", "aria-label": tab.name});
     });
-    return h(
-        "section.side", h("nav", {role: "tablist"}, tabs.map(tab => tab.button)),
-        tests?.caveat && h("p.banner", tests.caveat), tabs.map(tab => tab.panel));
+    return h("section.side", h("nav", {role: "tablist"}, tabs.map(tab => tab.button)),
+             tests?.caveat && h("p.banner", tests.caveat), tabs.map(tab => tab.panel));
 }
 
 function toggleLook(name, one, other) {
@@ -52,8 +50,8 @@ function toggleLook(name, one, other) {
 }
 
 function stepRanking(step) {
-    const current = ranking.findIndex(
-        item => item.element === (view.ranked?.row === view.row ? view.ranked : view.row?.element));
+    const current = ranking.findIndex(item => item.element ===
+                                          (view.ranked?.row === view.row ? view.ranked : view.row?.element));
     view.ranked = ranking[current + step]?.element ?? view.ranked;
     view.ranked && showElement(view.ranked);
 }
@@ -106,23 +104,21 @@ function topBar() {
         const [, title, onclick] = KEYS.find(entry => entry[0] === key);
         return h("button.tool", {title: `${title} (${key})`, onclick}, label);
     };
-    return h(
-        "header.top", h("span.logo"),
-        h("h1", h("span.brand", "faultline"), h("span.project", document.body.dataset.title)),
-        tests &&
-            h("p.verdict", splitBar(failingTests.length, passingTests.length),
-              h("span", h("strong", number(failingTests.length)),
-                ` of ${counted(allTests.length, "test")} fail${failingTests.length === 1 ? "s" : ""}`)),
-        h(".tools", !training && tool("c", [h("span.scale"), "Palette"]), tool("t", "Theme"),
-          tool("?", "Keys")));
+    return h("header.top", h("span.logo"),
+             h("h1", h("span.brand", "faultline"), h("span.project", document.body.dataset.title)),
+             tests &&
+                 h("p.verdict", splitBar(failingTests.length, passingTests.length),
+                   h("span", h("strong", number(failingTests.length)),
+                     ` of ${counted(allTests.length, "test")} fail${failingTests.length === 1 ? "s" : ""}`)),
+             h(".tools", !training && tool("c", [h("span.scale"), "Palette"]), tool("t", "Theme"),
+               tool("?", "Keys")));
 }
 
 function workspace() {
     const source = new SourcePane();
     const overview = new Overview(source);
-    return h(
-        tests ? "main.workspace" : "main.workspace.untested", sidePanel(),
-        h(".middle", source.node, tests && detailsPane()), overview.node);
+    return h(tests ? "main.workspace" : "main.workspace.untested", sidePanel(),
+             h(".middle", source.node, tests && detailsPane()), overview.node);
 }
 
 function showFirstPlace() {

@@ -11,18 +11,17 @@ function ruleCard(rule, index) {
         h("span.title", terms(rule.conditions.length ? rule.conditions : ["always"]),
           h("span.sub", splitBar(rule.failing, rule.passing), counts)),
     ];
-    const content = lens =>
-        [field("Lines", lens.best(3).map(element => lineButton(element))),
-         field("Tests", pagedList(rule.tests, testRow, 3)),
+    const content = lens => [field("Lines", lens.best(3).map(element => lineButton(element))),
+                             field("Tests", pagedList(rule.tests, testRow, 3)),
     ];
     return choiceCard(head, content, () => showTests(`Rule ${index + 1}`, rule.tests));
 }
 
 /** Links the flat list into a tree. A node's descendants are those from its index up to its `end`. */
 function treeRoot() {
-    const nodes = rules.nodes.map(
-        ([depth, text], index) =>
-            ({depth, text, index, end: index + 1, children: [], failing: 0, passing: 0}));
+    const nodes =
+        rules.nodes.map(([depth, text], index) =>
+                            ({depth, text, index, end: index + 1, children: [], failing: 0, passing: 0}));
     rules.reached.forEach((index, test) => nodes[index][isFailing(test) ? "failing" : "passing"]++);
     const path = [];
     for (const node of nodes) {
@@ -46,14 +45,12 @@ function treeNode(node) {
             node.text,
             allTests.filter(test => rules.reached[test] >= node.index && rules.reached[test] < node.end));
     };
-    const label =
-        h(node.children.length ? "summary.branch" : "button.branch", {onclick: choose, title: node.text},
-          h("code", node.text),
-          h("span.note", `${number(node.failing)} of ${number(node.failing + node.passing)} fail`),
-          splitBar(node.failing, node.passing));
-    return node.children.length ? disclosure(
-                                      ".node", label, () => pagedList(node.children, treeNode),
-                                      node.depth < 2 || rules.nodes.length < 30) :
+    const label = h(node.children.length ? "summary.branch" : "button.branch",
+                    {onclick: choose, title: node.text}, h("code", node.text),
+                    h("span.note", `${number(node.failing)} of ${number(node.failing + node.passing)} fail`),
+                    splitBar(node.failing, node.passing));
+    return node.children.length ? disclosure(".node", label, () => pagedList(node.children, treeNode),
+                                             node.depth < 2 || rules.nodes.length < 30) :
                                   label;
 }
 

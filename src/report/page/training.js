@@ -18,19 +18,17 @@ function table(headings, rows) {
 }
 
 function scoresTable() {
-    const row = result =>
-        h(result.best ? "tr.best" : "tr", {title: result.settings},
-          h("th", `${result.learner} on ${result.data_set}`),
-          SCORES.map(([key]) => h("td", decimal(result[key]))));
+    const row = result => h(result.best ? "tr.best" : "tr", {title: result.settings},
+                            h("th", `${result.learner} on ${result.data_set}`),
+                            SCORES.map(([key]) => h("td", decimal(result[key]))));
     return table(["Learner", ...SCORES.map(score => score[1])], training.results.map(row));
 }
 
 function confusionTable({confusion}) {
     return table(["True \\ predicted", ...LEVELS], confusion.map((counts, level) => {
         const total = counts.reduce((a, b) => a + b) || 1;
-        return h(
-            "tr", h("th", LEVELS[level]),
-            counts.map(count => h("td.cell", {style: `--share:${count / total}`}, number(count))));
+        return h("tr", h("th", LEVELS[level]),
+                 counts.map(count => h("td.cell", {style: `--share:${count / total}`}, number(count))));
     }));
 }
 
@@ -65,8 +63,8 @@ function importanceTable(features) {
         h("tr", h("th", feature.name), h("td", feature.attribute), h("td", decimal(feature.correlation)),
           h("td.cell", {style: `--share:${Math.max(feature.permutation / most, 0)}`},
             feature.permutation.toFixed(4)));
-    return table(
-        ["Feature", "Attribute", "Correlation", "Permutation importance"], features.slice(0, 20).map(row));
+    return table(["Feature", "Attribute", "Correlation", "Permutation importance"],
+                 features.slice(0, 20).map(row));
 }
 
 function trainingPage() {

@@ -1,0 +1,34 @@
+/* What the C probe leaves behind, which a test's stray writes may have damaged. The input is the notes of
+ * a.c, the layout of the module 1 and the slices, with "~~~~" between them. */
+#include "base/files.h"
+#include "collect/native/counters.h"
+#include "collect/recording.h"
+#include "support.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    fuzz_file("a.c", "", 0);
+    fuzz_next_file("a.gcno", "~~~~", &data, &size);
+    fuzz_next_file("1.layout", "~~~~", &data, &size);
+    g_assert(remove_tree("run", NULL) && make_folder("run", NULL));
+
+    RunOptions options = {.root = (char *)fuzz_folder(), .shard = {0, 1}};
+    g_autoptr(RunWriter) writer = run_writer_open("run", NULL);
+    g_autoptr(Recorder) recorder = recorder_new(&options, NULL);
+    recorder_write_to(recorder, writer);
+    RunJob job = {.options = &options, .recorder = recorder, .workspace = "/workspace"};
+    Build build = {&job};
+    Modules *modules = modules_new(&build, fuzz_folder());
+    Counters *counters = counters_new(modules, "slices", NULL);
+    fuzz_file("slices", data, size);
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TestRecord) record = test_record_new("t");
+    bool read = counters_read(counters, record, &error);
+    g_assert(read == (error == NULL));
+    if (read) {
+        counters_add_frames(counters, record);
+    }
+    counters_free(counters);
+    modules_free(modules);
+    return 0;
+}
