@@ -49,6 +49,7 @@ class StoredTest:
     message: str
     command: str
     frames: list
+    functions: list  # of the frames
     parameters: dict
     input: str
     lines: dict  # the count of each (path, line)
@@ -71,6 +72,7 @@ def stored_tests(run):
             message,
             command,
             frames=[f"{path}:{line}" for path, line in zip(frames[::3], frames[1::3])],
+            functions=frames[2::3],
             parameters=dict(zip(values[::2], values[1::2])),
             input=given,
             lines={place.get(key): count for key, count in hits(ran).items()},

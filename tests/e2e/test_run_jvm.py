@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, Faultline
-from stored_run import stored_tests
+from runs import LAST, stored_tests
 
 DATA = ROOT / "tests/data/jvm"
 JUNIT = "/usr/share/java/junit4.jar"
@@ -17,7 +17,7 @@ QUICK = "-XX:TieredStopAtLevel=1"
 ENVIRONMENT = {**os.environ, "MAVEN_OPTS": QUICK}
 
 OPEN = {"Prices:30", "Prices:31"}
-LAST = {"Prices:14", "Prices:15"}
+LAST_ITEM = {"Prices:14", "Prices:15"}
 EMPTY_CODE = {"Prices:7", "Prices:8"}
 SALE_CODE = {"Prices:7", "Prices:10"}
 
@@ -66,19 +66,21 @@ def shop(tmp_path):
 
 def test_maven_modules_with_parallel_junit_4_and_5_and_testng(shop):
     shop("run", env=ENVIRONMENT)
-    tests = stored_tests(shop.folder)
+    tests = stored_tests(shop.folder / LAST)
     check_shop(tests, flaky="flaky")
-    assert lines(tests["core/shop.PricesTest$Broken"]) == LAST
+    assert lines(tests["core/shop.PricesTest$Broken"]) == LAST_ITEM
 
     thrown = tests["core/shop.PricesTest#last"]
-    assert lines(thrown) == LAST
+    assert lines(thrown) == LAST_ITEM
     assert thrown.message.startswith("java.lang.ArrayIndexOutOfBoundsException")
     assert thrown.command.endswith(" -Dtest='shop.PricesTest#last'")
     for module, line in (("core", 24), ("junit4", 12), ("testng", 18)):
-        assert tests[f"{module}/shop.PricesTest#last"].frames == [
-            ("core/src/main/java/shop/Prices.java", 15, "Prices.last"),
-            (f"{module}/src/test/java/shop/PricesTest.java", line, "PricesTest.last"),
+        test = tests[f"{module}/shop.PricesTest#last"]
+        assert test.frames == [
+            "core/src/main/java/shop/Prices.java:15",
+            f"{module}/src/test/java/shop/PricesTest.java:{line}",
         ]
+        assert test.functions == ["Prices.last", "PricesTest.last"]
 
     ways = [
         {way for path, line, way in tests[f"junit4/shop.DiscountTest#discount[{case}]"].branches if line == 7}
@@ -98,7 +100,7 @@ def test_maven_modules_with_parallel_junit_4_and_5_and_testng(shop):
 @pytest.mark.skipif(not shutil.which("gradle"), reason="Gradle is not installed")
 def test_gradle_subprojects(shop):
     shop("run", "--reruns=0", "--", "gradle", "--no-daemon", "test")
-    tests = stored_tests(shop.folder)
+    tests = stored_tests(shop.folder / LAST)
     check_shop(tests, flaky="failed")
     assert (
         tests["junit4/shop.PricesTest#last"].command == "gradle :junit4:test --tests 'shop.PricesTest.last'"
@@ -122,7 +124,8 @@ def test_abnormal_ends_keep_their_lines_and_the_other_tests_run(faultline):
     compile_with_shop(faultline.folder, "EndsTest.java", "SetUpExitsTest.java")
     faultline("run", "--timeout=1.5", "--reruns=0", *junit("shop.SetUpExitsTest", "shop.EndsTest"))
     tests = {
-        name.removeprefix("shop.EndsTest#"): test for name, test in stored_tests(faultline.folder).items()
+        name.removeprefix("shop.EndsTest#"): test
+        for name, test in stored_tests(faultline.folder / LAST).items()
     }
     spin = {"Prices:38", "Prices:39"}
     assert {name: (test.verdict, lines(test)) for name, test in tests.items()} == {
@@ -133,13 +136,13 @@ def test_abnormal_ends_keep_their_lines_and_the_other_tests_run(faultline):
         "exits": ("crashed", {"Prices:44", "Prices:47"}),
         "halts": ("crashed", {"Prices:44", "Prices:45"}),
         "loops": ("timeout", spin),
-        "runsTests": ("passed", LAST),
+        "runsTests": ("passed", LAST_ITEM),
         "threads": ("passed", {"Prices:34", "Prices:35"}),
     }
     assert tests["exits"].message == "the test called System.exit"
     assert tests["halts"].message == "the test called Runtime.halt"
-    assert tests["loops"].frames[0][2] == "Prices.spin"
-    assert tests["blocks"].frames[0][2] == "EndsTest.blocks"
+    assert tests["loops"].functions[0] == "Prices.spin"
+    assert tests["blocks"].functions[0] == "EndsTest.blocks"
 
 
 def test_shards_split_the_tests(faultline):
@@ -161,7 +164,9 @@ def test_a_method_too_large_for_branch_probes_keeps_its_lines(faultline):
     )
     compiler = f"javac -J{QUICK} -cp {JUNIT} -d out Big.java BigTest.java"
     faultline("run", "--reruns=0", "--build", compiler, *junit("BigTest"))
-    assert lines(stored_tests(faultline.folder)["BigTest#f"]) == {f"Big:{line}" for line in range(2, 2802)}
+    assert lines(stored_tests(faultline.folder / LAST)["BigTest#f"]) == {
+        f"Big:{line}" for line in range(2, 2802)
+    }
 
 
 def test_a_command_that_runs_no_tests_is_an_error(faultline):
