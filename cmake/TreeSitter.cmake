@@ -31,3 +31,7 @@ target_compile_options(tree_sitter PRIVATE -O3 -g0 -w -fno-sanitize=all)
 target_link_libraries(faultline_core PUBLIC tree_sitter)
 
 faultline_embed(java_library src/source/java_library.txt)
+
+# The floor of bench/bench_metrics.py.
+add_executable(bare_parse EXCLUDE_FROM_ALL bench/bare_parse.c)
+target_link_libraries(bare_parse PRIVATE tree_sitter faultline_flags PkgConfig::LIBRARIES)

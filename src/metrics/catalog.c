@@ -52,7 +52,7 @@ static const Definition definitions[CLASS_MEASURES] = {
     METRIC(NOI, "inheritance", IN_GROUPS, "Interfaces"),
     METRIC(NOAC, "inheritance", IN_GROUPS, "Abstract classes"),
     METRIC(LOCM, "cohesion", IN_CLASS,
-           "Lack of cohesion: 100 less the mean percentage of instance methods that use each instance field"),
+           "Lack of cohesion: 100 less the mean percentage of methods that use each field, constants aside"),
     METRIC(CBO, "coupling", IN_CLASS,
            "Coupling between objects: other classes that it uses, those of libraries included"),
     METRIC(RFC, "coupling", IN_CLASS,

@@ -119,10 +119,12 @@ static void use_variable(Gatherer *self, const Code *code) {
         use(self, USES_WRITTEN, (Use){variable});
     }
     use_class(self, variable->owner);
-    const unsigned constant = MODIFIER_STATIC | MODIFIER_FINAL;
-    if (variable->owner == self->class && !(variable->modifiers & MODIFIER_STATIC)) {
+    if (source_variable_is_constant(variable)) {
+        return;
+    }
+    if (variable->owner == self->class) {
         use(self, USES_OWN_FIELDS, (Use){variable});
-    } else if ((variable->modifiers & constant) != constant && is_foreign(self, variable->owner)) {
+    } else if (is_foreign(self, variable->owner)) {
         use(self, USES_FOREIGN_DATA, (Use){variable});
     }
 }
@@ -189,7 +191,7 @@ static unsigned gather_method(Gatherer *self, const SourceMethod *method) {
     add(self, self->class, MEASURE_FANOUT,
         n_called + distinct(self, USES_WRITTEN) + (method->result.name != NULL));
     add(self, self->class, MEASURE_NMO, method->overrides || method->modifiers & MODIFIER_OVERRIDE);
-    return method->modifiers & MODIFIER_STATIC ? 0 : distinct(self, USES_OWN_FIELDS);
+    return distinct(self, USES_OWN_FIELDS);
 }
 
 static void gather_parent(Gatherer *self, const TypeUse *parent) {
@@ -226,7 +228,7 @@ static void gather_inheritance(Gatherer *self) {
 static void gather_class(Gatherer *self) {
     const SourceClass *class = self->class;
     const char *string = self->project->language->literal_classes[LITERAL_STRING];
-    unsigned n_methods = 0, n_instance_methods = 0, n_fields = 0, field_uses = 0;
+    unsigned n_methods = 0, n_fields = 0, field_uses = 0;
     empty_sets(self, 0);
     gather_inheritance(self);
     SOURCE_EACH (field, class->fields) {
@@ -234,16 +236,16 @@ static void gather_class(Gatherer *self) {
         bool is_plain = type && !field->type.dimensions &&
                         (type->kind == CLASS_PRIMITIVE || g_str_equal(type->qualified, string));
         use_type(self, &field->type);
-        n_fields += !(field->modifiers & MODIFIER_STATIC);
+        n_fields += !source_variable_is_constant(field);
         add(self, class, MEASURE_DAC, !is_plain && field->kind == VARIABLE_FIELD);
     }
     SOURCE_EACH (method, class->methods) {
         field_uses += gather_method(self, method);
         n_methods += source_method_is_declared(method);
-        n_instance_methods += source_method_is_declared(method) && !(method->modifiers & MODIFIER_STATIC);
+        
     }
-    if (n_fields && n_instance_methods) {
-        add(self, class, MEASURE_LOCM, 100 - 100.0 * field_uses / n_fields / n_instance_methods);
+    if (n_fields && n_methods) {
+        add(self, class, MEASURE_LOCM, 100 - 100.0 * field_uses / n_fields / n_methods);
     }
     add(self, class, MEASURE_RFC, n_methods + distinct(self, USES_FOREIGN_METHODS));
     add(self, class, MEASURE_CFNAMM, distinct(self, USES_FOREIGN_WORKERS));

@@ -11,6 +11,7 @@ typedef struct Target {
     const Code *code;
     struct Target *outer;
     double paths; /* that have jumped to its end */
+    unsigned start; /* its place, for knots */
 } Target;
 
 static bool is_jump(const Code *code) {
@@ -102,62 +103,47 @@ double flow_count_paths(const Code *body) {
     return fmin(falling + whole.paths, MOST_PATHS);
 }
 
-/* A jump, as the places of its two ends. Places are even before a node, and odd at the end of the one before.
- */
+/* A jump, as the places of its two ends. A node takes a place where it starts and one where it ends. */
 typedef struct {
     unsigned from, to;
 } Span;
 
-typedef struct {
-    const Code *body;
-    GArray *spans;
-} Knots;
-
-static unsigned before(const Knots *self, const Code *code) {
-    return 2 * (unsigned)(code - self->body) + 2;
+static unsigned end_of(const Code *code, unsigned start) {
+    return start + 2 * code->size - 1;
 }
 
-static void add_span(Knots *self, unsigned from, unsigned to) {
+static void add_span(GArray *spans, unsigned from, unsigned to) {
     Span span = {MIN(from, to), MAX(from, to)};
-    g_array_append_val(self->spans, span);
+    g_array_append_val(spans, span);
 }
 
-/* Adds the jump into one of several alternatives, and the one over the rest of them that ends the one before.
- */
-static void add_alternative(Knots *self, const Code *choice, const Code *previous, const Code *alternative) {
-    add_span(self, before(self, choice), before(self, alternative));
-    if (previous && flow_can_complete(previous)) {
-        add_span(self, before(self, alternative) - 1, before(self, code_next(choice)));
-    }
+/* Tells whether control has to jump over `alternative` at the end of the one before it. */
+static bool jumps_over(const Code *previous, const Code *alternative) {
+    bool falls = alternative->kind == CODE_CASE && !(previous->kind == CODE_CASE && previous->detail & CASE_NO_FALL_THROUGH);
+    bool is_clause = previous->kind == CODE_CASE || previous->kind == CODE_CATCH;
+    return !falls && flow_can_complete(is_clause ? code_last_child(previous) : previous);
 }
 
-static void gather_spans(Knots *self, const Code *code, Target *around) {
-    unsigned start = before(self, code), end = before(self, code_next(code));
-    if (code->kind == CODE_IF && code_child(code, 2)) {
-        add_alternative(self, code, code_child(code, 1), code_child(code, 2));
-    } else if (code->kind == CODE_IF || code->kind == CODE_LOOP) {
-        add_span(self, start, end);
+static void gather_spans(GArray *spans, const Code *code, unsigned start, Target *around) {
+    const Code *otherwise = code->kind == CODE_IF ? code_child(code, 2) : NULL;
+    if ((code->kind == CODE_IF && !otherwise) || code->kind == CODE_LOOP) {
+        add_span(spans, start, end_of(code, start));
     } else if (is_jump(code)) {
-        const Code *target = target_of(code, around)->code;
-        add_span(self, start,
-                 code->kind == CODE_CONTINUE ? before(self, target)
-                                             : before(self, code_next(target)) + (target == self->body));
+        const Target *target = target_of(code, around);
+        add_span(spans, start, code->kind == CODE_CONTINUE ? target->start : end_of(target->code, target->start));
     }
-    Target target = {code, around, 0};
-    const Code *previous = NULL;
-    CODE_EACH_CHILD (child, code) {
-        if (child->kind == CODE_CASE || child->kind == CODE_CATCH) {
-            bool jumps_out = child->kind == CODE_CATCH ||
-                             (previous->kind == CODE_CASE && previous->detail & CASE_NO_FALL_THROUGH);
-            add_alternative(self, code,
-                            !jumps_out                     ? NULL
-                            : previous->kind == CODE_BLOCK ? previous
-                                                           : code_last_child(previous),
-                            child);
+    Target self = {code, around, .start = start};
+    const Code *previous = code;
+    unsigned place = start + 1;
+    CODE_EACH_CHILD(child, code) {
+        if (child == otherwise || child->kind == CODE_CASE || child->kind == CODE_CATCH) {
+            add_span(spans, start, place);
+            if (jumps_over(previous, child)) {
+                add_span(spans, place - 1, end_of(code, start));
+            }
         }
-        if (child->size > 1 || is_jump(child)) {
-            gather_spans(self, child, is_target(code) ? &target : around);
-        }
+        gather_spans(spans, child, place, is_target(code) ? &self : around);
+        place = end_of(child, place) + 1;
         previous = child;
     }
 }
@@ -178,10 +164,9 @@ static unsigned ends_up_to(const unsigned *ends, unsigned place) {
 
 double flow_count_knots(const Code *body) {
     g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(Span));
-    Knots self = {body, spans};
-    gather_spans(&self, body, &(Target){body, NULL, 0});
+    gather_spans(spans, body, 1, &(Target){body, .start = 1});
     g_array_sort(spans, compare_spans);
-    unsigned n_places = before(&self, code_next(body)) + 2;
+    unsigned n_places = end_of(body, 1) + 1;
     g_autofree unsigned *ends = g_new0(unsigned, n_places);
     double knots = 0;
     for (unsigned i = 0; i < spans->len; i++) {

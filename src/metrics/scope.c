@@ -148,17 +148,12 @@ void scope_init(Scope *self, ClassIndex *index, SourceFile *file) {
                     .file = file,
                     .by_name = g_hash_table_new(NULL, NULL),
                     .static_imports = g_hash_table_new(NULL, NULL),
-                    .local_classes = g_ptr_array_new(),
+                    
                     .wildcards = g_array_new(FALSE, FALSE, sizeof(Wildcard))};
     Wildcard own = {file->package, g_hash_table_lookup(index->packages, file->package)};
     g_array_append_val(self->wildcards, own);
     for (unsigned i = 0; i < file->n_imports; i++) {
         add_import(self, &file->imports[i]);
-    }
-    SOURCE_EACH (class, file->classes) {
-        if (class->within && class->kind != CLASS_ANONYMOUS) {
-            g_ptr_array_add(self->local_classes, class);
-        }
     }
 }
 
@@ -166,15 +161,13 @@ void scope_clear(Scope *self) {
     g_hash_table_unref(self->by_name);
     g_hash_table_unref(self->static_imports);
     g_array_unref(self->wildcards);
-    g_ptr_array_unref(self->local_classes);
 }
 
 static const SourceClass *find_enclosed(const Scope *self, Name name) {
     const SourceMethod *method = self->method;
     for (const SourceClass *class = self->class; class; method = class->within, class = class->outer) {
-        for (unsigned i = 0; method && i < self->local_classes->len; i++) {
-            const SourceClass *local = self->local_classes->pdata[i];
-            if (local->name == name && local->within == method) {
+        for (const SourceClass *local = method ? method->local_classes : NULL; local; local = local->next_local) {
+            if (local->name == name) {
                 return local;
             }
         }

@@ -24,7 +24,6 @@ typedef struct {
     GHashTable *by_name; /* imported, or found before */
     GHashTable *static_imports;
     GArray *wildcards;
-    GPtrArray *local_classes;
 } Scope;
 
 void scope_init(Scope *self, ClassIndex *index, SourceFile *file);

@@ -113,6 +113,34 @@ static void append_whole(GString *buffer, int64_t value) {
     g_string_append_len(buffer, start, digits + sizeof digits - start);
 }
 
+/* Writes what "%.*g" would, for the usual fractions. Returns false for others, and where rounding is too close
+ * to call. */
+static bool append_fraction(GString *buffer, double value, int digits) {
+    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
+    if (digits < 1 || digits > 9 || value < 1e-3 || value >= powers[digits - 1]) {
+        return false;
+    }
+    int decimals = 1;
+    while (value * powers[decimals] < powers[digits - 1]) {
+        decimals++;
+    }
+    double scaled = value * powers[decimals];
+    int64_t rounded = (int64_t)(scaled + 0.5), unit = (int64_t)powers[decimals];
+    if (fabs(scaled - (double)rounded) > 0.4999) {
+        return false;
+    }
+    append_whole(buffer, rounded / unit);
+    if (rounded % unit) {
+        size_t point = buffer->len;
+        append_whole(buffer, unit + rounded % unit);
+        buffer->str[point] = '.';
+        while (buffer->str[buffer->len - 1] == '0') {
+            g_string_truncate(buffer, buffer->len - 1);
+        }
+    }
+    return true;
+}
+
 void records_number(Records *self, double value, int digits) {
     open_cell(self);
     if (isnan(value)) {
@@ -122,7 +150,7 @@ void records_number(Records *self, double value, int digits) {
         g_string_append(self->buffer, self->keys ? "1e308" : "inf");
     } else if (fabs(value) < 1e15 && value == (double)(int64_t)value) {
         append_whole(self->buffer, (int64_t)value);
-    } else {
+    } else if (!append_fraction(self->buffer, value, digits)) {
         char text[40];
         g_string_append_len(self->buffer, text, snprintf(text, sizeof text, "%.*g", MIN(digits, 17), value));
     }

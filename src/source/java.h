@@ -6,6 +6,9 @@
 /* Before Java 5 `enum` was a name. java_prepare respells it so, and the parser spells it back. */
 #define JAVA_ENUM_STAND_IN "$enum$"
 
+/* The grammar takes only a simple name for a record pattern, so its dots become a letter: the middle dot. */
+#define JAVA_DOT_STAND_IN "\xC2\xB7"
+
 /* Writes `text` to `out` in a form that parses faster and has the same tokens on the same lines. Returns
  * whether a comment above the code says that the file is generated. */
 bool java_prepare(const char *text, size_t length, GString *out);

@@ -205,6 +205,10 @@ static SourceClass *add_class(JavaReader *self, ClassKind kind, const Syntax *na
     if (class->outer && kind != CLASS_PLAIN && kind != CLASS_ANONYMOUS) {
         class->modifiers |= MODIFIER_STATIC;
     }
+    if (self->method && name) {
+ class->next_local = self->method->local_classes;
+ self->method->local_classes = class;
+}
     *self->class_link = class;
     self->class_link = &class->next;
     self->n_classes++;

@@ -1,13 +1,16 @@
 /* Takes comments and indentation out of Java text before it is parsed. Half of a typical file is those, and
  * tree-sitter's lexer spends far longer on a byte than this does. Line breaks stay, so lines keep their
- * numbers. */
+ * numbers.
+ * It also respells the valid Java that the grammar refuses. */
 #include <string.h>
 
 #include "source/java.h"
 
 typedef struct {
     const char *at, *end;
-    char *out;
+    char *start, *out;
+    enum { NO_PATTERN, PATTERN_NEXT, IN_PATTERN } pattern;
+    unsigned pattern_depth;
 } Scan;
 
 static bool is_word_byte(char byte) {
@@ -85,14 +88,69 @@ static bool declares_enum(Scan self) {
            !looks_at(&self, "instanceof ");
 }
 
+static bool is_word(const char *word, size_t length, const char *wanted) {
+    return length == strlen(wanted) && memcmp(word, wanted, length) == 0;
+}
+
 static void copy_word(Scan *self) {
-    char *word = self->out;
-    while (self->at < self->end && is_word_byte(*self->at)) {
-        *self->out++ = *self->at++;
+    const char *word = self->at;
+    unsigned char bits = 0;
+    for (; self->at < self->end && is_word_byte(*self->at); self->at++) {
+        bits |= (unsigned char)*self->at;
     }
-    if (self->out - word == 4 && memcmp(word, "enum", 4) == 0 && !declares_enum(*self)) {
-        self->out = mempcpy(word, JAVA_ENUM_STAND_IN, strlen(JAVA_ENUM_STAND_IN));
+    size_t length = self->at - word;
+    if (is_word(word, length, "case") || is_word(word, length, "instanceof")) {
+        self->pattern = PATTERN_NEXT;
+        self->pattern_depth = 0;
+    } else if (self->pattern != NO_PATTERN && !self->pattern_depth && word[-1] != '.') {
+        self->pattern = self->pattern == PATTERN_NEXT ? IN_PATTERN : NO_PATTERN;
     }
+    if (is_word(word, length, "enum") && !declares_enum(*self)) {
+        self->out = stpcpy(self->out, JAVA_ENUM_STAND_IN);
+    } else if (bits < 0x80 || g_utf8_validate_len(word, length, NULL)) {
+        self->out = mempcpy(self->out, word, length);
+    } else {
+        for (; word < self->at; word++) { /* Latin-1 */
+            self->out += g_unichar_to_utf8((unsigned char)*word, self->out);
+        }
+    }
+}
+
+/* Tells whether the dot at `self.at` is in the name of a record pattern: `Shape.Circle(`. */
+static bool names_record(Scan self) {
+    const char *end = self.at + MIN(self.end - self.at, 256);
+    while (self.at < end && (is_word_byte(*self.at) || *self.at == '.')) {
+        self.at++;
+    }
+    return looks_at(&self, "(") || looks_at(&self, " (");
+}
+
+/* Drops the annotation in `String @Nullable ... names`. */
+static void drop_last_annotation(Scan *self) {
+    char *at = self->out - (self->out > self->start && self->out[-1] == ' ');
+    while (at > self->start && is_word_byte(at[-1])) {
+        at--;
+    }
+    if (at > self->start && at[-1] == '@') {
+        self->out = at - 1;
+    }
+}
+
+static void copy_punctuation(Scan *self) {
+    char byte = *self->at;
+    if (byte == '.' && self->pattern == IN_PATTERN && names_record(*self)) {
+        self->out = stpcpy(self->out, JAVA_DOT_STAND_IN);
+        self->at++;
+        return;
+    }
+    if (byte == '.' && looks_at(self, "...")) {
+        drop_last_annotation(self);
+    }
+    if (self->pattern != NO_PATTERN) {
+        self->pattern_depth += (byte == '(') - (byte == ')' && self->pattern_depth);
+        self->pattern = self->pattern_depth || byte == '.' ? self->pattern : NO_PATTERN;
+    }
+    *self->out++ = *self->at++;
 }
 
 static bool says_generated(const char *header, size_t length) {
@@ -110,9 +168,9 @@ static bool says_generated(const char *header, size_t length) {
 }
 
 bool java_prepare(const char *text, size_t length, GString *out) {
-    /* Only the stand-in is longer than what it replaces, by half. */
-    g_string_set_size(out, length + length / 2 + 1);
-    Scan self = {text, text + length, out->str};
+    /* Nothing grows to more than twice its length. */
+    g_string_set_size(out, 2 * length + 1);
+    Scan self = {text, text + length, out->str, out->str};
     const char *code = NULL;
     if (looks_at(&self, "\xEF\xBB\xBF")) {
         self.at += 3;
@@ -135,7 +193,7 @@ bool java_prepare(const char *text, size_t length, GString *out) {
             } else if (byte == '"' || byte == '\'') {
                 copy_literal(&self);
             } else {
-                *self.out++ = *self.at++;
+                copy_punctuation(&self);
             }
         }
     }

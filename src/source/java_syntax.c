@@ -6,6 +6,7 @@
 #include <tree_sitter/api.h>
 
 #include "source/java.h"
+#include "source/parse_memory.h"
 
 const TSLanguage *tree_sitter_java(void);
 
@@ -148,7 +149,6 @@ typedef struct {
 } Open;
 
 struct JavaParser {
-    TSParser *parser;
     NameCache *cache;
     Symbol *symbols; /* the last stands for errors */
     unsigned n_symbols;
@@ -202,8 +202,6 @@ static Symbol describe_symbol(JavaParser *self, const char *name, bool is_named)
 JavaParser *java_parser_new(Names *names) {
     JavaParser *self = g_new0(JavaParser, 1);
     const TSLanguage *language = tree_sitter_java();
-    self->parser = ts_parser_new();
-    ts_parser_set_language(self->parser, language);
     self->cache = name_cache_new(names);
     self->n_symbols = ts_language_symbol_count(language);
     self->symbols = g_new0(Symbol, self->n_symbols + 1);
@@ -226,7 +224,6 @@ JavaParser *java_parser_new(Names *names) {
 }
 
 void java_parser_free(JavaParser *self) {
-    ts_parser_delete(self->parser);
     name_cache_free(self->cache);
     g_array_unref(self->open);
     g_array_unref(self->lines);
@@ -281,7 +278,7 @@ static Syntax *add_node(JavaParser *self) {
 /* Trees can be thousands deep, so this keeps its own stack. Returns the line of the first error, or 0. */
 static unsigned copy_tree(JavaParser *self, TSNode root, const char *text) {
     bool has_error = ts_node_has_error(root);
-    unsigned error_line = 0;
+    unsigned error_line = 0, wrapper_end = 1;
     Open parent = {0, LINE_CODE};
     TSTreeCursor cursor = ts_tree_cursor_new(root);
     for (bool more = true; more;) {
@@ -290,8 +287,10 @@ static unsigned copy_tree(JavaParser *self, TSNode root, const char *text) {
         const Symbol *symbol = &self->symbols[MIN(number, self->n_symbols)];
         Syntax *copy = add_node(self);
         *copy = (Syntax){symbol->kind, symbol->counts, 1, ts_node_start_point(node).row + 1, symbol->text};
+        /* An error at the top can hold a whole class; the cause is inside it, or at its end. */
         if (has_error && !error_line && (symbol->kind == JAVA_ERROR || ts_node_is_missing(node))) {
-            error_line = copy->line;
+            bool is_wrapper = self->open->len <= 1 && symbol->kind == JAVA_ERROR;
+            *(is_wrapper ? &wrapper_end : &error_line) = is_wrapper ? ts_node_end_point(node).row + 1 : copy->line;
         }
         if (symbol->is_leaf) {
             read_token(self, copy, node, text, parent);
@@ -308,18 +307,20 @@ static unsigned copy_tree(JavaParser *self, TSNode root, const char *text) {
             }
         }
     }
-    ts_tree_cursor_delete(&cursor);
-    return has_error ? MAX(error_line, 1) : 0;
+    return has_error && !error_line ? wrapper_end : error_line;
 }
 
 JavaTree java_parser_parse(JavaParser *self, const char *text, size_t length) {
-    TSTree *parsed = ts_parser_parse_string(self->parser, NULL, text, length);
+    parse_memory_begin();
+    TSParser *parser = ts_parser_new();
+    ts_parser_set_language(parser, tree_sitter_java());
+    TSTree *parsed = ts_parser_parse_string(parser, NULL, text, length);
     TSNode root = ts_tree_root_node(parsed);
     JavaTree tree = {.n_lines = ts_node_end_point(root).row + 1};
     self->n_nodes = 0;
     g_array_set_size(g_array_set_size(self->lines, 0), tree.n_lines + 1);
     tree.error_line = copy_tree(self, root, text);
-    ts_tree_delete(parsed);
+    parse_memory_end();
 
     LineCounts *lines = &g_array_index(self->lines, LineCounts, 0);
     for (unsigned line = 1; line <= tree.n_lines; line++) {

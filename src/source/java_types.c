@@ -76,6 +76,9 @@ TypeUse java_read_type(JavaReader *self, const Syntax *node) {
         type.name = java_read_name(self, node);
         if (g_str_equal(type.name, "var")) {
             type.name = NULL;
+        } else if (node->kind == JAVA_IDENTIFIER) {
+            g_string_replace(g_string_assign(self->scratch, type.name), JAVA_DOT_STAND_IN, ".", 0);
+            type.name = names_intern(self->names, self->scratch->str);
         }
     }
     self->depth--;

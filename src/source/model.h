@@ -81,6 +81,7 @@ struct SourceMethod {
     unsigned n_variables; /* parameters and locals */
     LineCounts lines;
     Code *body;                    /* NULL if it has none */
+    const SourceClass *local_classes; /* the named classes declared in its body, the last first */
     SourceMethod *next;            /* the next method of the class */
     const SourceMethod *overload;  /* resolved: another of the class's methods with this name */
     const SourceMethod *overrides; /* resolved: the nearest method that it overrides or implements */
@@ -136,6 +137,7 @@ struct SourceClass {
     const SourceClass *outer;   /* NULL at the top level */
     const SourceClass *top;     /* the top-level class around it, or itself */
     const SourceMethod *within; /* the method that declares a local or anonymous class */
+    const SourceClass *next_local; /* of that method */
     unsigned n_inner;           /* classes inside it at any depth; they follow it in the project's list */
     TypeUse superclass;         /* resolved to the language's implicit parent where none is written */
     TypeUse *interfaces;
@@ -179,6 +181,10 @@ struct SourceFile {
 
 static inline bool source_class_is_interface(const SourceClass *self) {
     return self->kind == CLASS_INTERFACE || self->kind == CLASS_ANNOTATION;
+}
+
+static inline bool source_variable_is_constant(const SourceVariable *self) {
+    return self->modifiers & MODIFIER_STATIC && self->modifiers & MODIFIER_FINAL;
 }
 
 /* Tells whether the method is one that the source declares: no initialiser, and not implicit. */

@@ -3,6 +3,7 @@
 #include "source/project.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/error.h"
@@ -43,9 +44,11 @@ static void read_file(const Language *language, void *reader, SourceFile *file) 
         return;
     }
     if (stat(file->path, &status) == 0 && status.st_size > SOURCE_MAX_FILE_BYTES) {
-        file->problem = "larger than the limit of 32 MB";
+        file->problem = "larger than the limit of 16 MB";
     } else if (!g_file_get_contents(file->path, &text, &length, NULL)) {
         file->problem = g_strerror(errno);
+    } else if (memchr(text, 0, MIN(length, 4))) {
+        file->problem = "not text, or saved as UTF-16; save it as UTF-8";
     } else {
         language->read(reader, file, text, length);
     }

@@ -10,7 +10,7 @@ typedef struct {
     gboolean include_generated;
 } SourceOptions;
 
-enum { SOURCE_MAX_FILE_BYTES = 32 << 20 };
+enum { SOURCE_MAX_FILE_BYTES = 16 << 20 };
 
 static inline bool source_options_include(SourceOptions self, FileRole role) {
     return role == ROLE_TEST ? self.include_tests : role == ROLE_PRODUCT || self.include_generated;

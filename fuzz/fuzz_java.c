@@ -1,0 +1,19 @@
+/* Java source, through the reader, the resolver, the metrics, and the features with their reasons. */
+#include <math.h>
+
+#include "support.h"
+#include "testability/features.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    g_autoptr(Features) features = features_of(source_project_parse((const char *)data, size), NULL);
+    for (unsigned row = 0; features && row < features->classes->len; row++) {
+        FeatureReason reason;
+        for (unsigned rank = 0; features_reason(features, row, rank, &reason); rank++) {
+            g_free(reason.sentence);
+        }
+        for (unsigned column = 0; column < features->columns->len; column++) {
+            g_assert_true(isfinite(features->values[(size_t)row * features->columns->len + column]));
+        }
+    }
+    return 0;
+}
