@@ -19,7 +19,9 @@ def java_base() -> Path:
         if not JDK_SOURCES.exists():
             raise Skipped("openjdk-17-source is not installed")
         with zipfile.ZipFile(JDK_SOURCES) as archive:
-            archive.extractall(folder.parent, [name for name in archive.namelist() if name.startswith("java.base/")])
+            archive.extractall(
+                folder.parent, [name for name in archive.namelist() if name.startswith("java.base/")]
+            )
     return folder
 
 
@@ -30,12 +32,20 @@ def ours(*paths: Path, runs: int = 3) -> Timing:
 def ck(sources: Path) -> Timing:
     folder = scratch("metrics/ck")
     if not any(folder.glob("*.jar")):
-        subprocess.run(["mvn", "-q", "-B", "dependency:copy", f"-Dartifact={CK}", f"-DoutputDirectory={folder}"], cwd=folder, check=True)
-    return measure(["java", "-jar", next(folder.glob("*.jar")), sources, "false", "0", "false", f"{folder}/"], runs=1)
+        subprocess.run(
+            ["mvn", "-q", "-B", "dependency:copy", f"-Dartifact={CK}", f"-DoutputDirectory={folder}"],
+            cwd=folder,
+            check=True,
+        )
+    return measure(
+        ["java", "-jar", next(folder.glob("*.jar")), sources, "false", "0", "false", f"{folder}/"], runs=1
+    )
 
 
 def bare_parse(files: list[Path]) -> Timing:
-    subprocess.run(["cmake", "--build", ROOT / "build", "--target", "bare_parse"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        ["cmake", "--build", ROOT / "build", "--target", "bare_parse"], check=True, stdout=subprocess.DEVNULL
+    )
     listing = scratch("metrics") / "files.txt"
     listing.write_text("\n".join(map(str, files)))
     return measure([ROOT / "build/bare_parse", listing], runs=3)
@@ -57,7 +67,14 @@ def run() -> Iterator[Comparison]:
     whole = ours(sources)
     job = "`metrics`, java.base"
     yield Comparison(job, whole, "CK 0.7.0", ck(sources))
-    yield Comparison(job, whole, "lizard", measure([sys.executable, "-m", "lizard", sources], runs=1, statuses=(0, 1)))
-    yield Comparison(f"{job}, CPU time", cpu(whole), "floor: a bare tree-sitter parse", cpu(bare_parse(sorted(sources.rglob("*.java")))))
+    yield Comparison(
+        job, whole, "lizard", measure([sys.executable, "-m", "lizard", sources], runs=1, statuses=(0, 1))
+    )
+    yield Comparison(
+        f"{job}, CPU time",
+        cpu(whole),
+        "floor: a bare tree-sitter parse",
+        cpu(bare_parse(sorted(sources.rglob("*.java")))),
+    )
     modules = copies(sources / "java/util", 10)
     yield Comparison("`metrics`, ten copies of java.util", ours(*modules), "one copy", ours(modules[0]))

@@ -37,7 +37,12 @@ def read(*command: object) -> list[dict[str, str]]:
 
 def published(name: str) -> Rows:
     rows = read("zstd", "-dcf", shared(f"testability/{name}"))
-    return {(row["project"], row["class"]): {column.split("_", 1)[-1]: row[column] for column in row if column.startswith("CS")} for row in rows}
+    return {
+        (row["project"], row["class"]): {
+            column.split("_", 1)[-1]: row[column] for column in row if column.startswith("CS")
+        }
+        for row in rows
+    }
 
 
 def ranks(values: list[float]) -> list[float]:
@@ -52,13 +57,17 @@ def main(sources: Path) -> None:
         for row in read(FAULTLINE, "metrics", "--format=csv", project)
     }
     files = read("cat", shared("testability/sources.csv"))
-    wanted = published("labels.csv").keys() & {(row["project"], row["path"][:-5].replace("/", ".")) for row in files}
+    wanted = published("labels.csv").keys() & {
+        (row["project"], row["path"][:-5].replace("/", ".")) for row in files
+    }
     print(f"{len(wanted & ours.keys())} of {len(wanted)} labelled classes with source have a row\n")
     tables = [published("published-metrics.csv.zst"), published("published-metrics-wide.csv.zst")]
     print("| Metric | Classes | Equal | Spearman |\n|---|---|---|---|")
     for theirs, name in (pair.split("=") for pair in PAIRS.split()):
         table = next(table for table in tables if theirs in next(iter(table.values())))
-        both = [(float(table[key][theirs]), float(ours[key]["CS" + name])) for key in table.keys() & ours.keys()]
+        both = [
+            (float(table[key][theirs]), float(ours[key]["CS" + name])) for key in table.keys() & ours.keys()
+        ]
         equal = statistics.fmean(abs(a - b) < 0.01 for a, b in both)
         spearman = statistics.correlation(ranks([a for a, _ in both]), ranks([b for _, b in both]))
         print(f"| {name} | {len(both)} | {equal:.1%} | {spearman:.3f} |")

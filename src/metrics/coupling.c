@@ -242,7 +242,6 @@ static void gather_class(Gatherer *self) {
     SOURCE_EACH (method, class->methods) {
         field_uses += gather_method(self, method);
         n_methods += source_method_is_declared(method);
-        
     }
     if (n_fields && n_methods) {
         add(self, class, MEASURE_LOCM, 100 - 100.0 * field_uses / n_fields / n_methods);

@@ -10,7 +10,7 @@
 typedef struct Target {
     const Code *code;
     struct Target *outer;
-    double paths; /* that have jumped to its end */
+    double paths;   /* that have jumped to its end */
     unsigned start; /* its place, for knots */
 } Target;
 
@@ -119,7 +119,8 @@ static void add_span(GArray *spans, unsigned from, unsigned to) {
 
 /* Tells whether control has to jump over `alternative` at the end of the one before it. */
 static bool jumps_over(const Code *previous, const Code *alternative) {
-    bool falls = alternative->kind == CODE_CASE && !(previous->kind == CODE_CASE && previous->detail & CASE_NO_FALL_THROUGH);
+    bool falls = alternative->kind == CODE_CASE &&
+                 !(previous->kind == CODE_CASE && previous->detail & CASE_NO_FALL_THROUGH);
     bool is_clause = previous->kind == CODE_CASE || previous->kind == CODE_CATCH;
     return !falls && flow_can_complete(is_clause ? code_last_child(previous) : previous);
 }
@@ -130,12 +131,13 @@ static void gather_spans(GArray *spans, const Code *code, unsigned start, Target
         add_span(spans, start, end_of(code, start));
     } else if (is_jump(code)) {
         const Target *target = target_of(code, around);
-        add_span(spans, start, code->kind == CODE_CONTINUE ? target->start : end_of(target->code, target->start));
+        add_span(spans, start,
+                 code->kind == CODE_CONTINUE ? target->start : end_of(target->code, target->start));
     }
     Target self = {code, around, .start = start};
     const Code *previous = code;
     unsigned place = start + 1;
-    CODE_EACH_CHILD(child, code) {
+    CODE_EACH_CHILD (child, code) {
         if (child == otherwise || child->kind == CODE_CASE || child->kind == CODE_CATCH) {
             add_span(spans, start, place);
             if (jumps_over(previous, child)) {

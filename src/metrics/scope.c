@@ -148,7 +148,7 @@ void scope_init(Scope *self, ClassIndex *index, SourceFile *file) {
                     .file = file,
                     .by_name = g_hash_table_new(NULL, NULL),
                     .static_imports = g_hash_table_new(NULL, NULL),
-                    
+
                     .wildcards = g_array_new(FALSE, FALSE, sizeof(Wildcard))};
     Wildcard own = {file->package, g_hash_table_lookup(index->packages, file->package)};
     g_array_append_val(self->wildcards, own);
@@ -166,7 +166,8 @@ void scope_clear(Scope *self) {
 static const SourceClass *find_enclosed(const Scope *self, Name name) {
     const SourceMethod *method = self->method;
     for (const SourceClass *class = self->class; class; method = class->within, class = class->outer) {
-        for (const SourceClass *local = method ? method->local_classes : NULL; local; local = local->next_local) {
+        for (const SourceClass *local = method ? method->local_classes : NULL; local;
+             local = local->next_local) {
             if (local->name == name) {
                 return local;
             }

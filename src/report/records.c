@@ -113,8 +113,8 @@ static void append_whole(GString *buffer, int64_t value) {
     g_string_append_len(buffer, start, digits + sizeof digits - start);
 }
 
-/* Writes what "%.*g" would, for the usual fractions. Returns false for others, and where rounding is too close
- * to call. */
+/* Writes what "%.*g" would, for the usual fractions. Returns false for others, and where rounding is too
+ * close to call. */
 static bool append_fraction(GString *buffer, double value, int digits) {
     static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
     if (digits < 1 || digits > 9 || value < 1e-3 || value >= powers[digits - 1]) {

@@ -206,9 +206,9 @@ static SourceClass *add_class(JavaReader *self, ClassKind kind, const Syntax *na
         class->modifiers |= MODIFIER_STATIC;
     }
     if (self->method && name) {
- class->next_local = self->method->local_classes;
- self->method->local_classes = class;
-}
+        class->next_local = self->method->local_classes;
+        self->method->local_classes = class;
+    }
     *self->class_link = class;
     self->class_link = &class->next;
     self->n_classes++;

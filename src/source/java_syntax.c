@@ -290,7 +290,8 @@ static unsigned copy_tree(JavaParser *self, TSNode root, const char *text) {
         /* An error at the top can hold a whole class; the cause is inside it, or at its end. */
         if (has_error && !error_line && (symbol->kind == JAVA_ERROR || ts_node_is_missing(node))) {
             bool is_wrapper = self->open->len <= 1 && symbol->kind == JAVA_ERROR;
-            *(is_wrapper ? &wrapper_end : &error_line) = is_wrapper ? ts_node_end_point(node).row + 1 : copy->line;
+            *(is_wrapper ? &wrapper_end : &error_line) =
+                is_wrapper ? ts_node_end_point(node).row + 1 : copy->line;
         }
         if (symbol->is_leaf) {
             read_token(self, copy, node, text, parent);

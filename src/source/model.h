@@ -80,11 +80,11 @@ struct SourceMethod {
     unsigned n_parameters, n_thrown, n_type_parameters;
     unsigned n_variables; /* parameters and locals */
     LineCounts lines;
-    Code *body;                    /* NULL if it has none */
+    Code *body;                       /* NULL if it has none */
     const SourceClass *local_classes; /* the named classes declared in its body, the last first */
-    SourceMethod *next;            /* the next method of the class */
-    const SourceMethod *overload;  /* resolved: another of the class's methods with this name */
-    const SourceMethod *overrides; /* resolved: the nearest method that it overrides or implements */
+    SourceMethod *next;               /* the next method of the class */
+    const SourceMethod *overload;     /* resolved: another of the class's methods with this name */
+    const SourceMethod *overrides;    /* resolved: the nearest method that it overrides or implements */
 };
 
 typedef enum {
@@ -132,14 +132,14 @@ struct SourceClass {
     ClassOrigin origin;
     unsigned modifiers;
     unsigned line;
-    unsigned id;                /* its place in the project's `classes`, for ORIGIN_SOURCE */
-    const SourceFile *file;     /* NULL unless ORIGIN_SOURCE */
-    const SourceClass *outer;   /* NULL at the top level */
-    const SourceClass *top;     /* the top-level class around it, or itself */
-    const SourceMethod *within; /* the method that declares a local or anonymous class */
+    unsigned id;                   /* its place in the project's `classes`, for ORIGIN_SOURCE */
+    const SourceFile *file;        /* NULL unless ORIGIN_SOURCE */
+    const SourceClass *outer;      /* NULL at the top level */
+    const SourceClass *top;        /* the top-level class around it, or itself */
+    const SourceMethod *within;    /* the method that declares a local or anonymous class */
     const SourceClass *next_local; /* of that method */
-    unsigned n_inner;           /* classes inside it at any depth; they follow it in the project's list */
-    TypeUse superclass;         /* resolved to the language's implicit parent where none is written */
+    unsigned n_inner;              /* classes inside it at any depth; they follow it in the project's list */
+    TypeUse superclass;            /* resolved to the language's implicit parent where none is written */
     TypeUse *interfaces;
     TypeParameter *type_parameters;
     unsigned n_interfaces, n_type_parameters, n_fields;

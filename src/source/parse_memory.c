@@ -1,5 +1,5 @@
-/* A pool with a free list for each size class. tree-sitter's allocator hooks take no context, so the pool is a
- * thread-local variable. */
+/* A pool with a free list for each size class. tree-sitter's allocator hooks take no context, so the pool is
+ * a thread-local variable. */
 #include "source/parse_memory.h"
 
 #include <glib.h>
@@ -7,7 +7,13 @@
 #include <tree_sitter/api.h>
 
 /* Sizes go up in steps to LARGEST_STEPPED, and double after it. */
-enum { STEP = 16, LARGEST_STEPPED = 512, STEPPED_CLASSES = LARGEST_STEPPED / STEP, SIZE_CLASSES = STEPPED_CLASSES + 64, CHUNK = 64 << 10 };
+enum {
+    STEP = 16,
+    LARGEST_STEPPED = 512,
+    STEPPED_CLASSES = LARGEST_STEPPED / STEP,
+    SIZE_CLASSES = STEPPED_CLASSES + 64,
+    CHUNK = 64 << 10
+};
 
 /* The word before each block: its size class while in use, the next of its list while free. */
 typedef union Header {
@@ -23,7 +29,8 @@ static _Thread_local struct {
 } pool;
 
 static size_t size_of_class(size_t size_class) {
-    return size_class < STEPPED_CLASSES ? (size_class + 1) * STEP : (size_t)1 << (size_class - STEPPED_CLASSES);
+    return size_class < STEPPED_CLASSES ? (size_class + 1) * STEP
+                                        : (size_t)1 << (size_class - STEPPED_CLASSES);
 }
 
 static Header *carve(size_t size) {
@@ -39,7 +46,8 @@ static Header *carve(size_t size) {
 
 static void *pool_malloc(size_t size) {
     size_t last_byte = size + sizeof(Header) - 1;
-    size_t size_class = last_byte < LARGEST_STEPPED ? last_byte / STEP : STEPPED_CLASSES + g_bit_storage(last_byte);
+    size_t size_class =
+        last_byte < LARGEST_STEPPED ? last_byte / STEP : STEPPED_CLASSES + g_bit_storage(last_byte);
     Header *header = pool.free[size_class];
     if (header)
         pool.free[size_class] = header->next;

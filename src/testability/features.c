@@ -1,16 +1,9 @@
 /* Reads a project, and makes a row of features and a list of reasons for each class, on all cores. */
 #include "testability/features.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "testability/reach/profile.h"
 #include "testability/reach/reasons.h"
-
-struct Evidence {
-    GPtrArray *topics; /* by column */
-    GArray **reasons;  /* by row */
-};
 
 /* A class without goals, such as a plain interface, has nothing to cover. */
 static bool has_code(const SourceProject *project, const SourceClass *top) {
@@ -32,8 +25,7 @@ static void name_columns(Features *self, const Survey *survey) {
     g_autoptr(Walker) walker = walker_new(survey, true);
     self->columns = metrics_class_columns();
     self->n_metrics = self->columns->len;
-    g_ptr_array_set_size(self->evidence->topics, (int)self->n_metrics);
-    Profile names = {.columns = self->columns, .topics = self->evidence->topics};
+    Profile names = {.columns = self->columns};
     profile_write(&names, walker, self->classes->pdata[0], &(Approach){0});
 }
 
@@ -46,7 +38,7 @@ static void fill_row(Features *self, const Metrics *metrics, Walker *walker, uns
     for (unsigned i = 0; i < walker->goals->len; i++) {
         self->n_goals[row] += g_array_index(walker->goals, Goal, i).count;
     }
-    self->evidence->reasons[row] = reasons_find(walker);
+    self->reasons[row] = reasons_find(walker);
 }
 
 static void fill_rows(Features *self) {
@@ -56,7 +48,7 @@ static void fill_rows(Features *self) {
     name_columns(self, survey);
     self->values = g_new(double, (size_t)n_rows * self->columns->len);
     self->n_goals = g_new0(unsigned, n_rows);
-    self->evidence->reasons = g_new(GArray *, n_rows);
+    self->reasons = g_new(GArray *, n_rows);
 #pragma omp parallel if (n_rows > 1)
     {
         g_autoptr(Walker) walker = walker_new(survey, true);
@@ -71,8 +63,6 @@ Features *features_of(SourceProject *project, GError **error) {
     g_autoptr(Features) self = g_new0(Features, 1);
     self->project = project;
     self->classes = g_ptr_array_new();
-    self->evidence = g_new0(struct Evidence, 1);
-    self->evidence->topics = g_ptr_array_new();
     for (unsigned i = 0; i < project->classes->len; i++) {
         SourceClass *class = project->classes->pdata[i];
         if (!class->outer && class->file->is_measured && has_code(project, class)) {
@@ -94,11 +84,9 @@ Features *features_read(const char *const *paths, SourceOptions options, GError 
 
 void features_free(Features *self) {
     for (unsigned row = 0; row < self->classes->len; row++) {
-        g_array_unref(self->evidence->reasons[row]);
+        g_array_unref(self->reasons[row]);
     }
-    g_free(self->evidence->reasons);
-    g_ptr_array_unref(self->evidence->topics);
-    g_free(self->evidence);
+    g_free(self->reasons);
     g_clear_pointer(&self->columns, g_array_unref);
     g_ptr_array_unref(self->classes);
     g_free(self->values);
@@ -107,12 +95,8 @@ void features_free(Features *self) {
     g_free(self);
 }
 
-const char *features_topic(const Features *self, unsigned column) {
-    return self->evidence->topics->pdata[column];
-}
-
 bool features_reason(const Features *self, unsigned row, unsigned rank, FeatureReason *reason) {
-    const GArray *reasons = self->evidence->reasons[row];
+    const GArray *reasons = self->reasons[row];
     if (rank >= reasons->len) {
         return false;
     }
@@ -120,13 +104,4 @@ bool features_reason(const Features *self, unsigned row, unsigned rank, FeatureR
     *reason = (FeatureReason){reason_describe(found), found->site.class->file->path, found->site.line,
                               reason_topic(found), found->loss};
     return true;
-}
-
-bool features_explain(const Features *self, unsigned row, const char *topic, FeatureReason *reason) {
-    const GArray *reasons = self->evidence->reasons[row];
-    unsigned rank = 0;
-    while (rank < reasons->len && !g_str_equal(reason_topic(&g_array_index(reasons, Reason, rank)), topic)) {
-        rank++;
-    }
-    return features_reason(self, row, rank, reason);
 }

@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *classes; /* SourceClass: the top-level classes with code to cover, a row each */
     double *values;     /* classes->len rows of columns->len values, all finite */
     unsigned *n_goals;  /* by row: branches, and methods without one, those of inner classes included */
-    struct Evidence *evidence;
+    GArray **reasons;   /* by row; read them with features_reason */
 } Features;
 
 /* Reads one project from `paths`, which NULL ends. Returns NULL and sets `error` as source_project_read does.
@@ -24,18 +24,12 @@ void features_free(Features *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Features, features_free)
 
 typedef struct {
-    char *sentence;   /* "builds a Socket in its constructor"; the caller frees it */
+    char *sentence;   /* "uses the network through new Socket() in open()"; the caller frees it */
     const char *path; /* of the file to look at */
     unsigned line;
-    const char *topic; /* "network": columns of one topic give one reason, so add up their costs */
+    const char *topic; /* "network"; a class has one reason at most for each */
     double loss;       /* roughly, the share of the goals that the topic keeps a generator from */
 } FeatureReason;
 
-/* Returns the topic of a column, or NULL if it is nothing that a developer could act on. */
-const char *features_topic(const Features *self, unsigned column);
-
 /* Gives the class's reason number `rank`, the greatest loss first. Returns false if it has not so many. */
 bool features_reason(const Features *self, unsigned row, unsigned rank, FeatureReason *reason);
-
-/* Words what a topic means for one class. Returns false if the class shows nothing of the kind. */
-bool features_explain(const Features *self, unsigned row, const char *topic, FeatureReason *reason);

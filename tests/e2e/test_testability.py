@@ -17,7 +17,8 @@ def test_the_hard_class_comes_first_with_its_reason(faultline, data):
     hard, easy = report["classes"]
     assert (hard["class"], easy["class"], easy["level"]) == ("shop.net.Client", "shop.Price", "very high")
     assert hard["coverage"] < 0.5
-    assert any("database" in why["text"] and why["line"] in (13, 18) for why in hard["reasons"])
+    assert hard["reasons"][0]["line"] == 13
+    assert "server for DriverManager.getConnection() in its constructor" in hard["reasons"][0]["text"]
     for rating in (hard, easy):
         assert 0 <= rating["low"] <= rating["coverage"] <= rating["high"] <= 1
         assert rating["level"] == LEVELS[sum(rating["coverage"] > bound for bound in (0.2, 0.4, 0.6, 0.8))]

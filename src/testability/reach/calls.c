@@ -10,12 +10,17 @@
 
 enum { MOST_LINKS = 20000 };
 
+/* The first of this many implementations stands for them all. */
+enum { FEW_IMPLEMENTATIONS = 5 };
+
 const SourceMethod *walker_callee(const Survey *survey, const SourceMethod *method) {
     if (method->owner->origin != ORIGIN_SOURCE) {
         return NULL;
     }
     const MethodFacts *facts = &survey->methods[method->id];
-    return method->body ? method : facts->n_implementations == 1 ? facts->implementation : NULL;
+    return method->body                                      ? method
+           : facts->n_implementations <= FEW_IMPLEMENTATIONS ? facts->implementation
+                                                             : NULL;
 }
 
 const SourceMethod *walker_implied_constructor(const SourceClass *class) {
@@ -94,9 +99,18 @@ void walker_load_class(Walker *self, const SourceClass *class, const Code *code,
     }
     const MethodFacts *setup = &self->survey->classes[class->id].setup;
     if (setup->length > 0) {
-        walker_take_on(self, setup, 0.5F, code, cost);
+        walker_take_on(self, setup, 0.25F, code, cost);
         walker_meet(self, cost, OBSTACLE_STATIC_SETUP, setup->effects[OBSTACLE_LONG_CALL], code);
     }
+}
+
+/* Returns the share of a callee's effects that its caller takes on. What many classes call, such as a logger,
+ * has had to learn to work anywhere. */
+static float exposure(const Walker *self, const SourceClass *class) {
+    float users = class->top == self->class->top || hierarchy_is_a(self->class, class)
+                      ? 0
+                      : (float)self->survey->classes[class->id].n_users;
+    return FADE / (1 + 0.6F * log1pf(users / 10));
 }
 
 /* Adds what building `class`, or its part of an object, takes where no constructor of it is in the source. */
@@ -153,6 +167,17 @@ static Provenance walk_arguments(Walker *self, const Code *call, uint32_t needed
     return from;
 }
 
+/* Code that is given nothing of the test's making runs as its authors meant, so its checks mostly pass. */
+static void enter(Walker *self, const MethodFacts *facts, float share, bool is_closed, const Code *call,
+                  Cost *cost) {
+    MethodFacts felt = *facts;
+    float left = is_closed ? 0.3F : 1;
+    felt.effects[OBSTACLE_FRAGILE_CALL] *= left;
+    felt.effects[OBSTACLE_PICKY_CALL] *= left;
+    felt.effects[OBSTACLE_PARSING] *= left;
+    walker_take_on(self, &felt, share, call, cost);
+}
+
 static Value construct(Walker *self, const Code *call, Cost *cost) {
     const SourceMethod *constructor = call->method;
     const MethodFacts *facts = constructor && constructor->owner->origin == ORIGIN_SOURCE
@@ -161,7 +186,8 @@ static Value construct(Walker *self, const Code *call, Cost *cost) {
     Provenance from = walk_arguments(self, call, facts ? facts->needed_parameters : 0, cost);
     walker_link(self, constructor, NULL, call, cost);
     if (facts) {
-        walker_take_on(self, facts, call->kind == CODE_NEW ? FADE : 1, call, cost);
+        enter(self, facts, call->kind == CODE_NEW ? exposure(self, constructor->owner) : 1,
+              from <= FROM_LOCAL, call, cost);
     } else {
         construct_without_source(self, call->type, call, cost);
     }
@@ -176,12 +202,6 @@ static Value construct(Walker *self, const Code *call, Cost *cost) {
     return (Value){MAX(from, FROM_LOCAL)};
 }
 
-static bool is_container(const SourceClass *class) {
-    return g_str_has_prefix(class->package, "java.util") && !g_str_equal(class->package, "java.util.regex") &&
-           !g_str_equal(class->name, "StringTokenizer") && !g_str_equal(class->name, "Arrays") &&
-           !g_str_equal(class->name, "Objects") && !g_str_equal(class->name, "Collections");
-}
-
 static Value call_outside(Walker *self, const Code *call, Value receiver, Cost *cost) {
     const SourceClass *owner = outside_owner(call[1].type, call->method);
     Provenance from = walk_arguments(self, call, 0, cost);
@@ -194,6 +214,9 @@ static Value call_outside(Walker *self, const Code *call, Value receiver, Cost *
         walker_meet(self, cost, effect, 1, call);
         return (Value){FROM_CONSTANT};
     }
+    if (effect == OBSTACLE_PARSING && from <= FROM_LOCAL) {
+        return (Value){from};
+    }
     if (effect != OBSTACLE_NONE) {
         /* An object that the test hands in can be a stand-in. */
         bool is_given = receiver.from == FROM_ARGUMENT || receiver.from == FROM_SETTABLE;
@@ -202,9 +225,9 @@ static Value call_outside(Walker *self, const Code *call, Value receiver, Cost *
                            : is_given || effect == OBSTACLE_UNSEEN || effect == OBSTACLE_WIDGET ? FROM_OBJECT
                            : effect == OBSTACLE_FOREIGN                                         ? FROM_FOREIGN
                                                         : FROM_OUTSIDE;
-        return (Value){MAX(from, least), effect != OBSTACLE_PARSING};
+        return (Value){MAX(from, least), effect != OBSTACLE_PARSING && effect != OBSTACLE_WIDGET};
     }
-    if (is_container(owner)) {
+    if (class_is_container(owner)) {
         return (Value){MAX(from, FROM_CONTAINER), call->method && call->method->result.is_variable};
     }
     return (Value){from};
@@ -228,13 +251,14 @@ static Value call_inside(Walker *self, const Code *call, Value receiver, Cost *c
     if (!callee || (is_given && callee != call->method)) {
         return (Value){MAX(receiver.from, FROM_OBJECT), true};
     }
-    walker_take_on(self, facts, is_given ? 0.6F : FADE, call, cost);
+    enter(self, facts, exposure(self, callee->owner),
+          MAX(given, receiver.from) <= FROM_LOCAL && (is_static || !is_own), call, cost);
     Provenance from = facts->result == FROM_ARGUMENT || facts->result <= FROM_LOCAL ? MAX(given, FROM_LOCAL)
                                                                                     : facts->result;
     if (!is_own && !is_static && receiver.from > FROM_LOCAL) {
         from = from == FROM_SETTABLE && is_given ? FROM_SETTABLE : MAX(MAX(from, FROM_OBJECT), receiver.from);
     }
-    return (Value){from, facts->result_may_be_null};
+    return (Value){from, facts->result_may_be_null || (is_given && !is_static)};
 }
 
 Value walker_call(Walker *self, const Code *call, Cost *cost) {

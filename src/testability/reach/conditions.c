@@ -121,6 +121,7 @@ void walker_condition(Walker *self, const Code *code, Cost *cost, Cost *otherwis
     } else if (!test_value(self, code, cost, otherwise)) {
         return;
     }
+    self->hardest_tested = MAX(self->hardest_tested, self->tested);
     walker_add_goals(self, cost, 1);
     walker_add_goals(self, otherwise, 1);
     if (is_equality && code->detail == OPERATOR_UNEQUAL) {

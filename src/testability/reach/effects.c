@@ -45,6 +45,9 @@ static const struct {
     {"java.nio.", "charset.Charset$", "forName", OBSTACLE_PARSING},
     {"java.net.", "URL$ URI$", "new create toURL", OBSTACLE_PARSING},
     {"java.net.", "URL$", "open getContent", OBSTACLE_NETWORK},
+    {"java.net.", "Socket$ http.HttpClient$", "new connect send", OBSTACLE_SERVER},
+    {"java.rmi.", "Naming$", NULL, OBSTACLE_SERVER},
+    {"java.sql.", "DriverManager$", "getConnection", OBSTACLE_SERVER},
     {"java.net.", "URLClassLoader", NULL, OBSTACLE_REFLECTION},
     {"java.net.", "URL$ URI$ URLEncoder URLDecoder InetSocketAddress DatagramPacket", NULL, OBSTACLE_NONE},
     {"java.", "net. rmi.", NULL, OBSTACLE_NETWORK},
@@ -79,6 +82,7 @@ static const struct {
     {"javax.", "swing.", NULL, OBSTACLE_WIDGET},
     {"javax.", "imageio. print. sound.", NULL, OBSTACLE_GRAPHICS},
     {"javax.", "media. vecmath.", NULL, OBSTACLE_FOREIGN},
+    {"javax.", "naming.InitialContext$", "lookup doLookup", OBSTACLE_SERVER},
     {"javax.", "net. naming. rmi. mail. jms. management.remote.", NULL, OBSTACLE_NETWORK},
     {"javax.", "sql. persistence.", NULL, OBSTACLE_DATABASE},
     {"javax.", "crypto. security.", NULL, OBSTACLE_SECURITY},
@@ -124,4 +128,10 @@ Obstacle obstacle_of_call(const SourceClass *class, Name name) {
         }
     }
     return class->origin == ORIGIN_UNKNOWN ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
+}
+
+bool class_is_container(const SourceClass *class) {
+    return g_str_has_prefix(class->package, "java.util") &&
+           !has_any_prefix(class->qualified + strlen("java.util"),
+                           ".regex. .StringTokenizer .Arrays$ .Objects$ .Collections$");
 }

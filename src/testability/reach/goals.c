@@ -11,6 +11,8 @@ enum { MOST_ROUNDS = 12 };
 
 typedef struct {
     Cost entry, through;
+    float hard_arguments;
+    uint16_t site;
 } MethodWay;
 
 typedef struct {
@@ -80,10 +82,15 @@ static void walk_class(Ways *self, const SourceClass *class) {
     ClassWay *way = way_to_class(self, class);
     walk_initialisers(self, class);
     SOURCE_EACH (method, class->methods) {
-        *way_to(self, method) = (MethodWay){.entry.total = INFINITY};
+        MethodWay *own = way_to(self, method);
+        *own = (MethodWay){.entry.total = INFINITY,
+                           .site = walker_site(walker, (Site){method, class, NULL, method->line})};
+        for (unsigned i = 0; i < method->n_parameters; i++) {
+            own->hard_arguments += 1 - survey_argument_ease(walker->survey, method->parameters[i].type.class);
+        }
         if (method->kind != METHOD_INITIALISER && (method->body || method->modifiers & MODIFIER_IMPLICIT)) {
             walker_walk(walker, method);
-            way_to(self, method)->through = walker->exit;
+            own->through = walker->exit;
         }
     }
     *way = (ClassWay){.instance.total = INFINITY, .implicit.total = INFINITY};
@@ -102,10 +109,21 @@ static Cost before_construction(Ways *self, const SourceClass *class) {
     if (!class_is_accessible(class) || (!class_is_concrete(class) && !facts->easiest)) {
         cost.total = INFINITY;
     } else if (!class_is_concrete(class)) {
-        add_at(self, &cost, OBSTACLE_SUBCLASS, 1, class, NULL);
-        add_at(self, &cost, OBSTACLE_NEEDS_HARD_OBJECT, 2 * (1 - all[facts->easiest->id].ease), class, NULL);
+        add_at(self, &cost, OBSTACLE_SUBCLASS, 0.2F + 4 * (1 - all[facts->easiest->id].ease), class, NULL);
     }
     return cost;
+}
+
+/* Offers a direct call. A generator tries to build every argument, needed or not, and fails with the hard
+ * ones. */
+static bool offer_call(Ways *self, const SourceMethod *method, const Cost *before) {
+    MethodWay *way = way_to(self, method);
+    if (way->hard_arguments == 0) {
+        return cost_prefer(&way->entry, before);
+    }
+    Cost cost = *before;
+    cost_add(&cost, OBSTACLE_HARD_ARGUMENT, way->hard_arguments, way->site);
+    return cost_prefer(&way->entry, &cost);
 }
 
 static bool open_class(Ways *self, const SourceClass *class) {
@@ -121,10 +139,10 @@ static bool open_class(Ways *self, const SourceClass *class) {
             changed |= cost_prefer(&own->entry, is_static ? &self->setup : &before);
             changed |= cost_prefer(&own->entry, &way->instance);
         } else if (method->kind == METHOD_CONSTRUCTOR) {
-            changed |= !(method->modifiers & MODIFIER_PRIVATE) && cost_prefer(&own->entry, &before);
+            changed |= !(method->modifiers & MODIFIER_PRIVATE) && offer_call(self, method, &before);
             changed |= offer(&way->instance, &own->entry, &own->through);
         } else if (!(method->modifiers & MODIFIER_PRIVATE) && class_is_accessible(class)) {
-            changed |= cost_prefer(&own->entry, is_static ? &self->setup : &way->instance);
+            changed |= offer_call(self, method, is_static ? &self->setup : &way->instance);
         } else if (!(method->modifiers & MODIFIER_PRIVATE) && way->instance.total < own->entry.total) {
             Cost callback = way->instance;
             add_at(self, &callback, OBSTACLE_CALLBACK, way->is_returned ? 0.3F : 1, class, method);
@@ -212,6 +230,10 @@ static void complete_goals(Ways *self) {
         if (!isinf(way->implicit.total) && class_is_accessible(self->classes[i])) {
             g_array_append_vals(goals, &(Goal){NULL, way->instance, 1}, 1);
         }
+    }
+    /* Where all that a class does is done as it loads, loading it is the goal. */
+    if (!goals->len) {
+        g_array_append_vals(goals, &(Goal){NULL, self->setup, 1}, 1);
     }
 }
 

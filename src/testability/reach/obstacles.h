@@ -29,6 +29,7 @@ typedef enum {
     OBSTACLE_FILE_NAME,
     OBSTACLE_FILE,
     OBSTACLE_STREAM,
+    OBSTACLE_SERVER,
     OBSTACLE_NETWORK,
     OBSTACLE_DATABASE,
     OBSTACLE_THREAD,
@@ -55,6 +56,8 @@ typedef enum {
     OBSTACLE_NEEDS_MOCK = EFFECTS,
     OBSTACLE_NEEDS_OBJECT,
     OBSTACLE_NEEDS_HARD_OBJECT,
+    OBSTACLE_NEEDS_UNIMPLEMENTED,
+    OBSTACLE_HARD_ARGUMENT,
     OBSTACLE_NEEDS_LIBRARY_OBJECT,
     OBSTACLE_NEEDS_FOREIGN_OBJECT,
     OBSTACLE_NEEDS_STATE,
@@ -85,9 +88,9 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *topic;
-    float weight; /* a rough guess at -ln of the chance to pass one; it picks the easiest of several paths */
-    const char *phrase; /* "%" stands for the thing concerned */
+    const char *topic;  /* obstacles of one topic give one reason; NULL for those too slight to name */
+    float weight;       /* roughly -ln of the chance to pass one; it picks the easiest of several paths */
+    const char *phrase; /* "%" stands for the thing concerned, "@" for its type and "^" for the method */
 } ObstacleKind;
 
 const ObstacleKind *obstacle_kind(Obstacle obstacle);
@@ -95,13 +98,15 @@ const ObstacleKind *obstacle_kind(Obstacle obstacle);
 /* Returns the effect of calling the method `name` (NULL: a constructor) of a class without source. */
 Obstacle obstacle_of_call(const SourceClass *class, Name name);
 
+/* Tells whether a class of the standard library holds what is put into it. */
+bool class_is_container(const SourceClass *class);
+
 /* A place where an obstacle is met. */
 typedef struct {
     const SourceMethod *method; /* NULL where it is the class as a whole */
     const SourceClass *class;
     const Code *code; /* may be NULL */
     unsigned line;
-    bool is_indirect; /* it lies in what `code` calls */
 } Site;
 
 /* What a path has had to pass. */

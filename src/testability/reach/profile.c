@@ -6,8 +6,7 @@
 
 #include "metrics/hierarchy.h"
 
-static void put(Profile *self, const char *prefix, const char *name, const char *topic, const char *meaning,
-                double value) {
+static void put(Profile *self, const char *prefix, const char *name, const char *meaning, double value) {
     if (!self->columns) {
         *self->values++ = value;
         return;
@@ -15,7 +14,6 @@ static void put(Profile *self, const char *prefix, const char *name, const char 
     g_autofree char *whole = g_strconcat(prefix, name, NULL);
     MetricColumn column = {g_intern_string(whole), "reachability", meaning, SCOPE_CLASS};
     g_array_append_val(self->columns, column);
-    g_ptr_array_add(self->topics, (gpointer)topic);
 }
 
 static float hardship(const Cost *cost, Obstacle first, Obstacle end) {
@@ -70,38 +68,38 @@ static void put_goals(Profile *self, const GArray *goals) {
         least = fmin(least, total);
         greatest = fmax(greatest, total);
     }
-    put(self, "", "GOALS", NULL, "Outcomes of conditions, and methods without any", count);
+    put(self, "", "GOALS", "Outcomes of conditions, and methods without any", count);
     count = fmax(count, 1);
-    put(self, "", "REACH", NULL, "Mean rough chance to reach a goal", chance / count);
-    put(self, "", "COST_AVG", NULL, "Mean cost of the easiest way to a goal", mean / count);
-    put(self, "", "COST_MIN", NULL, "Cost of the easiest goal", least);
-    put(self, "", "COST_MAX", NULL, "Cost of the hardest goal", greatest);
+    put(self, "", "REACH", "Mean rough chance to reach a goal", chance / count);
+    put(self, "", "COST_AVG", "Mean cost of the easiest way to a goal", mean / count);
+    put(self, "", "COST_MIN", "Cost of the easiest goal", least);
+    put(self, "", "COST_MAX", "Cost of the hardest goal", greatest);
     for (size_t family = 0; family < FAMILIES; family++) {
-        put(self, "REACH_", families[family].name, NULL,
-            "Mean rough chance to pass the obstacles of this family", passes[family] / count);
+        put(self, "REACH_", families[family].name, "Mean rough chance to pass the obstacles of this family",
+            passes[family] / count);
     }
     for (size_t band = 0; band < G_N_ELEMENTS(bands); band++) {
-        put(self, "SHARE_", bands[band].name, NULL, "Share of the goals that are at most this hard",
+        put(self, "SHARE_", bands[band].name, "Share of the goals that are at most this hard",
             within[band] / count);
     }
     for (Obstacle obstacle = 0; obstacle < OBSTACLES; obstacle++) {
-        put(self, "BEHIND_", obstacle_kind(obstacle)->name, obstacle_kind(obstacle)->topic,
+        put(self, "BEHIND_", obstacle_kind(obstacle)->name,
             "Mean amount of this obstacle on the way to a goal", behind[obstacle] / count);
     }
 }
 
 static void put_approach(Profile *self, const Approach *approach, const ClassFacts *facts) {
-    put(self, "", "SETUP_COST", "globals", "Cost of getting through its static initialisers",
+    put(self, "", "SETUP_COST", "Cost of getting through its static initialisers",
         hardship(&approach->setup, 0, OBSTACLES));
-    put(self, "", "INSTANCE_COST", "construction", "Cost of the easiest way to an object of it",
+    put(self, "", "INSTANCE_COST", "Cost of the easiest way to an object of it",
         hardship(&approach->instance, 0, OBSTACLES));
     for (size_t family = 0; family < FAMILIES; family++) {
-        put(self, "INSTANCE_", families[family].name, "construction",
-            "The part of that cost that is of this family",
+        put(self, "INSTANCE_", families[family].name, "The part of that cost that is of this family",
             hardship(&approach->instance, families[family].first, families[family].end));
     }
-    put(self, "", "EASE", "construction", "Rough chance to build it with real arguments", facts->ease);
-    put(self, "", "SUBCLASSES", NULL, "Concrete subclasses that a test can name", facts->n_subclasses);
+    put(self, "", "EASE", "Rough chance to build it with real arguments", facts->ease);
+    put(self, "", "USERS", "Classes that call it", facts->n_users);
+    put(self, "", "SUBCLASSES", "Concrete subclasses that a test can name", facts->n_subclasses);
 }
 
 static void put_methods(Profile *self, const Survey *survey, const SourceClass *top) {
@@ -142,27 +140,23 @@ static void put_methods(Profile *self, const Survey *survey, const SourceClass *
     count = fmax(count, 1);
     parameters = fmax(parameters, 1);
     for (Obstacle effect = 0; effect < EFFECTS; effect++) {
-        put(self, "USES_", obstacle_kind(effect)->name, obstacle_kind(effect)->topic,
-            "Greatest amount of this effect in any method", effects[effect]);
+        put(self, "USES_", obstacle_kind(effect)->name, "Greatest amount of this effect in any method",
+            effects[effect]);
     }
-    put(self, "", "RUNS_AVG", "collaborators", "Mean logarithm of the size of the code that a method can run",
-        length / count);
-    put(self, "", "RUNS_MAX", "collaborators",
-        "Greatest logarithm of the size of the code that a method can run", longest);
-    put(self, "", "CALLABLE", "access", "Share of the methods that a test can call", callable / count);
-    put(self, "", "STATIC", NULL, "Share of the methods that are static", statics / count);
-    put(self, "", "TAKES_PLAIN", "arguments", "Share of parameters that are primitives, strings and the like",
+    put(self, "", "RUNS_AVG", "Mean logarithm of the size of the code that a method can run", length / count);
+    put(self, "", "RUNS_MAX", "Greatest logarithm of the size of the code that a method can run", longest);
+    put(self, "", "CALLABLE", "Share of the methods that a test can call", callable / count);
+    put(self, "", "STATIC", "Share of the methods that are static", statics / count);
+    put(self, "", "TAKES_PLAIN", "Share of parameters that are primitives, strings and the like",
         plain / parameters);
-    put(self, "", "TAKES_LIBRARY", "arguments", "Share of parameters of other types of the standard library",
+    put(self, "", "TAKES_LIBRARY", "Share of parameters of other types of the standard library",
         library / parameters);
-    put(self, "", "TAKES_FOREIGN", "arguments", "Share of parameters of types without source",
-        foreign / parameters);
-    put(self, "", "TAKES_ABSTRACT", "arguments",
-        "Share of parameters of the project's interfaces and abstract classes", abstract / parameters);
-    put(self, "", "TAKES_HARD_AVG", "arguments", "Mean rough chance that an argument cannot be built",
+    put(self, "", "TAKES_FOREIGN", "Share of parameters of types without source", foreign / parameters);
+    put(self, "", "TAKES_ABSTRACT", "Share of parameters of the project's interfaces and abstract classes",
+        abstract / parameters);
+    put(self, "", "TAKES_HARD_AVG", "Mean rough chance that an argument cannot be built",
         unease / parameters);
-    put(self, "", "TAKES_HARD_MAX", "arguments", "Greatest rough chance that an argument cannot be built",
-        hardest);
+    put(self, "", "TAKES_HARD_MAX", "Greatest rough chance that an argument cannot be built", hardest);
 }
 
 static bool inherits(const SourceClass *class, const char *qualified) {
@@ -175,17 +169,15 @@ static bool inherits(const SourceClass *class, const char *qualified) {
 }
 
 static void put_kind(Profile *self, const SourceClass *top) {
-    put(self, "", "IS_ABSTRACT", "construction", "It is abstract, or an interface", !class_is_concrete(top));
-    put(self, "", "IS_PUBLIC", NULL, "It is public", (top->modifiers & MODIFIER_PUBLIC) != 0);
-    put(self, "", "IS_ENUM", NULL, "It is an enum", top->kind == CLASS_ENUM);
-    put(self, "", "IS_COMPONENT", "screen", "It is part of a user interface",
-        inherits(top, "java.awt.Component"));
-    put(self, "", "IS_LISTENER", "callbacks", "It listens to events",
-        inherits(top, "java.util.EventListener"));
-    put(self, "", "IS_EXCEPTION", NULL, "It can be thrown", inherits(top, "java.lang.Throwable"));
-    put(self, "", "IS_RUNNABLE", "threads", "It is a thread or a task", inherits(top, "java.lang.Runnable"));
-    put(self, "", "IS_FOREIGN", "libraries", "It has an ancestor without source", inherits(top, NULL));
-    put(self, "", "INNER_CLASSES", "callbacks", "Classes inside it", top->n_inner);
+    put(self, "", "IS_ABSTRACT", "It is abstract, or an interface", !class_is_concrete(top));
+    put(self, "", "IS_PUBLIC", "It is public", (top->modifiers & MODIFIER_PUBLIC) != 0);
+    put(self, "", "IS_ENUM", "It is an enum", top->kind == CLASS_ENUM);
+    put(self, "", "IS_COMPONENT", "It is part of a user interface", inherits(top, "java.awt.Component"));
+    put(self, "", "IS_LISTENER", "It listens to events", inherits(top, "java.util.EventListener"));
+    put(self, "", "IS_EXCEPTION", "It can be thrown", inherits(top, "java.lang.Throwable"));
+    put(self, "", "IS_RUNNABLE", "It is a thread or a task", inherits(top, "java.lang.Runnable"));
+    put(self, "", "IS_FOREIGN", "It has an ancestor without source", inherits(top, NULL));
+    put(self, "", "INNER_CLASSES", "Classes inside it", top->n_inner);
 }
 
 void profile_write(Profile *self, const Walker *walker, const SourceClass *top, const Approach *approach) {

@@ -4,12 +4,11 @@
 #include "metrics/catalog.h"
 #include "testability/reach/goals.h"
 
-/* Where a row is written. With `columns`, each feature's MetricColumn is added there instead, and its topic,
- * or NULL, to `topics`; so one piece of code both names and computes a feature. */
+/* Where a row is written. With `columns`, each feature's MetricColumn is added there instead, so that one
+ * piece of code both names and computes a feature. */
 typedef struct {
     double *values;
     GArray *columns;
-    GPtrArray *topics;
 } Profile;
 
 /* Writes the features of `top`, whose goals the walker holds. */

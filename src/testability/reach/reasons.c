@@ -23,7 +23,7 @@ static float blame_sites(const GArray *goals, Reason *blamed) {
         count += (float)goal->count;
         for (Obstacle obstacle = 0; lost > 0 && obstacle < OBSTACLES; obstacle++) {
             Reason *reason = &blamed[goal->cost.sites[obstacle]];
-            if (goal->cost.sites[obstacle]) {
+            if (goal->cost.sites[obstacle] && obstacle_kind(obstacle)->topic) {
                 reason->obstacle = obstacle;
                 reason->loss +=
                     lost * goal->cost.amounts[obstacle] * obstacle_kind(obstacle)->weight / goal->cost.total;
@@ -67,57 +67,78 @@ GArray *reasons_find(const Walker *walker) {
     return reasons;
 }
 
-static bool has_name(const Code *code) {
-    return code_is_call(code) || code->kind == CODE_TYPE ||
-           ((code->kind == CODE_NAME || code->kind == CODE_MEMBER) && code->name);
+/* How well a node names the expression that it is in: a call best, then a field or parameter, then a local.
+ */
+static int naming_rank(const Code *code) {
+    if (code_is_call(code) || code->kind == CODE_TYPE) {
+        return 3;
+    }
+    if ((code->kind != CODE_NAME && code->kind != CODE_MEMBER) || !code->name) {
+        return 0;
+    }
+    return code->variable && code->variable->kind == VARIABLE_LOCAL ? 1 : 2;
 }
 
-/* Writes the first call or variable of an expression, without arguments. */
+static const char *type_name(const Code *code) {
+    return code && code->type ? code->type->name : "a class";
+}
+
+/* Writes the call or variable that stands for an expression, without arguments. */
 static void append_subject(GString *text, const Code *expression) {
     const Code *code = expression;
-    while (code < code_next(expression) && !has_name(code)) {
-        code++;
+    for (const Code *part = code; part < code_next(expression) && !naming_rank(expression); part++) {
+        code = naming_rank(part) > naming_rank(code) ? part : code;
     }
-    if (code == code_next(expression)) {
+    if (!naming_rank(code)) {
         g_string_append(text, "a value");
     } else if (code->kind == CODE_TYPE) {
-        g_string_append(text, code->type ? code->type->name : "a type");
-    } else if (code->kind == CODE_DELEGATE || !code->name) {
-        g_string_append_printf(text, code->kind == CODE_DELEGATE ? "the constructor of %s" : "new %s()",
-                               code[1].type ? code[1].type->name : "");
+        g_string_append(text, type_name(code));
+    } else if (code->kind == CODE_DELEGATE) {
+        g_string_append(text, code[1].kind == CODE_SUPER ? "super()" : "this()");
+    } else if (!code->name) {
+        g_string_append_printf(text, "new %s()", type_name(code + 1));
     } else {
-        if (code->size > 1 && (code[1].kind == CODE_NAME || code[1].kind == CODE_MEMBER) && code[1].name) {
-            g_string_append_printf(text, "%s.", code[1].name);
+        if (code->size > 1 && naming_rank(code + 1) && code[1].name) {
+            g_string_append_printf(text, "%s%s.", code[1].name, code_is_call(code + 1) ? "()" : "");
         }
         g_string_append_printf(text, "%s%s", code->name, code_is_call(code) ? "()" : "");
     }
 }
 
 static void append_place(GString *text, const SourceMethod *method) {
-    if (method->kind == METHOD_CONSTRUCTOR && !method->owner->outer) {
-        g_string_append(text, " in its constructor");
-    } else if (method->kind == METHOD_CONSTRUCTOR) {
-        g_string_append_printf(text, " in the constructor of %s", method->owner->name);
+    if (!method || (method->kind == METHOD_INITIALISER && !(method->modifiers & MODIFIER_STATIC))) {
+        g_string_append(text, "when it is built");
     } else if (method->kind == METHOD_INITIALISER) {
-        g_string_append(text,
-                        method->modifiers & MODIFIER_STATIC ? " when the class loads" : " when it is built");
+        g_string_append(text, "when the class loads");
+    } else if (method->kind == METHOD_PLAIN) {
+        g_string_append_printf(text, "in %s()", method->name);
+    } else if (method->owner->outer) {
+        g_string_append_printf(text, "in the constructor of %s", method->owner->name);
     } else {
-        g_string_append_printf(text, " in %s()", method->name);
+        g_string_append(text, "in its constructor");
     }
 }
 
 char *reason_describe(const Reason *self) {
-    const char *phrase = obstacle_kind(self->obstacle)->phrase, *gap = strchr(phrase, '%');
-    const SourceClass *parent = self->site.class->superclass.class;
-    GString *text = g_string_new_len(phrase, gap ? gap - phrase : -1);
-    if (gap && self->site.code) {
-        append_subject(text, self->site.code);
-    } else if (gap) {
-        g_string_append_printf(text, "its superclass %s", parent ? parent->name : "");
+    const Site *site = &self->site;
+    const char *phrase = obstacle_kind(self->obstacle)->phrase;
+    const SourceClass *parent = site->class->superclass.class;
+    GString *text = g_string_new(NULL);
+    for (const char *at = phrase; *at; at++) {
+        if (*at == '%' && site->code) {
+            append_subject(text, site->code);
+        } else if (*at == '%') {
+            g_string_append_printf(text, "its superclass %s", parent ? parent->name : "");
+        } else if (*at == '@') {
+            g_string_append(text, type_name(site->code));
+        } else if (*at == '^') {
+            append_place(text, site->method);
+        } else {
+            g_string_append_c(text, *at);
+        }
     }
-    g_string_append(text, gap ? gap + 1 : "");
-    if (self->site.method && (self->site.code || !gap)) {
-        append_place(text, self->site.method);
+    if (site->method && !strchr(phrase, '^')) {
+        append_place(g_string_append_c(text, ' '), site->method);
     }
     return g_string_free(text, FALSE);
 }

@@ -52,6 +52,11 @@ static FieldFact assignment_fact(const SourceMethod *method, const Code *assignm
 
 static void note_assignments(Survey *self, const SourceMethod *method) {
     CODE_EACH_NODE (code, method->body) {
+        if (code_is_call(code) && code->method && code->method->owner->origin == ORIGIN_SOURCE) {
+            ClassFacts *used = &self->classes[code->method->owner->id];
+            used->n_users += used->latest_user != method->owner->top;
+            used->latest_user = method->owner->top;
+        }
         const SourceVariable *field = code->is_assigned ? code_variable(code) : NULL;
         if (field && field->kind == VARIABLE_FIELD && field->owner->origin == ORIGIN_SOURCE) {
             self->classes[field->owner->id].fields[field->index] |= assignment_fact(method, code - 1);
@@ -206,12 +211,12 @@ static float chance_of(const MethodFacts *facts) {
     return expf(-total);
 }
 
-static float argument_ease(const Survey *self, const SourceClass *type) {
-    const float mocked = 0.6F;
+float survey_argument_ease(const Survey *self, const SourceClass *type) {
+    const float mocked = 0.2F;
     if (!type || type->origin == ORIGIN_LIBRARY) {
         return 1;
     }
-    return type->origin == ORIGIN_SOURCE ? fmaxf(self->classes[type->id].ease, mocked) : mocked;
+    return type->origin == ORIGIN_SOURCE ? fmaxf(self->classes[type->id].ease, mocked) : 0.6F;
 }
 
 /* Returns the ease of getting an object from a constructor or a static factory. */
@@ -219,7 +224,7 @@ static float maker_ease(const Survey *self, const SourceMethod *maker) {
     const MethodFacts *facts = &self->methods[maker->id];
     float ease = chance_of(facts);
     for (unsigned i = 0; i < maker->n_parameters; i++) {
-        float argument = 0.97F * argument_ease(self, maker->parameters[i].type.class);
+        float argument = 0.97F * survey_argument_ease(self, maker->parameters[i].type.class);
         ease *= facts->needed_parameters >> (i % 32) & 1 ? argument : sqrtf(argument);
     }
     return ease;

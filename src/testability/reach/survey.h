@@ -31,6 +31,8 @@ typedef struct {
     float ease;                 /* the rough chance that a test can build one without a mock */
     const SourceClass *easiest; /* its concrete subclass with the greatest ease */
     unsigned n_subclasses;      /* concrete and named ones, at any depth */
+    unsigned n_users;           /* top-level classes that call it */
+    const SourceClass *latest_user;
 } ClassFacts;
 
 typedef struct {
@@ -44,6 +46,9 @@ typedef struct {
 Survey *survey_new(const SourceProject *project);
 void survey_free(Survey *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
+
+/* Returns the rough chance that a test comes by a usable argument of `type`, which may be NULL. */
+float survey_argument_ease(const Survey *self, const SourceClass *type);
 
 /* Tells whether objects of just this class can exist. */
 static inline bool class_is_concrete(const SourceClass *class) {

@@ -37,6 +37,16 @@ void walker_assign(Walker *self, const SourceVariable *variable, Value value) {
     }
 }
 
+/* A constant that is an object can still have state, unless it is one of the library's values, like a
+ * Pattern. */
+static Provenance constant_provenance(const SourceVariable *field) {
+    const SourceClass *type = field->type.class;
+    if (field->kind == VARIABLE_ENUM_CONSTANT || (field->initial && !code_is_call(field->initial))) {
+        return FROM_CONSTANT;
+    }
+    return type && type->origin == ORIGIN_LIBRARY && !class_is_container(type) ? FROM_LOCAL : FROM_GLOBAL;
+}
+
 static Value field_value(const Walker *self, const SourceVariable *field) {
     if (self->assigned[field_slot(field)].field == field) {
         return self->assigned[field_slot(field)].value;
@@ -47,11 +57,7 @@ static Value field_value(const Walker *self, const SourceVariable *field) {
     }
     unsigned facts = self->survey->classes[field->owner->id].fields[field->index];
     if (is_static && field->modifiers & MODIFIER_FINAL) {
-        return (Value){
-            field->kind == VARIABLE_ENUM_CONSTANT ||
-                    (field->initial && field->initial->kind != CODE_CALL && field->initial->kind != CODE_NEW)
-                ? FROM_CONSTANT
-                : FROM_GLOBAL};
+        return (Value){constant_provenance(field)};
     }
     if (is_static) {
         return (Value){FROM_GLOBAL, !(facts & (FIELD_INITIALISED | FIELD_LAZY))};
@@ -103,8 +109,11 @@ static void need_argument(Walker *self, const Code *code, Cost *cost) {
         walker_meet(self, cost, class_is_concrete(type) ? OBSTACLE_NEEDS_OBJECT : OBSTACLE_NEEDS_MOCK, 1,
                     code);
         if (self->goals) {
-            walker_meet(self, cost, OBSTACLE_NEEDS_HARD_OBJECT, 1 - self->survey->classes[type->id].ease,
-                        code);
+            const ClassFacts *facts = &self->survey->classes[type->id];
+            bool is_unimplemented = !class_is_concrete(type) && facts->ease == 0;
+            walker_meet(self, cost,
+                        is_unimplemented ? OBSTACLE_NEEDS_UNIMPLEMENTED : OBSTACLE_NEEDS_HARD_OBJECT,
+                        1 - facts->ease, code);
         }
     }
 }

@@ -46,8 +46,7 @@ uint16_t walker_site(Walker *self, Site site) {
     return self->sites->len - 1;
 }
 
-static void meet(Walker *self, Cost *cost, Obstacle obstacle, float amount, const Code *code,
-                 bool is_indirect) {
+void walker_meet(Walker *self, Cost *cost, Obstacle obstacle, float amount, const Code *code) {
     if (obstacle < EFFECTS) {
         self->possible[obstacle] = fmaxf(self->possible[obstacle], amount);
     }
@@ -57,21 +56,16 @@ static void meet(Walker *self, Cost *cost, Obstacle obstacle, float amount, cons
         site = walker_site(self, (Site){self->method, self->class, code,
                                         code           ? code->line
                                         : self->method ? self->method->line
-                                                       : self->class->line,
-                                        is_indirect});
+                                                       : self->class->line});
     }
     cost_add(cost, obstacle, amount, site);
-}
-
-void walker_meet(Walker *self, Cost *cost, Obstacle obstacle, float amount, const Code *code) {
-    meet(self, cost, obstacle, amount, code, false);
 }
 
 void walker_take_on(Walker *self, const MethodFacts *facts, float share, const Code *code, Cost *cost) {
     const float faintest = 0.01F;
     for (Obstacle effect = 0; effect < EFFECTS; effect++) {
         if (share * facts->effects[effect] > faintest) {
-            meet(self, cost, effect, share * facts->effects[effect], code, true);
+            walker_meet(self, cost, effect, share * facts->effects[effect], code);
         }
     }
     self->length += share * facts->length;
@@ -195,7 +189,9 @@ static void walk_return(Walker *self, const Code *code, Cost *cost) {
     if (code->size > 1) {
         self->returned = code + 1;
         Value value = walker_value(self, code + 1, cost);
-        self->result.from = MAX(self->result.from, value.from);
+        /* Which of several constants is returned depends on the conditions before. */
+        Provenance from = value.from == FROM_CONSTANT ? self->hardest_tested : value.from;
+        self->result.from = MAX(self->result.from, from);
         self->result.may_be_null |= value.may_be_null && !(cost->secured & walker_variable_bit(code + 1));
     }
     cost_prefer(&self->exit, cost);
@@ -252,6 +248,7 @@ void walker_walk(Walker *self, const SourceMethod *method) {
     self->exit = (Cost){.total = INFINITY};
     self->length = method->body ? (float)method->body->size : 0;
     self->needed_parameters = self->n_goals = 0;
+    self->tested = self->hardest_tested = FROM_CONSTANT;
     self->result = (Value){0};
     memset(self->possible, 0, sizeof self->possible);
     memset(self->assigned, 0, sizeof self->assigned);
@@ -283,7 +280,7 @@ static float risk(const Cost *cost, Obstacle first, Obstacle end) {
 
 void walker_summarise(Walker *self, const SourceMethod *method, MethodFacts *facts) {
     /* A caller does not always get the easiest path, so effects on the others count for a part. */
-    const float possible_share = 0.3F, longest = 1e6F;
+    const float possible_share = 0.2F, longest = 1e6F;
     walker_walk(self, method);
     Cost *exit = &self->exit;
     if (isinf(exit->total)) {
@@ -298,7 +295,8 @@ void walker_summarise(Walker *self, const SourceMethod *method, MethodFacts *fac
     facts->effects[OBSTACLE_PICKY_CALL] =
         fmaxf(facts->effects[OBSTACLE_PICKY_CALL], risk(exit, OBSTACLE_CONDITION, OBSTACLE_PRIVATE));
     facts->effects[OBSTACLE_LONG_CALL] = fmaxf(0, logf(facts->length / 50) / logf(longest / 50));
-    facts->needed_parameters = self->needed_parameters;
+    /* A parameter is needed too where the only way through is to have tested it for null. */
+    facts->needed_parameters = self->needed_parameters | (uint32_t)exit->secured;
     facts->result = self->result.from;
     facts->result_may_be_null = self->result.may_be_null;
 }

@@ -52,6 +52,7 @@ typedef struct {
     uint32_t needed_parameters;
     Value result;
     const Code *returned;
+    Provenance hardest_tested;
     unsigned n_goals;
     Provenance tested; /* by the latest condition */
     bool is_in_copy;   /* of a finally block */
@@ -77,7 +78,8 @@ void walker_construct_implicitly(Walker *self, const SourceClass *class, Cost *c
 /* Returns the number of a new site; 0 if the walker does not record, or its list is full. */
 uint16_t walker_site(Walker *self, Site site);
 
-/* Returns the code that a call of `method` runs: its own, or its only implementation's; or NULL. */
+/* Returns the code that a call of `method` runs: its own, or that of one of its few implementations; or NULL.
+ */
 const SourceMethod *walker_callee(const Survey *survey, const SourceMethod *method);
 
 /* Returns the constructor without arguments that `class`, which may be NULL, has or leaves its work to; or
