@@ -245,6 +245,7 @@ void process_defer_interruptions(bool defer) {
             sigaddset(&signals, interruptions[i]);
         }
     }
+    sigaddset(&signals, SIGPIPE);
     pthread_sigmask(defer ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
 }
 

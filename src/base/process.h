@@ -60,7 +60,8 @@ bool process_capture(const ProcessSpec *spec, double timeout, GString *output, G
 bool process_has_ended(pid_t pid, double seconds);
 
 /* Holds back SIGINT, SIGTERM and SIGHUP, so that the caller can stop in good order. Call it before any
- * thread starts. Children get the default handling. With false, lets them through again. */
+ * thread starts. SIGPIPE is held back too, but is no interruption. Children get the default handling. With
+ * false, lets them through again. */
 void process_defer_interruptions(bool defer);
 
 /* Returns true and sets `error` once one of those signals has arrived. */

@@ -2,6 +2,7 @@
 #include "base/process.h"
 #include "cli/commands.h"
 #include "cli/sources.h"
+#include "cli/warden.h"
 #include "report/testability.h"
 #include "testability/evosuite.h"
 #include "testability/label_files.h"
@@ -14,6 +15,7 @@ static bool generate(Invocation *call, EvoSuiteOptions options, SourceOptions so
         return fail(error, "--runs takes 1 to %d, --jobs 1 to %d and --budget 1 to %d", MAX_RUNS, MAX_JOBS,
                     MAX_SECONDS);
     }
+    warden_start();
     process_defer_interruptions(true);
     g_autoptr(SourceProject) sources =
         source_project_read((const char *const *)call->operands, source_options, error);

@@ -5,6 +5,7 @@
 #include "base/words.h"
 #include "cli/commands.h"
 #include "cli/diagnose.h"
+#include "cli/warden.h"
 #include "collect/run.h"
 #include "formats/store.h"
 #include "formats/store_folder.h"
@@ -191,6 +192,7 @@ static bool run(Invocation *call, GError **error) {
         return false;
     }
 
+    warden_start();
     RunSummary summary;
     bool ok = collect_run(&options, call->feedback, &summary, error) &&
               (!output || store_copy_run(summary.folder, output, error)) &&

@@ -2,6 +2,7 @@
 #include "collect/probe.h"
 
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -10,6 +11,7 @@
 
 #define POLL_SECONDS 0.025
 #define LAST_WORDS_SECONDS 2.0
+#define LOG_LIMIT (32 << 20)
 
 typedef struct {
     const RunJob *job;
@@ -97,11 +99,20 @@ static bool follow_streams(Launch *self, bool is_over, GError **error) {
     return true;
 }
 
+/* A test that prints without end must not fill the disk. */
+static void bound_log(const char *path) {
+    struct stat log;
+    if (stat(path, &log) == 0 && log.st_size > LOG_LIMIT) {
+        (void)!truncate(path, 0);
+    }
+}
+
 static bool supervise(Launch *self, Process *child, ProcessEnd *end, GError **error) {
     bool ok = true;
     bool ended = false;
     while (ok && !ended) {
         ended = process_wait(child, POLL_SECONDS);
+        bound_log(self->job->log);
         ok = follow_streams(self, false, error) && !process_interrupted(error);
     }
     if (!ok) {

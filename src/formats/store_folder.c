@@ -10,6 +10,8 @@
 #include "base/process.h"
 #include "formats/stored_run.h"
 
+#define DRAFT_PREFIX STORE_NAME "-draft-"
+
 enum { RETRY_MICROSECONDS = 50000 };
 
 static int open_lock(const char *folder, const char *name, GError **error) {
@@ -141,23 +143,40 @@ bool store_copy_run(const char *run, const char *folder, GError **error) {
                                error);
 }
 
+/* Writers share a lock on the folder, so whoever gets it alone finds only the drafts of killed ones. */
+static int hold_drafts(const char *home) {
+    int lock = open(home, O_RDONLY | O_CLOEXEC);
+    g_autoptr(GDir) folder = flock(lock, LOCK_EX | LOCK_NB) == 0 ? g_dir_open(home, 0, NULL) : NULL;
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        if (g_str_has_prefix(name, DRAFT_PREFIX)) {
+            g_autofree char *draft = g_build_filename(home, name, NULL);
+            remove_tree(draft, NULL);
+        }
+    }
+    flock(lock, LOCK_SH);
+    return lock;
+}
+
 char *store_write_run(const char *folder, DraftWriter write, void *data, GError **error) {
     g_autoptr(Store) store = folder ? NULL : store_open(".", error);
     if (folder ? !make_folder(folder, error) : !store) {
         return NULL;
     }
-    g_autofree char *draft = g_build_filename(folder ? folder : store->path, "draft-XXXXXX", NULL);
-    if (!g_mkdtemp_full(draft, 0777)) {
-        fail_errno(error, draft, "make the folder");
-        return NULL;
-    }
+    const char *home = folder ? folder : store->path;
+    int lock = hold_drafts(home);
+    g_autofree char *draft = g_build_filename(home, DRAFT_PREFIX "XXXXXX", NULL);
     char *kept = NULL;
-    if (write(draft, data, error)) {
+    if (!g_mkdtemp_full(draft, 0777)) {
+        fail_errno(error, home, "write");
+    } else if (write(draft, data, error)) {
         kept = !folder                                ? store_publish(store, draft, error)
                : store_copy_run(draft, folder, error) ? g_strdup(folder)
                                                       : NULL;
     }
     remove_tree(draft, NULL);
+    if (lock >= 0) {
+        close(lock);
+    }
     return kept;
 }
 

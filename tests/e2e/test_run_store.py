@@ -115,8 +115,6 @@ def test_an_interrupted_run_loses_nothing(faultline, project, stop):
     assert stop == signal.SIGKILL or "--resume" in errors
     assert faultline.csv("locate") == whole
     (project / "pause").unlink()
-    if stop == signal.SIGKILL:
-        wait_for(lambda: "large" in (project / "executed").read_text())  # The orphan runs on.
     executed(project)
 
     assert "other options" in faultline.error("run", "--resume", "--exclude", "words.py")
