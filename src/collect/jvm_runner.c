@@ -83,8 +83,8 @@ static bool attach_to_maven(JvmRun *run, GError **error) {
     g_autofree char *rerun = g_strdup_printf(
         "%s test%s -Dtest={#}",
         strpbrk(run->argv->pdata[0], " '\"$&;()") ? launcher : (char *)run->argv->pdata[0],
-        maven_mentions(run, "<module>") ? " -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"
-                                        : "");
+        maven_mentions(run, "<modules>") ? " -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"
+                                         : "");
     set_variable(run, "FAULTLINE_RERUN", rerun);
     g_ptr_array_add(run->argv, g_strdup("--batch-mode"));
     g_ptr_array_add(run->argv, g_strdup("-Dmaven.test.failure.ignore=true"));

@@ -1,4 +1,4 @@
-/* The side of the recorder that is for collect/run.c and collect/probe.c, not for runners. */
+/* The side of the recorder that looks at the run as a whole. */
 #pragma once
 
 #include "base/feedback.h"
@@ -42,5 +42,5 @@ RecorderTotals recorder_totals(Recorder *self);
 /* The names of the tests with that verdict, sorted; with `uncovered`, only those that ran no source. */
 GPtrArray *recorder_names(Recorder *self, Verdict verdict, bool uncovered);
 
-/* For use once the tests have ended. */
+/* For use while no other thread records. */
 const Catalog *recorder_catalog(const Recorder *self);

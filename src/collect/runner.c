@@ -32,10 +32,10 @@ const Runner *runner_find(const char *name, const RunOptions *options, GError **
         fail(error, "cannot tell what kind of tests '%s' runs; name one with --runner (%s)",
              options->command[0], names->str);
     } else {
-        fail_at(
-            error, options->root, 0,
-            "no CMake, Meson, Maven, Gradle or Python project is here; go to the project's root, or give its "
-            "test command after '--' (see 'faultline run --help')");
+        fail_at(error, options->root, 0,
+                "no CMake, Meson, Make, Maven, Gradle or Python project is here; go to the project's root, "
+                "or give its "
+                "test command after '--' (see 'faultline run --help')");
     }
     return NULL;
 }

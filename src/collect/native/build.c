@@ -131,8 +131,29 @@ static bool set_compiler(Installer *self, Build *build, const char *variable, co
     return true;
 }
 
-static bool prepare_folder(const Installer *self, const Build *build, GError **error) {
-    g_autofree char *stamp = g_strconcat(build->folder, ".settings", NULL);
+/* Tests often reach their data by a path such as ../tests/data. The build folder, `place`, therefore lies in
+ * a `home` whose other entries are links to those of the root. */
+static bool link_root(const char *root, const char *home, const char *place, GError **error) {
+    g_autofree char *own = g_strndup(place, strcspn(place, "/"));
+    g_autoptr(GDir) old = g_dir_open(home, 0, NULL);
+    bool ok = make_folder(home, error);
+    for (const char *name; ok && old && (name = g_dir_read_name(old));) {
+        g_autofree char *path = g_build_filename(home, name, NULL);
+        ok = (g_str_equal(name, own) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) ||
+             remove_tree(path, error);
+    }
+    g_autoptr(GDir) entries = g_dir_open(root, 0, NULL);
+    for (const char *name; ok && entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *goal = g_build_filename(root, name, NULL);
+        g_autofree char *link = g_build_filename(home, name, NULL);
+        ok = g_str_equal(name, own) || name[0] == '.' || symlink(goal, link) == 0 ||
+             fail_errno(error, link, "write");
+    }
+    return ok;
+}
+
+static bool prepare_folder(const Installer *self, const Build *build, const char *home, GError **error) {
+    g_autofree char *stamp = g_strconcat(home, ".settings", NULL);
     g_autofree char *before = NULL;
     const char *now = g_checksum_get_string(self->fingerprint);
     if (g_file_get_contents(stamp, &before, NULL, NULL) && g_str_equal(before, now)) {
@@ -141,8 +162,8 @@ static bool prepare_folder(const Installer *self, const Build *build, GError **e
     return build_empty(build, error) && g_file_set_contents(stamp, now, -1, error);
 }
 
-Build *build_open(const RunJob *job, const char *name, const char *settings, const char *c_compiler,
-                  const char *cxx_compiler, GError **error) {
+Build *build_open(const RunJob *job, const char *name, const char *place, const char *settings,
+                  const char *c_compiler, const char *cxx_compiler, GError **error) {
     struct utsname machine;
     uname(&machine);
     g_autofree char *pattern = g_strdup_printf(
@@ -161,7 +182,9 @@ Build *build_open(const RunJob *job, const char *name, const char *settings, con
 
     g_autoptr(Build) self = g_new0(Build, 1);
     self->job = job;
-    self->folder = g_build_filename(job->workspace, name, NULL);
+    g_autofree char *home = g_build_filename(job->workspace, name, NULL);
+    self->folder = g_build_filename(home, place, NULL);
+    self->is_copy = !place;
     const char *search_path = g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin";
     g_autofree char *longer_path = g_strdup_printf("%s/bin:%s", agent, search_path);
     self->environment = g_environ_setenv(g_get_environ(), "PATH", longer_path, TRUE);
@@ -171,7 +194,9 @@ Build *build_open(const RunJob *job, const char *name, const char *settings, con
     bool ok = install_probe(&installer, error) && set_compiler(&installer, self, "CC", c_compiler, error) &&
               set_compiler(&installer, self, "CXX", cxx_compiler, error) &&
               install_stand_ins(&installer, search_path, error) &&
-              remove_stale_stand_ins(&installer, error) && prepare_folder(&installer, self, error);
+              remove_stale_stand_ins(&installer, error) &&
+              (!place || link_root(job->options->root, home, place, error)) &&
+              prepare_folder(&installer, self, home, error);
     return ok ? g_steal_pointer(&self) : NULL;
 }
 
@@ -216,6 +241,11 @@ char *build_find_users(const char *root, const char *marker) {
         }
     }
     return g_strdup(latest);
+}
+
+char *build_place(const char *root, const char *found, const char *marker) {
+    size_t length = found ? strlen(path_below(found, root)) - strlen(marker) : 0;
+    return length > 0 ? g_strndup(path_below(found, root), length - 1) : g_strdup("build");
 }
 
 bool build_empty(const Build *self, GError **error) {

@@ -11,11 +11,12 @@ typedef struct {
     char **environment; /* for the build and for the tests */
 } Build;
 
-/* Installs the stand-ins and makes the folder `name`. `settings` is whatever cannot change without starting
- * afresh: the folder is emptied if they, the compilers or the probe differ from last time.
+/* Installs the stand-ins and makes the folder `name`/`place`, or `name` for a copy if `place` is NULL.
+ * `settings` is whatever cannot change without starting afresh: the folder is emptied if they, the compilers
+ * or the probe differ from last time.
  * `c_compiler` and `cxx_compiler` are commands to use unless $CC and $CXX are set; they may be NULL. */
-Build *build_open(const RunJob *job, const char *name, const char *settings, const char *c_compiler,
-                  const char *cxx_compiler, GError **error);
+Build *build_open(const RunJob *job, const char *name, const char *place, const char *settings,
+                  const char *c_compiler, const char *cxx_compiler, GError **error);
 void build_free(Build *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
@@ -35,6 +36,9 @@ const char *build_short_path(const Build *self, const char *path);
 /* The path of the file `marker` in the user's own build folder; the latest of several. NULL if there is none.
  */
 char *build_find_users(const char *root, const char *marker);
+
+/* Where the user builds, from the root, given what build_find_users has `found`; else "build". */
+char *build_place(const char *root, const char *found, const char *marker);
 
 /* Empties the folder, as after a configuration that failed. */
 bool build_empty(const Build *self, GError **error);

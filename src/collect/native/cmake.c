@@ -112,14 +112,19 @@ static void *prepare(const RunJob *job, GError **error) {
     if (cmake_cache_get(users, "CMAKE_HOME_DIRECTORY")) {
         recorder_status(job->recorder, "Using the options in %s", path_below(path, job->options->root));
     }
+    if (!path && !job->options->runner && runner_sees(job->options, "meson.build")) {
+        recorder_status(job->recorder, "There is a meson.build too; --runner meson would use that");
+    }
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     cmake_cache_add_choices(users, arguments);
     if (!inputs_check_options(job->options, error) || !build_add_configure_words(job, arguments, error)) {
         return NULL;
     }
     g_autofree char *settings = g_strjoinv("\n", (char **)arguments->pdata);
-    g_autoptr(Build) build = build_open(job, "cmake", settings, cmake_cache_get(users, "CMAKE_C_COMPILER"),
-                                        cmake_cache_get(users, "CMAKE_CXX_COMPILER"), error);
+    g_autofree char *place = build_place(job->options->root, path, "CMakeCache.txt");
+    g_autoptr(Build) build =
+        build_open(job, "cmake", place, settings, cmake_cache_get(users, "CMAKE_C_COMPILER"),
+                   cmake_cache_get(users, "CMAKE_CXX_COMPILER"), error);
     if (!build) {
         return NULL;
     }

@@ -130,8 +130,7 @@ static GPtrArray *list_tests(const Build *build, GError **error) {
     return cases;
 }
 
-static void add_users_options(const RunJob *job, GPtrArray *arguments) {
-    g_autofree char *path = build_find_users(job->options->root, "meson-private/cmd_line.txt");
+static void add_users_options(const RunJob *job, const char *path, GPtrArray *arguments) {
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_auto(GStrv) names = path && g_key_file_load_from_file(file, path, 0, NULL)
                               ? g_key_file_get_keys(file, "options", NULL, NULL)
@@ -164,13 +163,16 @@ static bool detect(const RunOptions *options) {
 
 static void *prepare(const RunJob *job, GError **error) {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    add_users_options(job, arguments);
+    const char *marker = "meson-private/cmd_line.txt";
+    g_autofree char *path = build_find_users(job->options->root, marker);
+    g_autofree char *place = build_place(job->options->root, path, marker);
+    add_users_options(job, path, arguments);
     if (!inputs_check_options(job->options, error) || !build_add_configure_words(job, arguments, error)) {
         return NULL;
     }
     g_autofree char *settings = g_strjoinv("\n", (char **)arguments->pdata);
     /* Named compilers keep Meson from putting a cache in front of them. */
-    g_autoptr(Build) build = build_open(job, "meson", settings, "cc", "c++", error);
+    g_autoptr(Build) build = build_open(job, "meson", place, settings, "cc", "c++", error);
     if (!build) {
         return NULL;
     }

@@ -1,6 +1,7 @@
 /* Gathers the test cases from their sources, and hands them to the workers. */
 #include "collect/native/suite.h"
 
+#include "base/files.h"
 #include "base/process.h"
 #include "collect/native/executor.h"
 #include "collect/native/inputs.h"
@@ -66,6 +67,26 @@ static void note_sources(const RunJob *job) {
     walk_tree(job->options->root, note_source, &(SourceSearch){job->recorder, source});
 }
 
+bool suite_has_own_command(const Build *build) {
+    const RunOptions *options = build->job->options;
+    bool is_tools = suite_tool_arguments(options, "ctest") || suite_tool_arguments(options, "meson") ||
+                    (suite_tool_arguments(options, "make") && build->is_copy && !options->build);
+    return options->inputs || options->table || (options->command && !is_tools);
+}
+
+/* Make runs a program from the folder of the nearest Makefile. */
+static char *working_folder(const Build *build, const char *program) {
+    g_autofree char *folder = g_strdup(program);
+    while (build->is_copy && path_below(folder, build->folder)) {
+        *strrchr(folder, '/') = '\0';
+        g_autoptr(GPtrArray) makefiles = files_matching(folder, MAKEFILES);
+        if (makefiles->len > 0) {
+            return g_steal_pointer(&folder);
+        }
+    }
+    return g_path_get_dirname(program);
+}
+
 static void add_test_programs(const Suite *self, GPtrArray *tests) {
     for (unsigned i = 0; i < self->products->len; i++) {
         const Product *product = self->products->pdata[i];
@@ -76,7 +97,7 @@ static void add_test_programs(const Suite *self, GPtrArray *tests) {
         g_string_replace(path, "/.libs/", "/", 0);
         if (product->is_program && g_file_test(path->str, G_FILE_TEST_IS_EXECUTABLE) &&
             (product->framework != FRAMEWORK_NONE || scope_role(as_source, NULL, NULL) == ROLE_TEST)) {
-            g_autofree char *folder = g_path_get_dirname(path->str);
+            g_autofree char *folder = working_folder(self->build, path->str);
             g_autoptr(TestSettings) settings = test_settings_new(name, folder);
             settings->skip_status = AUTOMAKE_SKIP_STATUS;
             g_ptr_array_add(tests, test_case_new(name, g_strdupv((char *[]){path->str, NULL}), settings));
@@ -86,12 +107,11 @@ static void add_test_programs(const Suite *self, GPtrArray *tests) {
 
 static GPtrArray *find_tests(const Suite *self, TestLister list, GError **error) {
     const RunOptions *options = self->build->job->options;
-    bool is_tools = suite_tool_arguments(options, "ctest") || suite_tool_arguments(options, "meson");
-    if (options->inputs || options->table || (options->command && !is_tools)) {
+    if (suite_has_own_command(self->build)) {
         return inputs_list_tests(self->build, self->products, error);
     }
     GPtrArray *tests = list(self->build, error);
-    if (tests && tests->len == 0 && !is_tools) {
+    if (tests && tests->len == 0 && (!options->command || suite_tool_arguments(options, "make"))) {
         add_test_programs(self, tests);
     }
     return tests;
@@ -115,8 +135,8 @@ static bool gather(Suite *self, TestLister list, GError **error) {
     if (self->cases->len == 0) {
         return runner_fail_with_log(
             job,
-            "no test was found. Have the build make its tests (--configure, --build), or "
-            "give a test program after '--', or a suite with --each or --table",
+            "no test was found. Have the build make its test programs (--configure, --build), or name the "
+            "tests, as in: faultline run --each 'tests/*.in' -- ./run-test {}",
             error);
     }
     test_cases_make_names_unique(self->cases);

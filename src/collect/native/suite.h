@@ -20,5 +20,10 @@ void suite_free(void *suite);
  * project to its build system, whose own test command is `tool`. */
 bool suite_is_built_by(const RunOptions *options, const char *script, const char *tool);
 
+/* Whether the tests are the user's inputs or command, rather than those that a build tool knows. */
+bool suite_has_own_command(const Build *build);
+
+#define MAKEFILES "{GNUmakefile,makefile,Makefile}"
+
 /* The arguments that the user gave to `tool` after `--`, or NULL if that is not the command. */
 char *const *suite_tool_arguments(const RunOptions *options, const char *tool);

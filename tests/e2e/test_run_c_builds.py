@@ -1,0 +1,40 @@
+"""A bare `run` finds and starts the tests as the project's own build would."""
+
+from runs import LAST, verdicts, write_files
+
+PROJECT = {
+    "configure": "#!/bin/sh\necho '#define STEP 1' > config.h",
+    "next.c": '#include "config.h"\nint next(int n) {\n    return n > 5 ? n : n + STEP;\n}\n',
+    "tests/small.c": """
+        int next(int), access(const char *, int);
+        int main() { return next(1) != 2 || access("next.c", 0); }
+        """,
+    "tests/large.c": "int next(int);\nint main() { return next(6) != 7; }",
+    "Makefile": """
+        next.o:
+        tests/large tests/small: next.o
+        check: tests/large tests/small
+        \ttests/large && tests/small
+        """,
+}
+
+
+def test_the_programs_that_make_check_builds_are_the_tests(faultline, tmp_path):
+    write_files(tmp_path, PROJECT)
+    (tmp_path / "configure").chmod(0o755)
+    faultline("run")
+    assert verdicts(tmp_path / LAST) == {"tests/large": "failed", "tests/small": "passed"}
+    assert not (tmp_path / "config.h").exists()
+
+    script = {"Makefile": PROJECT["Makefile"] + "\tfalse", "next.c": "int next(int n) { return n + 1; }"}
+    write_files(tmp_path, script)
+    assert "fails, but each test program passes" in faultline.error("run", "--", "make", "check")
+
+
+def test_paths_from_a_cmake_build_folder_lead_into_the_project(faultline, tmp_path):
+    script = "project(p NONE)\nenable_testing()\nadd_test(reads cat ../data/input)"
+    write_files(tmp_path, {"CMakeLists.txt": script, "data/input": ""})
+    faultline("run")
+    assert verdicts(tmp_path / LAST) == {"reads": "passed"}
+    faultline("clean")
+    assert (tmp_path / "data/input").exists()
