@@ -33,10 +33,13 @@ static bool weigh_test(TestRecord *record, void *data, GError **error G_GNUC_UNU
     bool stands =
         (record->verdict == VERDICT_PASSED || record->verdict == VERDICT_SKIPPED) && record->lines->len;
     for (unsigned i = 0; i < record->lines->len; i++) {
-        uint32_t file =
-            g_array_index(self->run->lines, StoredLine, g_array_index(record->lines, Hit, i).id).file;
+        const StoredLine *line =
+            &g_array_index(self->run->lines, StoredLine, g_array_index(record->lines, Hit, i).id);
+        uint32_t file = line->file;
         if (file != NO_FILE) {
-            self->ran[file] = true;
+            /* Who reads a module of constants is known only by their names. */
+            self->ran[file] |= (line->function && *line->function) ||
+                               g_array_index(self->run->files, StoredFile, file).role != ROLE_SOURCE;
             stands = stands && !self->changed[file];
         }
     }

@@ -53,6 +53,9 @@ typedef struct {
     /* Optional. Adds what else is known of a test whose process died; `stem` is the path of ANYTHING. */
     void (*explain_death)(const char *stem, TestRecord *record, void *data);
 
+    /* Optional. Adds to a test that is about to be saved. */
+    void (*complete)(TestRecord *record, void *data);
+
     void *data;
 } ProbeCommand;
 

@@ -237,6 +237,9 @@ static bool save(ProbeStream *self, OpenTest *test, GError **error) {
         test->record->verdict = VERDICT_TIMED_OUT;
         g_clear_pointer(&test->record->message, g_free);
     }
+    if (self->command->complete) {
+        self->command->complete(test->record, self->command->data);
+    }
     self->counts->ended++;
     return recorder_add(self->recorder, test->record, error);
 }

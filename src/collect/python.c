@@ -8,6 +8,7 @@
 #include "base/embedded.h"
 #include "base/words.h"
 #include "collect/probe.h"
+#include "collect/python_constants.h"
 
 /* The agent's files, each as a line with its name, its text and a form feed (cmake/PythonAgent.cmake). */
 EMBEDDED_DECLARE(python_agent);
@@ -19,6 +20,7 @@ static const char *const settings_files[] = {"pyproject.toml", "pytest.ini",  ".
 typedef struct {
     GStrv argv;
     GStrv environment;
+    PythonConstants *constants;
 } Python;
 
 static bool has_word(char *const *words, const char *pattern) {
@@ -138,6 +140,7 @@ static void *prepare(const RunJob *job, GError **error) {
     self->argv = g_strdupv(options->command ? options->command
                                             : (char *[]){interpreter, "-m", "faultline_probe", NULL});
     self->environment = make_environment(job, agent);
+    self->constants = python_constants_new(job);
     return self;
 }
 
@@ -160,10 +163,16 @@ static void explain_death(const char *stem, TestRecord *record, void *data G_GNU
     }
 }
 
+static void credit_constants(TestRecord *record, void *constants) {
+    python_constants_credit(constants, record);
+}
+
 static bool test(void *state, const RunJob *job, GError **error) {
     const Python *self = state;
-    ProbeCommand command = {(const char **)self->argv, (const char **)self->environment,
-                            .last_signal = SIGUSR2, .expects_all = true, .explain_death = explain_death};
+    ProbeCommand command = {(const char **)self->argv,      (const char **)self->environment,
+                            .last_signal = SIGUSR2,         .expects_all = true,
+                            .explain_death = explain_death, .complete = credit_constants,
+                            .data = self->constants};
     ProbeSummary summary;
     if (!probe_run(job, &command, &summary, error)) {
         return false;
@@ -188,6 +197,7 @@ static void free_python(void *state) {
     Python *self = state;
     g_strfreev(self->argv);
     g_strfreev(self->environment);
+    python_constants_free(self->constants);
     g_free(self);
 }
 
