@@ -1,5 +1,6 @@
 """`testability`, with the built-in model and with one that the user trains."""
 
+import re
 import shutil
 
 import pytest
@@ -29,6 +30,20 @@ def test_the_hard_class_comes_first_with_its_reason(faultline, data):
     rows = faultline.csv("testability", "shop", cwd=data)
     assert [float(row["coverage"]) for row in rows] == [hard["coverage"], easy["coverage"]]
     assert "shop/net/Client.java:9" in faultline("testability", "shop", cwd=data).stdout
+
+
+def test_worked_examples_of_branches_and_reasons(faultline, root):
+    path = root / "tests/data/obstacles/Obstacles.java"
+    ratings = sorted(faultline.json("testability", path)["classes"], key=lambda rating: rating["line"])
+    expected = [
+        (int(found[1]), [(line, found[2])] if found[2] else [])
+        for line, text in enumerate(path.read_text().splitlines(), 1)
+        if (found := re.search(r"// => (\d+) ?(.*)", text))
+    ]
+    assert expected == [
+        (rating["branches"], [(why["line"], why["text"]) for why in rating["reasons"][:1]])
+        for rating in ratings
+    ]
 
 
 def test_the_gate_fails_on_any_class_below_the_level(faultline, data):

@@ -258,7 +258,8 @@ static Value call_inside(Walker *self, const Code *call, Value receiver, Cost *c
     if (!is_own && !is_static && receiver.from > FROM_LOCAL) {
         from = from == FROM_SETTABLE && is_given ? FROM_SETTABLE : MAX(MAX(from, FROM_OBJECT), receiver.from);
     }
-    return (Value){from, facts->result_may_be_null || (is_given && !is_static)};
+    bool may_be_mocked = is_given && !is_static && !class_is_concrete(call->method->owner);
+    return (Value){from, facts->result_may_be_null || may_be_mocked};
 }
 
 Value walker_call(Walker *self, const Code *call, Cost *cost) {

@@ -126,6 +126,12 @@ static bool offer_call(Ways *self, const SourceMethod *method, const Cost *befor
     return cost_prefer(&way->entry, &cost);
 }
 
+/* Such a method, as in the body of an enum constant, runs when the one that it overrides is called. */
+static bool overrides_reachable(const Ways *self, const SourceMethod *method) {
+    const SourceMethod *above = method->overrides;
+    return above && above->owner->top == self->top && !isinf(way_to(self, above)->entry.total);
+}
+
 static bool open_class(Ways *self, const SourceClass *class) {
     const Cost nothing = {0};
     ClassWay *way = way_to_class(self, class);
@@ -143,6 +149,8 @@ static bool open_class(Ways *self, const SourceClass *class) {
             changed |= offer(&way->instance, &own->entry, &own->through);
         } else if (!(method->modifiers & MODIFIER_PRIVATE) && class_is_accessible(class)) {
             changed |= offer_call(self, method, is_static ? &self->setup : &way->instance);
+        } else if (overrides_reachable(self, method)) {
+            changed |= offer(&own->entry, &way_to(self, method->overrides)->entry, &way->instance);
         } else if (!(method->modifiers & MODIFIER_PRIVATE) && way->instance.total < own->entry.total) {
             Cost callback = way->instance;
             add_at(self, &callback, OBSTACLE_CALLBACK, way->is_returned ? 0.3F : 1, class, method);

@@ -97,6 +97,9 @@ static void append_subject(GString *text, const Code *expression) {
         g_string_append(text, code[1].kind == CODE_SUPER ? "super()" : "this()");
     } else if (!code->name) {
         g_string_append_printf(text, "new %s()", type_name(code + 1));
+    } else if (code->kind == CODE_NAME) {
+        /* A bare name such as `in` would read as part of the sentence. */
+        g_string_append_printf(text, "'%s'", code->name);
     } else {
         if (code->size > 1 && naming_rank(code + 1) && code[1].name) {
             g_string_append_printf(text, "%s%s.", code[1].name, code_is_call(code + 1) ? "()" : "");

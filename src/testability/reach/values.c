@@ -89,6 +89,8 @@ static Value variable_value(Walker *self, const Code *code, Cost *cost) {
     if (variable->modifiers & MODIFIER_STATIC && value.from != FROM_CONSTANT) {
         walker_load_class(self, variable->owner, code, cost);
     }
+    /* An object that the test did not build got its fields from code that knew what they need. */
+    value.may_be_null &= value.from != FROM_SETTABLE || object.from <= FROM_SETTABLE;
     value.from = MAX(value.from, object.from);
     return value;
 }
@@ -184,8 +186,7 @@ static Value element_value(Walker *self, const Code *code, Cost *cost) {
     }
     Provenance from = MAX(array.from, index.from);
     bool is_plain = code->type && code->type->kind == CLASS_PRIMITIVE && !code->dimensions;
-    return (Value){from <= FROM_LOCAL || (is_plain && from == FROM_ARGUMENT) ? from
-                                                                             : MAX(from, FROM_CONTAINER),
+    return (Value){from <= FROM_ARGUMENT ? from : MAX(from, FROM_CONTAINER),
                    array.from > FROM_LOCAL && !is_plain};
 }
 

@@ -108,8 +108,11 @@ static void enter_each(Walker *self, const Code *loop, Cost *cost, Cost *after) 
     if (from > FROM_LOCAL) {
         walker_meet(self, cost, OBSTACLE_CONDITION + from, is_given ? 0.5F : 1, subject);
     }
+    /* A test fills an array argument itself. An array starts out full of nulls; a collection does not. */
+    bool is_filled = walked.from == FROM_ARGUMENT && subject->dimensions;
     walker_assign(self, loop[1].variable,
-                  (Value){MAX(walked.from, FROM_CONTAINER), walked.from > FROM_LOCAL});
+                  (Value){is_filled ? FROM_ARGUMENT : MAX(walked.from, FROM_CONTAINER),
+                          walked.from > FROM_LOCAL && subject->dimensions});
     walker_add_goals(self, cost, 1);
     walker_add_goals(self, after, 1);
 }
