@@ -26,8 +26,8 @@ class Napper {
 }
 
 class Finder {
-    static int size(String name) {
-        return new File(name).exists() ? 1 : 0; // => 3 branches on exists() in size(), which the outside world decides
+    static int size() {
+        return new File("lock").exists() ? 1 : 0; // => 3 branches on exists() in size(), which the outside world decides
     }
 }
 
