@@ -11,17 +11,18 @@ from typing import Any
 
 import numpy
 import pandas
-from bench_learn import levels, pairs, published_table, train_command
+from bench_learn import published_table, train_command
 from harness import scratch, shared
 from imblearn.combine import SMOTEENN
-from sklearn.base import clone
+from learner_peers import levels, peers
+from sklearn.base import clone, is_classifier
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-SEEDS = 3
+SEEDS = 2
 
 
-def accuracy(table: Path, learner: str, settings: str, *more: str) -> float:
-    command = train_command(table, learner, settings, "--classify", "--format=json", "--top=1", *more)
+def accuracy(table: Path, learner: str, *more: str) -> float:
+    command = train_command(table, learner, "--format=json", "--top=1", *more)
     return float(json.loads(subprocess.check_output(command))["results"][0]["accuracy"])
 
 
@@ -32,21 +33,23 @@ def compare(table: Any) -> None:
     path = scratch("learn") / "folded.csv"
     table.to_csv(path, index=False)
     truth, split = levels(table.branch_coverage), PredefinedSplit(table.project.map(fold_of))
-    print(f"| Learner | faultline | Peer |\n|---|---|---|  {len(table)} classes, mean of {SEEDS} seeds")
-    for learner, (settings, peer) in pairs(threads=1, epochs=30).items():
+    print(f"{len(table)} classes, mean of {SEEDS} seeds\n\n| Learner | faultline | Peer |\n|---|---|---|")
+    for learner, peer in peers(threads=1).items():
+        if not is_classifier(peer):
+            continue
         ours, theirs = [], []
         for seed in range(SEEDS):
             seeded = clone(peer).set_params(
                 **{key: seed for key in peer.get_params() if key.endswith("random_state")}
             )
-            ours.append(accuracy(path, learner, settings, f"--folds={folds}", f"--seed={seed}"))
+            ours.append(accuracy(path, learner, f"--folds={folds}", f"--seed={seed}"))
             theirs.append((cross_val_predict(seeded, table.iloc[:, 3:], truth, cv=split) == truth).mean())
         print(f"| {learner} | {numpy.mean(ours):.1%} | {numpy.mean(theirs):.1%} |", flush=True)
 
 
 def leak(table: Any) -> None:
     path = scratch("learn") / "resampled.csv"
-    forest = (path, "forest", "trees=100 depth=0", "--split=class", "--holdout")
+    forest = (path, "forest", "--split=class", "--holdout")
     shuffled = numpy.random.default_rng(0).permutation(table.branch_coverage)
     for name, coverage in [("true", table.branch_coverage), ("shuffled", shuffled)]:
         table.assign(branch_coverage=coverage).to_csv(path, index=False)
