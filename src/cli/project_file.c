@@ -4,20 +4,53 @@
 
 #include "base/input.h"
 #include "cli/commands.h"
+#include "table/text.h"
 
 /* In [run], the words that would follow "--". */
 #define COMMAND_KEY "command"
 
+/* GLib's key files lack what people expect of an .ini file: comments after a value, quotes round it, and
+ * names in any letter case. */
+static void append_plain_line(GString *plain, const TextLines *lines) {
+    g_autoptr(GString) line = g_string_new_len(lines->start, (gssize)lines->length);
+    g_string_replace(line, "\u00a0", " ", 0);
+    char *text = g_strchug(line->str);
+    char *value = text + strcspn(text, "=");
+    char quote = 0;
+    for (char *at = text; *at; at++) {
+        if (!quote && (at == text ? strchr("#;", *at) != NULL : *at == '#' && g_ascii_isspace(at[-1]))) {
+            *at = '\0';
+            value = MIN(value, at);
+            break;
+        }
+        if (at < value) {
+            *at = (char)(*at == '_' ? '-' : g_ascii_tolower(*at));
+        } else if (*at == quote || (!quote && strchr("'\"", *at))) {
+            quote = (char)(quote ? 0 : *at);
+        }
+    }
+    value += *value == '=';
+    g_string_append_len(plain, text, value - text);
+    size_t length = strlen(g_strstrip(value));
+    bool is_quoted = length > 1 && strchr("'\"", *value) && strchr(value + 1, *value) == value + length - 1;
+    g_string_append_len(plain, value + is_quoted, (gssize)(is_quoted ? length - 2 : length));
+    g_string_append_c(plain, '\n');
+}
+
 static GKeyFile *load(const char *path, GError **error) {
     size_t length = 0;
     g_autofree char *text = input_read_all(path, &length, error);
-    if (!text) {
+    TextLines lines;
+    if (!text || !text_lines_open(&lines, path, text, length, error)) {
         return NULL;
     }
-    size_t mark = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    g_autoptr(GString) plain = g_string_new(NULL);
+    while (text_lines_next(&lines)) {
+        append_plain_line(plain, &lines);
+    }
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_autoptr(GError) problem = NULL;
-    if (!g_key_file_load_from_data(file, text + mark, length - mark, G_KEY_FILE_NONE, &problem)) {
+    if (!g_key_file_load_from_data(file, plain->str, plain->len, G_KEY_FILE_NONE, &problem)) {
         fail_at(error, path, 0,
                 "%s; write sections such as [run], lines such as 'jobs = 4', and comments after #",
                 problem->message);

@@ -285,6 +285,8 @@ Sheet *csv_read_text(const char *path, const char *text, size_t length, const ch
     } else if (!sheet) {
         fail_at(error, path, 0, "the file is empty; a table starts with a row of column names");
     } else {
+        /* Spreadsheets separate by commas only where the decimal mark is a point. */
+        sheet_expect_decimal(sheet, layout.separator == ',' ? '.' : ',');
         return g_steal_pointer(&sheet);
     }
     return NULL;

@@ -125,7 +125,10 @@ Number number_read(const char *text) {
     Number number = {.form = NUMBER_PLAIN, .unit = ""};
     if (number_parse(text, &number.value)) {
         const char *point = strchr(text, '.');
-        number.decimal = point && strlen(point) != 4 ? '.' : 0;
+        const char *whole = text + (*text == '-' || *text == '+');
+        bool may_group = point && strspn(point + 1, DIGITS) == 3 && !point[4] && point > whole &&
+                         point - whole <= 3 && *whole != '0';
+        number.decimal = point && !may_group ? '.' : 0;
         return number;
     }
     if (stands_for_missing(text)) {

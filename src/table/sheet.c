@@ -11,6 +11,8 @@
  * fewer (0, 1, 2, many) it is nominal. */
 enum { NUMBERS_PER_STRAY_TEXT = 8 };
 
+enum { DECIMAL_SAMPLE_ROWS = 100 };
+
 typedef struct {
     char *text; /* the cells, each ended by a NUL; a column's are together so that typing it is quick */
     size_t length, room;
@@ -23,6 +25,7 @@ struct Sheet {
     Cells *columns;
     size_t width;
     GArray *lines; /* of size_t, per row */
+    char decimal;  /* the mark that the whole sheet uses, or 0 */
 };
 
 Sheet *sheet_new(const char *path, const char *const *names, size_t columns) {
@@ -68,6 +71,20 @@ void sheet_add_row(Sheet *self, const char *const *cells, size_t line) {
         column->length += size;
     }
     g_array_append_val(self->lines, line);
+}
+
+void sheet_expect_decimal(Sheet *self, char mark) {
+    bool is_shown = false;
+    for (size_t column = 0; column < self->width; column++) {
+        for (size_t row = 0; row < MIN(sheet_rows(self), DECIMAL_SAMPLE_ROWS); row++) {
+            char shown = number_read(sheet_cell(self, row, column)).decimal;
+            if (shown && shown != mark) {
+                return;
+            }
+            is_shown |= shown == mark;
+        }
+    }
+    self->decimal = (char)(is_shown ? mark : 0);
 }
 
 const char *sheet_path(const Sheet *self) {
@@ -166,7 +183,7 @@ static bool read_numbers(const Selection *cells, Number *numbers) {
     return unit != NULL;
 }
 
-/* The other cells of the column say what the mark in 1,234 or 1.234 means. */
+/* The other cells of the column, or else of the sheet, say what the mark in 1,234 or 1.234 means. */
 static Column *numeric_column(const Selection *cells, const Number *numbers, GError **error) {
     char decimal = 0;
     for (size_t i = 0; i < cells->count; i++) {
@@ -178,6 +195,7 @@ static Column *numeric_column(const Selection *cells, const Number *numbers, GEr
             decimal = numbers[i].decimal;
         }
     }
+    decimal = (char)(decimal ? decimal : cells->sheet->decimal);
     g_autoptr(Column) column =
         column_new(sheet_name(cells->sheet, cells->column), COLUMN_NUMERIC, cells->count);
     for (size_t i = 0; i < cells->count; i++) {

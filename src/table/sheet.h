@@ -14,6 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 /* Appends a copy of a row, which has a cell per column. */
 void sheet_add_row(Sheet *self, const char *const *cells, size_t line);
 
+/* Lets `mark`, '.' or ',', decide what 1,234 and 1.234 mean in a column whose own cells do not, provided that
+ * the first rows show that decimal mark and never the other. */
+void sheet_expect_decimal(Sheet *self, char mark);
+
 const char *sheet_path(const Sheet *self);
 size_t sheet_rows(const Sheet *self);
 size_t sheet_columns(const Sheet *self);

@@ -101,10 +101,23 @@ def test_the_project_file_gives_defaults(faultline):
     faultline("import", "run.info", "run.xml", status=1)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# ours\r[locate]\rmethod = ochiai\rmin-tests = 3\r",
+        "; it's ours\n[Locate] # a = b\n  METHOD = ochiai  # it's checked\nmin_tests\u00a0=\u00a03",
+        "[locate]\nmethod = \"ochiai\"\nmin-tests = '3' # few",
+    ],
+)
+def test_the_project_file_is_read_as_people_type_it(faultline, text):
+    write(faultline.folder, {"faultline.ini": text})
+    assert "From faultline.ini: --method=ochiai --min-tests=3\n" in faultline.error("locate")
+
+
 def test_the_project_file_gives_run_its_command(faultline):
-    write(faultline.folder, {"faultline.ini": "[run]\ncommand = 'no such' runner\n"})
-    assert "no such" in faultline.error("run")
-    assert "no such" not in faultline.error("run", "--", "another-runner")
+    write(faultline.folder, {"faultline.ini": "[run]\ncommand = 'no #such' 'runner'\n"})
+    assert "no #such" in faultline.error("run")
+    assert "no #such" not in faultline.error("run", "--", "another-runner")
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,7 @@ TEST(bad_files_are_named_with_line_and_cause) {
         {"a,b,a\n1,2,3\n", "t.csv:1: two columns are called \"a\""},
         {"a,b\n1,caf\xE9\n", "t.csv:2: this is not UTF-8"},
         {"a;b\n1,234;0\n5;0\n", "t.csv:2: \"1,234\" in column \"a\" can be read in two ways"},
+        {"a;b\n1,5;0\n0.125;0\n", "t.csv:3: \"0.125\" in column \"a\" has another decimal mark"},
         {"a;b\n1,5;0\n2.5;0\n", "t.csv:3: \"2.5\" in column \"a\" has another decimal mark"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -102,6 +103,21 @@ TEST(displayed_numbers_have_their_values) {
     }
 }
 
+TEST(other_columns_tell_thousands_from_decimals) {
+    static const struct {
+        const char *text;
+        double value;
+    } cases[] = {
+        {"a;b\n1.462;0,5\n", 1462},      {"a;b\n1,462;0,5\n", 1.462},       {"a,b\n\"1,462\",0.5\n", 1462},
+        {"a,b\n1.462,\"1,2\"\n", 1.462}, {"a;b;c\n1.462;1,2;0.5\n", 1.462}, {"a;b\n1.462;7\n", 1.462},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Sheet) sheet = parse(cases[i].text, "a", NULL);
+        g_autoptr(Table) table = sheet_to_table(sheet, NULL);
+        assert_true(table_column(table, 0)->numbers[0] == cases[i].value);
+    }
+}
+
 TEST(labels_are_sorted_and_composed) {
     g_autoptr(Sheet) sheet = parse("x,y\nNA,1\ne\u0301,2\n?,many\n\u00E9,1-9\n", NULL, NULL);
     g_autoptr(Table) table = sheet_to_table(sheet, NULL);
@@ -119,6 +135,7 @@ int main(void) {
         cmocka_unit_test(quoted_cells_keep_their_text_and_rows_their_lines),
         cmocka_unit_test(bad_files_are_named_with_line_and_cause),
         cmocka_unit_test(displayed_numbers_have_their_values),
+        cmocka_unit_test(other_columns_tell_thousands_from_decimals),
         cmocka_unit_test(labels_are_sorted_and_composed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
