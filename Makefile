@@ -41,10 +41,14 @@ demo: setup-build
 test: setup-test
 	@$(MAKE) --no-print-directory lint check
 
+# GLib's own allocator would hide errors from ASan, and its complaints would pass unseen.
+check fuzz: export G_SLICE = always-malloc
+check fuzz: export G_DEBUG = fatal-warnings
+
 check: build/sanitize/build.ninja
 	cmake --build build/sanitize
-	ctest --test-dir build/sanitize --output-on-failure --parallel $(shell nproc)
-	FAULTLINE=$(abspath build/sanitize/faultline) $(VENV)/bin/pytest --numprocesses auto tests/e2e
+	ctest --test-dir build/sanitize --output-on-failure --no-tests=error --parallel $(shell nproc)
+	FAULTLINE=$(abspath build/sanitize/faultline) $(VENV)/bin/pytest --numprocesses $(shell nproc) --dist worksteal tests/e2e
 
 lint: build/sanitize/build.ninja
 	@cmake --build build/sanitize --target build.ninja >/dev/null

@@ -2,7 +2,7 @@
 # C reaches them through EMBEDDED(NAME) in base/embedded.h. FILE may be a build product.
 function(faultline_embed name file)
   cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set(source "${PROJECT_BINARY_DIR}/embedded/${name}.s")
+  set(source "${PROJECT_BINARY_DIR}/embedded/${name}.S")
   file(CONFIGURE OUTPUT "${source}" CONTENT [[
   .section .rodata
   .balign 64

@@ -129,6 +129,11 @@ static void restore_lost_arcs(Reader *self) {
     g_array_append_vals(g_array_set_size(self->arcs, 0), all->data, all->len);
 }
 
+/* Never NULL, so that the end of an empty list can be computed. */
+static void *copy_items(GArray *items) {
+    return items->len ? g_memdup2(items->data, items->len * g_array_get_element_size(items)) : g_malloc(1);
+}
+
 static void finish_function(Reader *self) {
     GcovFunction *function = &self->function;
     if (function->name && function->block_count > GCOV_EXIT_BLOCK && !self->damaged) {
@@ -137,8 +142,8 @@ static void finish_function(Reader *self) {
         }
         function->arc_count = self->arcs->len;
         function->line_count = self->lines->len;
-        function->arcs = g_memdup2(self->arcs->data, self->arcs->len * sizeof(GcovArc));
-        function->lines = g_memdup2(self->lines->data, self->lines->len * sizeof(GcovLine));
+        function->arcs = copy_items(self->arcs);
+        function->lines = copy_items(self->lines);
         plan_steps(function);
         g_array_append_val(self->notes->functions, *function);
     }

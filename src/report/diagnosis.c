@@ -24,6 +24,16 @@ char *report_place(const Diagnosis *diagnosis, uint32_t element) {
                                       : g_strdup(place->name);
 }
 
+char *report_stack(const Diagnosis *diagnosis, const Test *test) {
+    enum { FRAMES_SHOWN = 3 };
+    GString *stack = g_string_new(NULL);
+    for (uint32_t i = 0; i < MIN(test->frame_count, FRAMES_SHOWN); i++) {
+        g_autofree char *place = report_place(diagnosis, test->frames[i]);
+        g_string_append_printf(stack, "%s%s", i ? ", from " : "", place);
+    }
+    return g_string_free(stack, false);
+}
+
 const char *confidence_name(Confidence confidence) {
     static const char *const names[] = {"weak", "fair", "strong"};
     return names[confidence];

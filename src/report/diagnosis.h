@@ -11,6 +11,9 @@ void report_diagnosis(const Output *out, const Diagnosis *diagnosis);
 /* "path:line" where the source is found or the name is unwieldy, else the element's name. */
 char *report_place(const Diagnosis *diagnosis, uint32_t element);
 
+/* The innermost places on the stack when the test failed; "" where none is known. */
+char *report_stack(const Diagnosis *diagnosis, const Test *test);
+
 const char *confidence_name(Confidence confidence);
 
 /* Whether a summary is of the probable bugs, rather than of the ranking. */

@@ -63,6 +63,14 @@ static void print_suspects(const Output *out, const Diagnosis *diagnosis, const 
     print_block(out, rows->str);
 }
 
+static void print_failure(const Output *out, const Diagnosis *diagnosis, const Test *test) {
+    g_autofree char *message = text_clip_message(test->message, PROSE_WIDTH);
+    g_autofree char *stack = report_stack(diagnosis, test);
+    print_item(out, "Message", message);
+    print_item(out, "Stack", stack);
+    print_item(out, "Rerun", test->rerun);
+}
+
 static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index) {
     const Spectrum *spectrum = diagnosis->evidence.spectrum;
     const ProbableBug *bug = &g_array_index(diagnosis->bugs, ProbableBug, index);
@@ -73,8 +81,7 @@ static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index
     print_item(out, "Caution", bug->caveat);
     print_item(out, "When", bug->condition);
     print_tests(out, "Tests", spectrum, bug->tests);
-    print_item(out, "Message", simplest->message);
-    print_item(out, "Rerun", simplest->rerun);
+    print_failure(out, diagnosis, simplest);
 }
 
 static void print_bugs(const Output *out, const Diagnosis *diagnosis) {
@@ -92,6 +99,8 @@ static void print_bugs(const Output *out, const Diagnosis *diagnosis) {
         fputs("\n### Unexplained\n\n", out->file);
         print_tests(out, "Ran none of the ranked code:", diagnosis->evidence.spectrum,
                     diagnosis->unexplained);
+        uint32_t first = g_array_index(diagnosis->unexplained, uint32_t, 0);
+        print_failure(out, diagnosis, &diagnosis->evidence.spectrum->tests[first]);
     }
 }
 

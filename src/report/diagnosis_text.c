@@ -104,6 +104,15 @@ static const Suspect *find_suspect(const Diagnosis *diagnosis, const ProbableBug
     return NULL;
 }
 
+/* In columns. Files that mix tabs with spaces take a tab for eight; in others four saves room. */
+static size_t indentation(const char *line, size_t tab) {
+    size_t column = 0;
+    for (; *line == ' ' || *line == '\t'; line++) {
+        column += *line == ' ' ? 1 : tab - column % tab;
+    }
+    return column;
+}
+
 /* Prints the stretch of source around a suspect, with the suspects close to it, and notes those in `shown`.
  */
 static void print_excerpt(const Output *out, const Diagnosis *diagnosis, const ProbableBug *bug,
@@ -119,10 +128,14 @@ static void print_excerpt(const Output *out, const Diagnosis *diagnosis, const P
     }
     first = MAX(first - 1, 1);
     last = MIN(last + 1, text->line_count);
-    size_t indent = SIZE_MAX;
+    size_t tab = 4, indent = SIZE_MAX;
     for (uint32_t line = first; line <= last; line++) {
-        size_t blanks = strspn(text->lines[line - 1], " \t");
-        indent = text->lines[line - 1][blanks] ? MIN(indent, blanks) : indent;
+        const char *code = text->lines[line - 1];
+        tab = memchr(code, ' ', strspn(code, " \t")) ? 8 : tab;
+    }
+    for (uint32_t line = first; line <= last; line++) {
+        const char *code = text->lines[line - 1];
+        indent = code[strspn(code, " \t")] ? MIN(indent, indentation(code, tab)) : indent;
     }
     for (uint32_t line = first; line <= last; line++) {
         const char *code = text->lines[line - 1];
@@ -131,8 +144,7 @@ static void print_excerpt(const Output *out, const Diagnosis *diagnosis, const P
             g_hash_table_add(shown, (Suspect *)suspect);
             text_print(out, STYLE_RED, "  %3.0f%%", percent(suspect));
         }
-        size_t blanks = strspn(code, " \t");
-        int margin = code[blanks] ? (int)MIN((blanks - indent) * (code[0] == '\t' ? 4 : 1), 24) + 1 : 0;
+        int margin = code[strspn(code, " \t")] ? (int)MIN(indentation(code, tab) - indent, 24) + 1 : 0;
         text_print(out, STYLE_DIM, "%*u \u2502%*s", suspect ? 6 : 12, line, margin, "");
         print_clipped(out, suspect ? STYLE_BOLD : STYLE_DIM, code, CODE_WIDTH);
         text_print(out, STYLE_PLAIN, "\n");
@@ -173,6 +185,14 @@ static void print_field(const Output *out, const char *label, Style style, const
     }
 }
 
+static void print_failure(const Output *out, const Diagnosis *diagnosis, const Test *test) {
+    g_autofree char *message = text_clip_message(test->message, PROSE_WIDTH);
+    g_autofree char *stack = report_stack(diagnosis, test);
+    print_field(out, "Message", STYLE_PLAIN, message, SIZE_MAX);
+    print_field(out, "Stack", STYLE_PLACE, stack, SIZE_MAX);
+    print_field(out, "Rerun", STYLE_GREEN, test->rerun, SIZE_MAX);
+}
+
 static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index) {
     const Spectrum *spectrum = diagnosis->evidence.spectrum;
     const ProbableBug *bug = &g_array_index(diagnosis->bugs, ProbableBug, index);
@@ -186,8 +206,7 @@ static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index
     print_field(out, "When", STYLE_PLAIN, bug->condition, SIZE_MAX);
     text_print(out, STYLE_DIM, "  %-10s", "Tests");
     print_test_names(out, spectrum, bug->tests);
-    print_field(out, "Message", STYLE_PLAIN, simplest->message, PROSE_WIDTH);
-    print_field(out, "Rerun", STYLE_GREEN, simplest->rerun, SIZE_MAX);
+    print_failure(out, diagnosis, simplest);
 }
 
 void report_diagnosis_text(const Output *out, const Diagnosis *diagnosis) {
@@ -210,6 +229,8 @@ void report_diagnosis_text(const Output *out, const Diagnosis *diagnosis) {
                        plural(bug->tests->len));
             text_print(out, STYLE_PLACE, "%s\n", place);
         }
+    } else if (diagnosis->unexplained->len == spectrum->failed_count && !out->top) {
+        text_print(out, STYLE_PLAIN, "; there is nothing to rank\n");
     } else {
         text_print(out, STYLE_PLAIN, "; ranked by %s\n", diagnosis->method);
         print_ranking(out, diagnosis);
@@ -217,5 +238,6 @@ void report_diagnosis_text(const Output *out, const Diagnosis *diagnosis) {
     if (diagnosis->unexplained->len) {
         text_print(out, STYLE_YELLOW, "\nUnexplained, since they ran none of the ranked code:\n%12s", "");
         print_test_names(out, spectrum, diagnosis->unexplained);
+        print_failure(out, diagnosis, &spectrum->tests[g_array_index(diagnosis->unexplained, uint32_t, 0)]);
     }
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { UTF8_MAX_BYTES = 4 };
+
 static const char *const style_codes[] = {
     [STYLE_BOLD] = "1",    [STYLE_DIM] = "2",    [STYLE_RED] = "1;31",
     [STYLE_YELLOW] = "33", [STYLE_GREEN] = "32", [STYLE_PLACE] = "36",
@@ -41,4 +43,20 @@ char *text_clip(const char *text, size_t width) {
     }
     *g_utf8_offset_to_pointer(line, (glong)width - 1) = '\0';
     return g_strconcat(line, "\u2026", NULL);
+}
+
+char *text_clip_message(const char *message, size_t width) {
+    g_autoptr(GString) joined = g_string_new(NULL);
+    for (const char *at = message; at && *at && joined->len <= UTF8_MAX_BYTES * width;) {
+        size_t gap = strspn(at, " \t\r\n"), word = strcspn(at + gap, " \t\r\n");
+        bool opens_line = memchr(at, '\n', gap) != NULL;
+        if (opens_line && joined->len && at[gap - 1] != '\n' && g_str_has_prefix(at + gap, "at ")) {
+            break;
+        }
+        /* Blanks within a line may be what the test is about. */
+        g_string_append_len(joined, opens_line ? " " : at, opens_line ? 1 : (gssize)gap);
+        g_string_append_len(joined, at + gap, (gssize)word);
+        at += gap + word;
+    }
+    return text_clip(joined->str, width);
 }

@@ -13,3 +13,7 @@ void text_print(const Output *out, Style style, const char *format, ...) G_GNUC_
 
 /* The first line of `text`, trimmed, with tabs as spaces, and cut with an ellipsis to `width` characters. */
 char *text_clip(const char *text, size_t width);
+
+/* As text_clip, but of a failure's message, whose lines up to any stack trace are joined: the first often
+ * says only "Failure". NULL gives "". */
+char *text_clip_message(const char *message, size_t width);

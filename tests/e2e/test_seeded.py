@@ -1,6 +1,7 @@
 """The tool that makes the seeded-fault benchmark: its mutants, and that a case gives nothing away."""
 
 import json
+import shlex
 import sqlite3
 import subprocess
 import sys
@@ -58,7 +59,13 @@ def test_a_case_holds_its_fault_and_no_times(faultline, tmp_path):
     tests = "".join(f"def test_{name}():\n    {checks.format(name)}\n" for name in "fgh")
     (project / "test_sums.py").write_text(f"from sums import *\n{tests}")
     seed = [sys.executable, "-m", "seeded", tmp_path, "sums", "--folder", project, "--cases=1"]
-    run = ["--faultline", faultline.program, "--", "--", sys.executable, "-m", "pytest"]
+    # The tool limits memory, of which ASan reserves terabytes.
+    unlimited = tmp_path / "faultline"
+    unlimited.write_text(
+        f'#!/bin/sh\nulimit -S -d "$(ulimit -H -d)"\nexec {shlex.quote(faultline.program)} "$@"\n'
+    )
+    unlimited.chmod(0o755)
+    run = ["--faultline", unlimited, "--", "--", sys.executable, "-m", "pytest"]
     subprocess.run([*seed, *run], cwd=ROOT / "bench", check=True)
 
     case = tmp_path / "python/sums-1"

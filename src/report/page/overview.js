@@ -2,6 +2,7 @@
 
 const NARROWEST_COLUMN = 18;
 const LABEL_HEIGHT = 15;
+const PIN_SIZE = 18;
 
 class Overview {
     constructor(source) {
@@ -119,9 +120,14 @@ class Overview {
             return h("span.name", {style: `left:${x}px;top:${y}px;width:${this.columnWidth - 6}px`},
                      baseName(file.name));
         });
-        const pins = bugs.slice(0, 20).reverse().map(bug => {
+        const taken = [];
+        const pins = bugs.slice(0, 20).map(bug => {
             const row = rowOf(bug.suspects[0].element);
-            const [x, y] = this.at(row.file.offset + (row.index + 0.4) * this.step);
+            let [x, y] = this.at(row.file.offset + (row.index + 0.4) * this.step);
+            while (taken.some(([left, top]) => Math.hypot(x - left, y - top) < PIN_SIZE)) {
+                y += 2;
+            }
+            taken.push([x, y]);
             const style = `left:${x + this.columnWidth - 12}px;top:${y}px`;
             return h("button.pin",
                      {style, tabindex: -1, title: `Bug ${bug.number}`, onclick: () => openBug(bug)},

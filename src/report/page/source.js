@@ -38,6 +38,11 @@ function sourceRow(row) {
     return node;
 }
 
+/** A long path is cut at its end, so its folder goes there. */
+function nameFirst(path) {
+    return path.length > 30 ? path.replace(/^(.*)\/(.*)$/, "$2 · $1") : path;
+}
+
 class SourcePane {
     constructor() {
         this.code =
@@ -45,7 +50,7 @@ class SourcePane {
         this.code.onkeydown = event => this.move(event);
         this.chooser =
             h("select", {"aria-label": "File", onchange: event => this.choose(files[event.target.value])},
-              files.map(file => h("option", {value: file.index}, file.name)));
+              files.map(file => h("option", {value: file.index}, nameFirst(file.name))));
         this.about = h("span.about");
         this.lenses = h(".lenses");
         this.warning = h("p.banner");

@@ -116,8 +116,8 @@ static void put_methods(Profile *self, const Survey *survey, const SourceClass *
                 continue;
             }
             count++;
-            length += log1p(facts->length);
-            longest = fmax(longest, log1p(facts->length));
+            length += log1p((double)facts->length);
+            longest = fmax(longest, log1p((double)facts->length));
             statics += (method->modifiers & MODIFIER_STATIC) != 0;
             if (method->modifiers & MODIFIER_PRIVATE || !class_is_accessible(class)) {
                 continue;
