@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/project_file.h"
@@ -58,9 +59,20 @@ static int dispatch(char **arguments, Feedback *feedback, GError **error) {
     return call->gate_failed ? EXIT_GATE_FAILED : EXIT_DONE;
 }
 
+/* GLib ends the program with a trap when memory runs out. Nothing here may allocate. */
+static void explain_fatal_error(const char *domain, GLogLevelFlags level, const char *message, void *data) {
+    if (strstr(message, "failed to allocate")) {
+        fputs("error: out of memory; allow faultline more, or give it a smaller input\n", stderr);
+        _exit(EXIT_BAD_INPUT);
+    }
+    g_log_default_handler(domain, level, message, data);
+}
+
 int main(int count G_GNUC_UNUSED, char **arguments) {
     /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
+                      explain_fatal_error, NULL);
     Terminal terminal;
     terminal_init(&terminal);
     g_autoptr(GError) error = NULL;

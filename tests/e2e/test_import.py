@@ -3,7 +3,9 @@
 import gzip
 import json
 import os
+import resource
 import sqlite3
+from pathlib import Path
 
 import pytest
 from spectra import lcov, lines_of, stored, write
@@ -198,6 +200,17 @@ def test_bad_input_is_refused_and_nothing_is_stored(faultline, text, message):
 def test_files_that_do_not_make_a_run_are_refused(faultline, files, message):
     write(faultline.folder / "in", files)
     assert message in faultline.error("import", "in")
+
+
+def test_running_out_of_memory_is_an_error_and_no_crash(faultline):
+    write(faultline.folder, {"bad.info.gz": gzip.compress(b"SF:" + b"a" * 10**6) * 200, "r.csv": RESULTS})
+    if b"libasan" in Path(faultline.program).read_bytes():
+        limit = {
+            "env": {**os.environ, "ASAN_OPTIONS": "max_allocation_size_mb=8:allocator_may_return_null=1"}
+        }
+    else:
+        limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (100 << 20, 100 << 20))}
+    assert "error: out of memory" in faultline.error("import", "bad.info.gz", "r.csv", **limit)
 
 
 def write_contexts(path, contexts):
