@@ -156,7 +156,8 @@ def run() -> Iterator[Comparison]:
     for name, (title, framework, _) in SUBJECTS.items():
         folder = prepare(name)
         peers = [gzoltar(folder)] if framework.startswith("junit:") else []  # it has no JUnit 5
-        plain, ours, *others = interleave([PLAIN, OURS, *peers], folder)
+        others = [time_once(peer, cwd=folder) for peer in peers]
+        plain, ours = interleave([PLAIN, OURS], folder)
         print(
             f"{name}: CPU seconds: {[round(one.cpu_seconds, 2) for one in (plain, ours, *others)]}",
             file=sys.stderr,

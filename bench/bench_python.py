@@ -109,10 +109,11 @@ def run() -> Iterator[Comparison]:
                 "ours": [FAULTLINE, "run", "--", *plain],
                 "cov": [*plain, f"--cov={library.name}", "--cov-context=test", "--cov-report="],
             }
+            times = interleaved(commands, folder)
             if base == sys.executable and library.name == "toolz":
                 fauxpy = environment(base, "fauxpy", "fauxpy==0.7.0")
-                commands["fauxpy"] = [fauxpy, *plain[1:], "--src", "toolz", "--exclude", "[toolz/tests]"]
-            times = interleaved(commands, folder)
+                slow = [fauxpy, *plain[1:], "--src", "toolz", "--exclude", "[toolz/tests]"]
+                times["fauxpy"] = time_once(slow, (0, 1), cwd=folder)
             job = f"`run`, {library.name}, Python 3.{minor}"
             for name, peer in (
                 ("plain", "plain pytest"),
