@@ -167,16 +167,18 @@ static void tidy(Recorder *self, TestRecord *record) {
     }
 }
 
-static bool disk_is_full(const char *path) {
+bool recorder_check_disk(const Recorder *self, GError **error) {
     struct statvfs disk;
-    return statvfs(path, &disk) == 0 && disk.f_blocks > 0 &&
-           (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < NEARLY_NO_BYTES;
+    bool is_full = statvfs(self->options->root, &disk) == 0 && disk.f_blocks > 0 &&
+                   (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < NEARLY_NO_BYTES;
+    return !is_full ||
+           fail_at(error, self->options->root, 0, "the disk is full; make room, then give --resume");
 }
 
 bool recorder_add(Recorder *self, TestRecord *record, GError **error) {
     /* The test or its probe may have failed for want of space, while our log still has room. */
-    if (verdict_is_failure(record->verdict) && disk_is_full(self->options->root)) {
-        return fail_at(error, self->options->root, 0, "the disk is full; make room, then give --resume");
+    if (verdict_is_failure(record->verdict) && !recorder_check_disk(self, error)) {
+        return false;
     }
     HOLD(self);
     Result *earlier = g_hash_table_lookup(self->results, record->name);

@@ -14,6 +14,9 @@ bool recorder_resume(Recorder *self, StoredRun *run, GError **error);
 /* Must come before anything is recorded. */
 void recorder_write_to(Recorder *self, RunWriter *writer);
 
+/* Fails if the disk is as good as full. */
+bool recorder_check_disk(const Recorder *self, GError **error);
+
 /* Withdraws the announced tests that have not ended. */
 void recorder_expect_no_more(Recorder *self);
 

@@ -14,8 +14,9 @@
 /* Each shard has a home of its own in the store, so that shards can run side by side in one checkout. */
 typedef struct {
     char *home;
-    char *draft; /* the run that is being written */
-    char *last;  /* the run that finished last */
+    char *draft;    /* the run that is being written */
+    char *starting; /* marks a draft that holds nothing yet */
+    char *last;     /* the run that finished last */
     char *workspace, *scratches, *log;
 } Places;
 
@@ -26,6 +27,7 @@ static Places places_of(const RunOptions *options) {
     return (Places){
         .home = home,
         .draft = g_build_filename(home, "unfinished", NULL),
+        .starting = g_build_filename(home, "unfinished", "starting", NULL),
         .last = options->is_shard ? g_build_filename(store, "shards", shard, NULL)
                                   : g_build_filename(store, "last", NULL),
         .workspace = g_build_filename(home, "work", NULL),
@@ -37,6 +39,7 @@ static Places places_of(const RunOptions *options) {
 static void places_clear(Places *self) {
     g_free(self->home);
     g_free(self->draft);
+    g_free(self->starting);
     g_free(self->last);
     g_free(self->workspace);
     g_free(self->scratches);
@@ -44,12 +47,19 @@ static void places_clear(Places *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Places, places_clear)
 
+/* A run that is stopped before its first commit leaves a file that is no run yet. */
+static bool has_begun(const Places *places) {
+    return stored_run_exists(places->draft) && !g_file_test(places->starting, G_FILE_TEST_EXISTS);
+}
+
+static bool make_draft(const Places *places, GError **error) {
+    return remove_tree(places->draft, error) && make_folder(places->starting, error);
+}
+
 char *collect_earlier_suite(const RunOptions *options) {
     g_auto(Places) places = places_of(options);
-    g_autoptr(StoredRun) run = options->resume ? stored_run_open(places.draft, NULL) : NULL;
-    if (!run) {
-        run = stored_run_open(places.last, NULL);
-    }
+    bool resumes = options->resume && has_begun(&places);
+    g_autoptr(StoredRun) run = stored_run_open(resumes ? places.draft : places.last, NULL);
     return run ? g_strdup(stored_run_property(run, "suite")) : NULL;
 }
 
@@ -117,12 +127,11 @@ static bool record(const Runner *runner, RunJob *job, const Places *places, Feed
                    RunSummary *summary, GError **error) {
     const RunOptions *options = job->options;
     g_autoptr(Recorder) recorder = job->recorder = recorder_new(options, feedback);
-    bool is_new = !options->resume || !stored_run_exists(places->draft);
+    bool is_new = !options->resume || !has_begun(places);
     if (options->resume && is_new) {
         feedback_remark(feedback, "No run was cut short: starting from the first test");
     }
-    if (is_new ? !remove_tree(places->draft, error) || !make_folder(places->draft, error)
-               : !resume(job, places->draft, error)) {
+    if (is_new ? !make_draft(places, error) : !resume(job, places->draft, error)) {
         return false;
     }
     g_autoptr(RunWriter) writer = run_writer_open(places->draft, error);
@@ -134,10 +143,16 @@ static bool record(const Runner *runner, RunJob *job, const Places *places, Feed
         describe_run(writer, options, runner);
     }
     g_autoptr(Baseline) baseline = options->affected ? baseline_apply(places->last, job) : NULL;
-    bool ok = run_writer_commit(writer, error) && run_tests(runner, job, feedback, error);
+    bool ok = run_writer_commit(writer, error) && remove_tree(places->starting, error) &&
+              run_tests(runner, job, feedback, error);
     RecorderTotals totals = recorder_totals(recorder);
     *summary = (RunSummary){.ran = totals.recorded, .failed = totals.failed};
     if (!ok) {
+        /* A full disk is the cause, whatever else seemed to go wrong. */
+        if (!recorder_check_disk(recorder, NULL)) {
+            g_clear_error(error);
+            recorder_check_disk(recorder, error);
+        }
         if (totals.recorded == 0) {
             remove_tree(places->draft, NULL);
         }

@@ -352,7 +352,8 @@ bool run_writer_commit(RunWriter *self, GError **error) {
 bool run_writer_finish(RunWriter *self, GError **error) {
     run_writer_set_property(self, "finished", "yes");
     step(self, COMMIT);
-    execute_script(self, "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = DELETE;");
+    /* A journal on disk, if a kill left it, would bar every reader. */
+    execute_script(self, "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = MEMORY;");
     close_database(self);
     g_autofree char *index =
         g_strconcat(self->path, "-shm", NULL); /* left by a reader of the unfinished run */

@@ -1,4 +1,4 @@
-"""What goes wrong around a run: kills, stray processes, floods of output, closed pipes and odd paths."""
+"""What goes wrong around a run: kills, stray processes, floods of output and closed pipes."""
 
 import os
 import signal
@@ -71,3 +71,16 @@ def test_a_closed_pipe_does_not_cost_the_run(faultline, tmp_path):
     os.close(writer)
     assert done.returncode == -signal.SIGPIPE
     assert verdicts(tmp_path / LAST) == {"test_it.T.test_it": "failed"}
+
+
+def test_resume_starts_afresh_after_a_kill_at_the_very_start(faultline, tmp_path):
+    write_suite(tmp_path, "pass")
+    write_files(tmp_path, {".faultline/unfinished/run.sqlite": "", ".faultline/unfinished/starting": ""})
+    assert "starting from the first test" in faultline("run", "--resume", *COMMAND).stderr
+
+
+def test_the_draft_of_a_killed_import_is_cleared_away(faultline, tmp_path):
+    inputs = {"a.info": "TN:t\nSF:a.c\nDA:1,1\nend_of_record", "a.csv": "test,outcome\nt,fail"}
+    write_files(tmp_path, {**inputs, "out/.faultline-draft-killed/run.sqlite": "", "out/draft-notes": ""})
+    faultline("import", *inputs, "-o", "out")
+    assert sorted(os.listdir(tmp_path / "out")) == ["draft-notes", "run.sqlite"]
