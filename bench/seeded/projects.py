@@ -63,24 +63,19 @@ def java(fetch: Callable[[str, Path], None], package: str, jars: list[str], with
     path = "target/classes:target/test-classes:src/main/java:src/main/resources:lib/*"
     command = ["java", *QUICK_JVM, "-Dfile.encoding=UTF-8", "-cp", path]
     command += ["org.junit.platform.console.ConsoleLauncher", "execute", "--details=none"]
-    command += ["--scan-classpath=target/test-classes", "--exclude-methodname=.*#testRandom.*"]
+    command += [
+        "--scan-classpath=target/test-classes",
+        "--exclude-methodname=.*#test(Random|Baidu|OverflowClone).*",
+    ]
     run = ["--build", f"{build} && touch target/stamp", "--", *command]
     return Project("java", fetch, package, run, [f"src/test/**/{name}" for name in without], {}, jars, module)
 
 
+PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-p", "no:cacheprovider", "-o", "pythonpath=. src"]
+
+
 def python(requirement: str, *arguments: str) -> Project:
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "--tb=no",
-        "-p",
-        "no:cacheprovider",
-        "-o",
-        "pythonpath=. src",
-    ]
-    return Project("python", from_pypi, requirement, ["--", *command, *arguments])
+    return Project("python", from_pypi, requirement, ["--", *PYTEST, *arguments])
 
 
 def c(package: str, **cmake: str) -> Project:

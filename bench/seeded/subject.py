@@ -18,6 +18,9 @@ from seeded.mutations import Mutant
 
 TEST_SECONDS = 5
 
+# json-c's tests would take seconds each under Valgrind, wherever that is installed.
+ENVIRONMENT = {**os.environ, "USE_VALGRIND": "0"}
+
 # A mutant of code like this could delete the wrong file or call the wrong host.
 HAZARD = re.compile(
     r"rmtree|unlink|os\.remove|\bremove ?\((path|file)|\.delete\(\)|[Ss]ocket|openConnection|\bkill\("
@@ -78,7 +81,7 @@ class Subject:
         ]
         command = ["timeout", f"{self.allowance:.0f}", str(self.program), "run", *options, *self.arguments]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, errors="replace",
-                              check=True, preexec_fn=limit_resources)  # fmt: skip
+                              check=True, preexec_fn=limit_resources, env=ENVIRONMENT)  # fmt: skip
         verdicts = [verdict for _, verdict in self.query("SELECT name, verdict FROM tests WHERE verdict < 4")]
         suspects = {row["element"] for row in DictReader(done.stdout.splitlines()) if float(row["score"]) > 0}
         return Outcome(sum(verdict > 0 for verdict in verdicts), len(verdicts), suspects)

@@ -7,24 +7,30 @@
 static bool train_ranker(Invocation *call, GError **error) {
     g_autofree char *path = NULL;
     g_autofree char *folder = NULL;
+    g_auto(GStrv) real = NULL;
     int folds = 0;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Train on every case and save the model here",
          "FILE"},
+        {"real", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &real,
+         "A further set, whose bugs are real and not seeded", "SET"},
         {"held-out", 0, 0, G_OPTION_ARG_FILENAME, &folder,
          "Save here, as PROJECT.model, the model that never saw each project", "DIR"},
         {"folds", 0, 0, G_OPTION_ARG_INT, &folds, "Leave the projects out in N groups, not one by one", "N"},
         {0},
     };
     invocation_add_options(call, entries);
-    if (!invocation_parse(call, 1, SIZE_MAX, error) || (path && !model_check_destination(path, error)) ||
+    if (!invocation_parse(call, 0, SIZE_MAX, error) || (path && !model_check_destination(path, error)) ||
         (folder && !make_folder(folder, error))) {
         return false;
+    }
+    if (!real && !*call->operands) {
+        return fail(error, "name a folder of cases, each with a run and its faults.csv");
     }
     if (folds < 0 || folds == 1) {
         return fail(error, "--folds takes a number from 2 up, not %d", folds);
     }
-    g_autoptr(Casebook) casebook = casebook_load(call->operands, call->feedback, error);
+    g_autoptr(Casebook) casebook = casebook_load(call->operands, real, call->feedback, error);
     if (!casebook) {
         return false;
     }
@@ -50,7 +56,7 @@ const Command train_ranker_command = {
     .name = "train-ranker",
     .operands = "SET...",
     .summary = "Learn the ranking model from runs with known faults, and measure it",
-    .examples = "faultline train-ranker cases/c cases/java -o ranking.model\n"
+    .examples = "faultline train-ranker cases/c cases/java --real cases/fixes -o ranking.model\n"
                 "faultline train-ranker cases/* --held-out models",
     .formats = FORMATS_USUAL,
     .run = train_ranker,

@@ -20,6 +20,7 @@ typedef struct {
 struct Casebook {
     GPtrArray *sets, *projects; /* names */
     GArray *cases;
+    guint real_sets; /* they come first */
 };
 
 static void case_clear(void *pointer) {
@@ -93,18 +94,22 @@ static void weigh_cases(Casebook *self) {
     for (guint i = 0; i < self->cases->len; i++) {
         Case *entry = &g_array_index(self->cases, Case, i);
         entry->example->weight = pow(20 / sizes[entry->project], knob("PROJPOW", 0.3));
-        g_autofree char *key = g_strdelimit(g_strconcat("W_", self->sets->pdata[entry->set], NULL), "-", '_');
-        entry->example->weight *= getenv(key) ? atof(getenv(key)) : 1; // knob
+        entry->example->is_real = entry->set < self->real_sets;
     }
 }
 
-Casebook *casebook_load(char *const *folders, Feedback *feedback, GError **error) {
+Casebook *casebook_load(char *const *seeded, char *const *real, Feedback *feedback, GError **error) {
     g_autoptr(Casebook) self = g_new(Casebook, 1);
     *self = (Casebook){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
                        g_array_new(false, false, sizeof(Case))};
     g_array_set_clear_func(self->cases, case_clear);
-    for (; *folders; folders++) {
-        if (!list_set(self, *folders, error)) {
+    for (; real && *real; real++, self->real_sets++) {
+        if (!list_set(self, *real, error)) {
+            return NULL;
+        }
+    }
+    for (; *seeded; seeded++) {
+        if (!list_set(self, *seeded, error)) {
             return NULL;
         }
     }

@@ -6,9 +6,9 @@
 
 typedef struct Casebook Casebook;
 
-/* Each of `folders`, which ends in NULL, is a set: it has a folder per case, with a run and its faults.csv.
- * A case's project is its folder's name up to the first '-'. */
-Casebook *casebook_load(char *const *folders, Feedback *feedback, GError **error);
+/* Each folder of the two lists, which end in NULL, is a set: it has a folder per case, with a run and its
+ * faults.csv. A case's project is its folder's name up to the first '-'. `real` may be NULL. */
+Casebook *casebook_load(char *const *seeded, char *const *real, Feedback *feedback, GError **error);
 void casebook_free(Casebook *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Casebook, casebook_free)
 

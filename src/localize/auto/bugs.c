@@ -8,6 +8,7 @@
 #include "base/knob.h"
 #include "base/words.h"
 #include "learn/order.h"
+#include "localize/auto/views.h"
 #include "localize/contrast.h"
 #include "localize/probable_bug.h"
 
@@ -15,11 +16,13 @@ enum { MAX_SUSPECTS = 5 };
 
 typedef struct {
     uint64_t *tests;      /* bits of the failing sample */
+    float *claims;        /* per element: the part of its suspicion that comes from these tests */
     float *probabilities; /* per element */
 } Group;
 
 static void group_clear(void *pointer) {
     g_free(((Group *)pointer)->tests);
+    g_free(((Group *)pointer)->claims);
     g_free(((Group *)pointer)->probabilities);
 }
 
@@ -35,8 +38,8 @@ static void weigh(const Analysis *analysis, const double *scores, Group *group) 
         const uint64_t *column = columns_element(columns, i);
         double met = scores[i] ? (double)bits_count_common(column, group->tests, columns->failing_words) : 0;
         if (met) {
-            double own = met / (double)bits_count(column, columns->failing_words);
-            total += weights[i] = scores[i] * pow(met / size, knob("BRECALL", 8)) * pow(own, knob("BOWN", 1));
+
+            total += weights[i] = scores[i] * pow(met / size, knob("BRECALL", 8)) * group->claims[i];
         }
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -72,6 +75,9 @@ static bool merge_closest(const Analysis *analysis, const double *scores, GArray
         for (size_t i = 0; i < analysis->columns->failing_words; i++) {
             group->tests[i] |= g_array_index(groups, Group, dropped).tests[i];
         }
+        for (uint32_t i = 0; i < analysis->causes->element_count; i++) {
+            group->claims[i] += g_array_index(groups, Group, dropped).claims[i];
+        }
         weigh(analysis, scores, group);
         g_array_remove_index(groups, dropped);
     }
@@ -82,14 +88,30 @@ static GArray *group_failures(const Analysis *analysis, const double *scores) {
     size_t words = analysis->columns->failing_words;
     GArray *groups = g_array_new(false, false, sizeof(Group));
     g_array_set_clear_func(groups, group_clear);
+    uint32_t count = analysis->causes->element_count;
+    g_autofree float *all_claims = g_new0(float, count);
     for (uint32_t k = 0; k < analysis->inference->count; k++) {
-        const uint64_t *tests = analysis->inference->faults[k].tests;
-        if (bits_count(tests, words)) {
-            Group group = {g_memdup2(tests, words * sizeof *tests),
-                           g_new(float, analysis->evidence->spectrum->element_count)};
-            weigh(analysis, scores, &group);
-            g_array_append_val(groups, group);
+        const Fault *fault = &analysis->inference->faults[k];
+        if (bits_count(fault->tests, words) == 0) {
+            continue;
         }
+        Group group = {g_memdup2(fault->tests, words * sizeof(uint64_t)), g_new0(float, count),
+                       g_new(float, count)};
+        for (View view = 0; view < VIEWS_PER_FAULT; view++) {
+            view_add(view, analysis->causes, fault, view_weight(view), group.claims);
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            group.claims[i] += 1e-9F;
+            all_claims[i] += group.claims[i];
+        }
+        g_array_append_val(groups, group);
+    }
+    for (guint g = 0; g < groups->len; g++) {
+        Group *group = &g_array_index(groups, Group, g);
+        for (uint32_t i = 0; i < count; i++) {
+            group->claims[i] /= all_claims[i];
+        }
+        weigh(analysis, scores, group);
     }
     while (merge_closest(analysis, scores, groups)) {
     }

@@ -72,6 +72,7 @@ Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns
         .bits = g_array_new(false, false, sizeof(uint64_t)),
         .words = columns->failing_words,
         .failing_count = columns->failing_count,
+        .element_count = spectrum->element_count,
         .own = g_new(uint32_t, spectrum->element_count),
         .exits = g_array_new(false, false, sizeof(Exit)),
     };
@@ -94,7 +95,7 @@ Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns
     double total = 0;
     for (guint i = 0; i < self->causes->len; i++) {
         Cause *cause = causes_at(self, i);
-        total += cause->prior = pow(cause->lines + knob("EXITW", 0.3) * cause->exits, knob("PRIORPOW", 0.7));
+        total += cause->prior = pow(cause_size(cause), knob("PRIORPOW", 0.7));
     }
     for (guint i = 0; i < self->causes->len; i++) {
         causes_at(self, i)->prior /= total;

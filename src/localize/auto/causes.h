@@ -2,6 +2,7 @@
  * failing tests, and equally many passing ones, meet cannot be told apart and are one cause. */
 #pragma once
 
+#include "base/knob.h"
 #include "localize/auto/layout.h"
 #include "spectrum/tally.h"
 
@@ -13,6 +14,14 @@ typedef struct {
     uint32_t exits; /* how many Exits lead to it */
 } Cause;
 
+/* How likely a decision is to be at fault for one of its ways out, next to a line for being run. */
+#define EXIT_WEIGHT knob("EXITW", 0.3)
+
+/* How many lines' worth of suspects stand behind it. */
+static inline double cause_size(const Cause *self) {
+    return self->lines + EXIT_WEIGHT * self->exits;
+}
+
 /* One way out of a decision. */
 typedef struct {
     uint32_t element;
@@ -23,7 +32,7 @@ typedef struct {
     GArray *causes; /* Cause */
     GArray *bits;   /* `words` of uint64_t per cause: the failing tests of the Columns that meet it */
     size_t words;
-    uint32_t failing_count;
+    uint32_t failing_count, element_count;
     uint32_t *own; /* per element: the cause that is running it, or NO_INDEX */
     GArray *exits; /* Exit */
 } Causes;

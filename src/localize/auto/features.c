@@ -10,7 +10,7 @@ Analysis *analysis_new(const Evidence *evidence) {
     self->columns = columns_new(evidence->spectrum);
     self->layout = layout_new(evidence->spectrum, self->columns);
     self->causes = causes_new(evidence->spectrum, evidence->tallies, self->columns, self->layout);
-    self->inference = inference_new(self->causes, 0, self->causes->words);
+    self->inference = inference_new(self->causes);
     return self;
 }
 
@@ -43,6 +43,7 @@ RankerFeatures *ranker_features_new(const Analysis *analysis) {
     add_inference_features(self);
     add_layout_features(self);
     add_name_features(self);
+    add_text_features(self);
     add_execution_features(self);
     add_statement_features(self);
     return self;
@@ -85,15 +86,15 @@ float *feature_add(RankerFeatures *self, const char *name, float initial) {
     return column;
 }
 
-static float *add_derived(RankerFeatures *self, const char *name, const char *ending) {
+float *feature_add_derived(RankerFeatures *self, const char *name, const char *ending) {
     g_autofree char *derived = g_strconcat(name, ending, NULL);
     return feature_add(self, derived, NAN);
 }
 
 void feature_add_rank(RankerFeatures *self, const char *name, const float *values) {
-    float *column = add_derived(self, name, "_rank");
-    g_autofree float *ranks = order_ranks(values, self->count);
-    for (uint32_t row = 0; row < self->count; row++) {
+    float *column = feature_add_derived(self, name, "_rank");
+    g_autofree float *ranks = values ? order_ranks(values, self->count) : NULL;
+    for (uint32_t row = 0; ranks && row < self->count; row++) {
         column[row] = logf((float)self->count + 1 - ranks[row]);
     }
 }
@@ -109,8 +110,8 @@ void feature_add_context(RankerFeatures *self, const char *name, const float *va
         files[position->file] = fmaxf(files[position->file], values[row]);
         largest = fmaxf(largest, values[row]);
     }
-    float *by_routine = add_derived(self, name, "_routine");
-    float *by_file = add_derived(self, name, "_file");
+    float *by_routine = feature_add_derived(self, name, "_routine");
+    float *by_file = feature_add_derived(self, name, "_file");
     for (uint32_t row = 0; largest > 0 && row < self->count; row++) {
         const Position *position = &layout->positions[self->elements[row]];
         by_routine[row] = routines[position->routine] / largest;

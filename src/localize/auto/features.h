@@ -27,6 +27,7 @@ typedef struct {
     uint32_t count;
     GPtrArray *names;   /* ends in NULL */
     GPtrArray *columns; /* a float per row */
+    bool has_source;    /* the text of some row was found */
 } RankerFeatures;
 
 /* The columns are the same, and in the same order, for every run. */
@@ -38,7 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankerFeatures, ranker_features_free)
 Matrix *ranker_features_matrix(const RankerFeatures *self, size_t first_row, size_t row_count,
                                const uint32_t *columns, size_t count);
 
-/* The column that the trees' sum is added to. */
+/* The mixture of the views, and its logarithm, to which the trees' sum is added. */
+#define FEATURE_BELIEF "belief"
 #define FEATURE_PRIOR "prior"
 
 /* The column of that name, which must have been added. */
@@ -47,7 +49,11 @@ const float *feature_column(const RankerFeatures *self, const char *name);
 /* For the families of features, a file each. A new column is filled with `initial`. */
 float *feature_add(RankerFeatures *self, const char *name, float initial);
 
-/* Adds NAME_rank: the logarithm of the reading that ranking by `values` would cost, ties counting half. */
+/* Adds a column of NaN whose name is `name` and `ending`. */
+float *feature_add_derived(RankerFeatures *self, const char *name, const char *ending);
+
+/* Adds NAME_rank: the logarithm of the reading that ranking by `values` would cost, ties counting half.
+ * It is unknown where `values` is NULL. */
 void feature_add_rank(RankerFeatures *self, const char *name, const float *values);
 
 /* Adds NAME_routine and NAME_file: the largest of `values` there, as a share of the largest of all. */
@@ -57,5 +63,6 @@ void add_tally_features(RankerFeatures *self);
 void add_inference_features(RankerFeatures *self);
 void add_layout_features(RankerFeatures *self);
 void add_name_features(RankerFeatures *self);
+void add_text_features(RankerFeatures *self);
 void add_execution_features(RankerFeatures *self);
 void add_statement_features(RankerFeatures *self);

@@ -13,8 +13,7 @@ enum { MAX_LEVELS = 16, SWEEPS = 2, RATE_STEPS = 6, NEWTON_STEPS = 5 };
 typedef struct {
     const Causes *causes;
     Inference *result;
-    size_t first_word, words, tests;
-    double passing_scale;
+    size_t words, tests;
     double leak; /* the chance of failing with no cause */
 } Search;
 
@@ -25,13 +24,9 @@ typedef struct {
     uint64_t *members;
 } Levels;
 
-static const uint64_t *bits_of(const Search *search, uint32_t cause) {
-    return causes_bits(search->causes, cause) + search->first_word;
-}
-
 /* Half a passing test keeps a rate below certainty. */
 static double passed_of(const Search *search, uint32_t cause) {
-    return search->passing_scale * causes_at(search->causes, cause)->passed + knob("PSEUDO", 0.5);
+    return causes_at(search->causes, cause)->passed + knob("PSEUDO", 0.5);
 }
 
 /* Each failing test's chance of passing under all faults but `left_out`. */
@@ -43,7 +38,7 @@ static double *survival_without(const Search *search, uint32_t left_out) {
     for (uint32_t k = 0; k < search->result->count; k++) {
         const Fault *fault = &search->result->faults[k];
         for (size_t i = 0; k != left_out && i < search->words; i++) {
-            for (uint64_t word = bits_of(search, fault->cause)[i]; word; word &= word - 1) {
+            for (uint64_t word = causes_bits(search->causes, fault->cause)[i]; word; word &= word - 1) {
                 survival[64 * i + __builtin_ctzll(word)] *= 1 - fault->failure_rate;
             }
         }
@@ -82,7 +77,7 @@ static double best_gain(const Search *search, const Levels *levels, uint32_t cau
     double slope_at_zero = 0;
     double passed = passed_of(search, cause);
     for (uint32_t level = 0; level < levels->count; level++) {
-        counts[used] = (double)bits_count_common(bits_of(search, cause),
+        counts[used] = (double)bits_count_common(causes_bits(search->causes, cause),
                                                  levels->members + level * search->words, search->words);
         odds[used] = levels->odds[level];
         failed += counts[used];
@@ -156,7 +151,7 @@ static void settle_rates(Search *search) {
             double met = passed_of(search, fault->cause);
             double fired = 0;
             for (size_t i = 0; i < search->words; i++) {
-                for (uint64_t word = bits_of(search, fault->cause)[i]; word; word &= word - 1) {
+                for (uint64_t word = causes_bits(search->causes, fault->cause)[i]; word; word &= word - 1) {
                     fired += fault->failure_rate / (1 - survival[64 * i + __builtin_ctzll(word)]);
                     met++;
                 }
@@ -175,7 +170,7 @@ static void assign_tests(const Search *search) {
     for (size_t test = 0; test < search->tests; test++) {
         Fault *likeliest = NULL;
         for (Fault *fault = result->faults; fault < result->faults + result->count; fault++) {
-            if (bits_test(bits_of(search, fault->cause), test) &&
+            if (bits_test(causes_bits(search->causes, fault->cause), test) &&
                 (!likeliest || fault->failure_rate > likeliest->failure_rate)) {
                 likeliest = fault;
             }
@@ -186,16 +181,14 @@ static void assign_tests(const Search *search) {
     }
 }
 
-Inference *inference_new(const Causes *causes, size_t first_word, size_t word_count) {
-    size_t tests = MIN(64 * word_count, causes->failing_count - 64 * first_word);
+Inference *inference_new(const Causes *causes) {
+    size_t tests = causes->failing_count;
     double most_passed = 0;
     for (guint i = 0; i < causes->causes->len; i++) {
         most_passed = fmax(most_passed, causes_at(causes, i)->passed);
     }
-    Search search = {
-        causes, g_new0(Inference, 1), first_word, word_count, tests, (double)tests / causes->failing_count};
-    search.leak =
-        knob("LEAK", 1e-2) * (double)tests / ((double)tests + search.passing_scale * most_passed + 1);
+    Search search = {causes, g_new0(Inference, 1), causes->words, tests};
+    search.leak = knob("LEAK", 1e-2) * (double)tests / ((double)tests + most_passed + 1);
     Inference *self = search.result;
     for (int sweep = 0; sweep < knob("SWEEPS", SWEEPS); sweep++) {
         while (self->count < knob("MAXF", INFERENCE_MAX_FAULTS) && choose(&search, self->count)) {

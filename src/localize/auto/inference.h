@@ -12,8 +12,7 @@ typedef struct {
     double failures; /* how many of the failing tests it accounts for, shared ones in part */
     /* Per cause: the log-likelihood that it would add in this fault's place, the others being as they are. */
     float *gains;
-    uint64_t
-        *tests; /* the failing tests that it is the likeliest reason for, as bits of the sample explained */
+    uint64_t *tests; /* the failing tests that it is the likeliest reason for, as bits */
 } Fault;
 
 typedef struct {
@@ -21,7 +20,6 @@ typedef struct {
     uint32_t count;
 } Inference;
 
-/* Explains the failing tests in `word_count` words from `first_word`, which are a random sample of all. */
-Inference *inference_new(const Causes *causes, size_t first_word, size_t word_count);
+Inference *inference_new(const Causes *causes);
 void inference_free(Inference *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inference, inference_free)

@@ -29,17 +29,12 @@ static void add_blocks(RankerFeatures *self) {
 
 static void add_neighbour(RankerFeatures *self, const char *name, size_t offset) {
     const Evidence *evidence = self->analysis->evidence;
-    g_autofree char *failed_name = g_strconcat(name, "_failed", NULL);
-    g_autofree char *shift_name = g_strconcat(name, "_shift", NULL);
-    g_autofree char *gap_name = g_strconcat(name, "_gap", NULL);
-    g_autofree char *passed_name = g_strconcat(name, "_passed", NULL);
-    g_autofree char *flat_name = g_strconcat(name, "_flat", NULL);
-    float *failed = feature_add(self, failed_name, NAN);
-    float *passed = feature_add(self, passed_name, NAN);
-    float *shift = feature_add(self, shift_name, NAN);
-    float *gap = feature_add(self, gap_name, NAN);
-    float *flat = feature_add(self, flat_name, NAN);
-    const float *flat_rank = feature_column(self, "flat_rank");
+    float *failed = feature_add_derived(self, name, "_failed");
+    float *passed = feature_add_derived(self, name, "_passed");
+    float *shift = feature_add_derived(self, name, "_shift");
+    float *gap = feature_add_derived(self, name, "_gap");
+    float *rank = feature_add_derived(self, name, "_rank");
+    const float *belief_rank = feature_column(self, FEATURE_BELIEF "_rank");
     for (uint32_t row = 0; row < self->count; row++) {
         uint32_t element = self->elements[row];
         uint32_t other = G_STRUCT_MEMBER(uint32_t, &self->analysis->layout->positions[element], offset);
@@ -54,7 +49,7 @@ static void add_neighbour(RankerFeatures *self, const char *name, size_t offset)
                      (float)(here.failed + here.passed) / (float)here.failed;
         gap[row] = fabsf((float)evidence->spectrum->elements[other].line -
                          (float)evidence->spectrum->elements[element].line);
-        flat[row] = self->rows[other] == NO_INDEX ? NAN : flat_rank[self->rows[other]];
+        rank[row] = self->rows[other] == NO_INDEX ? NAN : belief_rank[self->rows[other]];
     }
 }
 
@@ -127,6 +122,36 @@ static void add_decisions(RankerFeatures *self) {
     }
 }
 
+/* A wrong value shows where it is next tested, so belief flows back from later lines and up from inner ones.
+ */
+static void add_flow(RankerFeatures *self) {
+    static const float fading = 0.75F;
+    const Position *positions = self->analysis->layout->positions;
+    const float *belief = feature_column(self, FEATURE_BELIEF);
+    float *later = feature_add(self, "belief_later", 0);
+    float *earlier = feature_add(self, "belief_earlier", 0);
+    float *inner = feature_add(self, "belief_inner", 0);
+    for (uint32_t row = self->count; row-- > 1;) {
+        const Position *position = &positions[self->elements[row]];
+        if (position->routine == positions[self->elements[row - 1]].routine) {
+            later[row - 1] = fmaxf(belief[row], fading * later[row]);
+        }
+        if (position->controller != NO_INDEX && self->rows[position->controller] != NO_INDEX) {
+            inner[self->rows[position->controller]] += belief[row] + inner[row];
+        }
+    }
+    for (uint32_t row = 1; row < self->count; row++) {
+        if (positions[self->elements[row]].routine == positions[self->elements[row - 1]].routine) {
+            earlier[row] = fmaxf(belief[row - 1], fading * earlier[row - 1]);
+        }
+    }
+    for (uint32_t row = 0; row < self->count; row++) {
+        later[row] /= belief[row];
+        earlier[row] /= belief[row];
+        inner[row] /= belief[row];
+    }
+}
+
 void add_layout_features(RankerFeatures *self) {
     add_blocks(self);
     add_neighbour(self, "next", offsetof(Position, next));
@@ -134,4 +159,5 @@ void add_layout_features(RankerFeatures *self) {
     add_neighbour(self, "controller", offsetof(Position, controller));
     add_routines(self);
     add_decisions(self);
+    add_flow(self);
 }

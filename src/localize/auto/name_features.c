@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "localize/auto/features.h"
+#include "localize/auto/naming.h"
 #include "localize/auto/vocabulary.h"
 
 enum { FAILURES_READ = 64 };
@@ -13,44 +14,9 @@ typedef struct {
     GArray *message;
 } TestWords;
 
-/* The length of the suite in "pkg.Suite#title", "tests/suite.py::Class::title[1]" or "Suite.Title/3". */
-static size_t suite_length(const char *name) {
-    size_t length = strcspn(name, "[(");
-    const char *cut = g_strstr_len(name, (gssize)length, "::");
-    cut = cut ? cut : memchr(name, '#', length);
-    cut = cut ? cut : memrchr(name, '.', length);
-    return cut ? (size_t)(cut - name) : 0;
-}
-
-/* The words of the last part of a path or a qualified name. */
-static GArray *base_words(const char *name, size_t length) {
-    const char *slash = memrchr(name, '/', length);
-    const char *start = slash ? slash + 1 : name;
-    const char *end = name + length;
-    const char *dot = memrchr(start, '.', (size_t)(end - start));
-    if (dot && g_ascii_islower(dot[1]) && end - dot <= 5) {
-        end = dot;
-    } else if (dot) {
-        start = dot + 1;
-    }
-    return vocabulary_of(start, end - start);
-}
-
 static TestWords test_words(const Test *test) {
-    size_t length = suite_length(test->name);
-    const char *title = test->name + length;
-    return (TestWords){base_words(test->name, length), vocabulary_of(title, (gssize)strcspn(title, "[(")),
+    return (TestWords){base_words(test->name, suite_length(test->name)), title_words(test->name),
                        vocabulary_of(test->message ? test->message : "", -1)};
-}
-
-/* The bare name in "Class.method(int)" or "ns::Class::method". */
-static char *bare_function(const char *function) {
-    size_t end = strcspn(function, "(");
-    size_t start = end;
-    while (start && !strchr(".:", function[start - 1])) {
-        start--;
-    }
-    return g_strndup(function + start, end - start);
 }
 
 static float overlap(const GArray *a, const GArray *b) {
@@ -66,7 +32,7 @@ enum { SUITE_FILE, TITLE_FILE, TITLE_FUNCTION, FUNCTION_NAMED, SUITE_FUNCTION, M
 
 static void match_routine(const Element *element, const TestWords *tests, size_t test_count,
                           float (*best)[MATCHES]) {
-    g_autofree char *bare = element->function ? bare_function(element->function) : g_strdup("");
+    g_autofree char *bare = bare_function(element->function);
     g_autoptr(GArray) function = vocabulary_of(bare, -1);
     g_autoptr(GArray) file =
         element->file ? base_words(element->file, strlen(element->file)) : vocabulary_of("", 0);
@@ -88,8 +54,6 @@ static void add_matches(RankerFeatures *self, const TestWords *tests, size_t tes
     for (int m = 0; m < MATCHES; m++) {
         columns[m] = feature_add(self, names[m], NAN);
     }
-    float *title_line = feature_add(self, "title_line", NAN);
-    float *message_line = feature_add(self, "message_line", NAN);
     float matches[FAILURES_READ][MATCHES];
     uint32_t routine = NO_INDEX;
     for (uint32_t row = 0; row < self->count; row++) {
@@ -99,16 +63,10 @@ static void add_matches(RankerFeatures *self, const TestWords *tests, size_t tes
             routine = analysis->layout->positions[index].routine;
             match_routine(element, tests, test_count, matches);
         }
-        const char *code = sources_line(analysis->evidence->sources, element);
-        g_autoptr(GArray) line = code ? vocabulary_of(code, -1) : NULL;
         for (uint64_t runs = columns_element(analysis->columns, index)[0]; runs; runs &= runs - 1) {
             int test = __builtin_ctzll(runs);
             for (int m = 0; m < MATCHES; m++) {
                 columns[m][row] = fmaxf(columns[m][row], matches[test][m]);
-            }
-            if (line) {
-                title_line[row] = fmaxf(title_line[row], share_named(tests[test].title, line));
-                message_line[row] = fmaxf(message_line[row], share_named(line, tests[test].message));
             }
         }
     }
@@ -128,18 +86,22 @@ static void add_matches(RankerFeatures *self, const TestWords *tests, size_t tes
 static void add_function_kinds(RankerFeatures *self) {
     float *constructor = feature_add(self, "in_constructor", NAN);
     float *accessor = feature_add(self, "in_accessor", NAN);
+    float *printer = feature_add(self, "in_printer", NAN);
     const char *last = NULL;
     for (uint32_t row = 0; row < self->count; row++) {
         const Element *element = &self->analysis->evidence->spectrum->elements[self->elements[row]];
         if (element->function && element->function == last) {
             constructor[row] = constructor[row - 1];
             accessor[row] = accessor[row - 1];
+            printer[row] = printer[row - 1];
         } else if (element->function) {
             g_autofree char *bare = bare_function(element->function);
             bool is_java = element->file && g_str_has_suffix(element->file, ".java");
             constructor[row] =
                 bare[0] == '<' || g_str_equal(bare, "__init__") || (is_java && g_ascii_isupper(bare[0]));
             accessor[row] = g_str_has_prefix(bare, "get") || g_str_has_prefix(bare, "set");
+            /* A failed assertion prints its objects, so failing tests alone run these. */
+            printer[row] = g_strv_contains((const char *[]){"__repr__", "__str__", "toString", NULL}, bare);
         }
         last = element->function;
     }

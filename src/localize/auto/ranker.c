@@ -7,7 +7,7 @@
 #include "learn/model_file.h"
 #include "learn/order.h"
 #include "localize/auto/bugs.h"
-#include "localize/auto/features.h"
+#include "localize/auto/panel.h"
 
 EMBEDDED_DECLARE(ranker_model);
 
@@ -41,7 +41,9 @@ static bool predict(const RankerFeatures *features, double *scores, GError **err
         path ? model_load(path, RANKER_PURPOSE, error)
              : model_decode(EMBEDDED(ranker_model), EMBEDDED_SIZE(ranker_model), RANKER_PURPOSE, name, error);
     g_autofree uint32_t *columns =
-        model ? model_match_features(model, (const char *const *)features->names->pdata, name, error) : NULL;
+        model && panel_check(model, name, error)
+            ? model_match_features(model, (const char *const *)features->names->pdata, name, error)
+            : NULL;
     if (!columns) {
         return false;
     }
@@ -49,7 +51,7 @@ static bool predict(const RankerFeatures *features, double *scores, GError **err
     for (size_t first = 0; first < features->count; first += ROWS_AT_ONCE) {
         g_autoptr(Matrix) rows =
             ranker_features_matrix(features, first, ROWS_AT_ONCE, columns, g_strv_length(model->features));
-        g_autoptr(Matrix) corrections = model_predict(model, rows);
+        g_autoptr(Matrix) corrections = panel_predict(model, rows, panel_is_bare(features));
         for (size_t row = 0; row < rows->rows; row++) {
             double log_odds = prior[first + row] + matrix_row(corrections, row)[0];
             scores[features->elements[first + row]] = exp(fmax(fmin(log_odds, 200), -200));

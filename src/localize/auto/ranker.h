@@ -3,8 +3,6 @@
 
 #include "localize/evidence.h"
 
-#define RANKER_PURPOSE "ranking"
-
 /* Fills `scores`, which sum to 1, and appends a ProbableBug for each cause of failure to `bugs` unless that
  * is NULL. Fails where the model is not of this release's features. */
 bool ranker_diagnose(const Evidence *evidence, double *scores, GArray *bugs, GError **error);

@@ -80,6 +80,76 @@ static Trait trait_of(const char *at, size_t length) {
     return *at == '"' || *at == '\'' ? STRINGS : TRAITS;
 }
 
+enum { NAME_BUCKETS = 1 << 14, MAX_NAMES = 12 };
+
+typedef struct {
+    float traits[TRAITS + 1];
+    float tokens;
+    uint16_t names[MAX_NAMES]; /* the hashes of the variables and functions that it mentions */
+    uint8_t name_count;
+    uint8_t assigned; /* one more than the place in `names` of what it assigns to, or 0 */
+} Statement;
+
+static void note_name(Statement *statement, const char *at, size_t length) {
+    uint16_t hash = 0;
+    for (size_t i = 0; i < length; i++) {
+        hash = (uint16_t)((hash * 31 + (unsigned char)at[i]) % NAME_BUCKETS);
+    }
+    for (uint8_t i = 0; i < statement->name_count; i++) {
+        if (statement->names[i] == hash) {
+            return;
+        }
+    }
+    if (statement->name_count < MAX_NAMES) {
+        statement->names[statement->name_count++] = hash;
+    }
+}
+
+static bool opens_comment(const char *at) {
+    return *at == '#' || (at[0] == '/' && (at[1] == '/' || at[1] == '*'));
+}
+
+static Statement read_statement(const char *at) {
+    Statement statement = {0};
+    for (at += strspn(at, " \t"); *at && !opens_comment(at); at += strspn(at, " \t")) {
+        size_t length = token_length(at);
+        Trait trait = trait_of(at, length);
+        if (trait == NAMES || trait == CALLS) {
+            note_name(&statement, at, length);
+        } else if (trait == ASSIGNS && !statement.assigned) {
+            statement.assigned = statement.name_count;
+        }
+        statement.traits[trait]++;
+        statement.tokens++;
+        at += length;
+    }
+    return statement;
+}
+
+/* Shared names stand in for data flow: how much is believed of the other lines that mention what this one
+ * does. */
+static void add_shared_names(RankerFeatures *self, const Statement *statements) {
+    const float *belief = feature_column(self, FEATURE_BELIEF);
+    g_autofree double *beliefs = g_new0(double, NAME_BUCKETS);
+    g_autofree float *mentions = g_new0(float, NAME_BUCKETS);
+    for (uint32_t row = 0; row < self->count; row++) {
+        for (uint8_t i = 0; i < statements[row].name_count; i++) {
+            beliefs[statements[row].names[i]] += belief[row];
+            mentions[statements[row].names[i]]++;
+        }
+    }
+    float *mentioned = feature_add(self, "belief_in_names", NAN);
+    float *assigned = feature_add(self, "belief_in_assigned", NAN);
+    for (uint32_t row = 0; row < self->count; row++) {
+        for (uint8_t i = 0; i < statements[row].name_count; i++) {
+            uint16_t name = statements[row].names[i];
+            float others = (float)(beliefs[name] - belief[row]) / mentions[name] / belief[row];
+            mentioned[row] = fmaxf(mentioned[row], others);
+            assigned[row] = i + 1 == statements[row].assigned ? others : assigned[row];
+        }
+    }
+}
+
 void add_statement_features(RankerFeatures *self) {
     const Evidence *evidence = self->analysis->evidence;
     float *columns[TRAITS];
@@ -88,23 +158,20 @@ void add_statement_features(RankerFeatures *self) {
     }
     float *length = feature_add(self, "tokens", NAN);
     float *indented = feature_add(self, "indented", NAN);
+    g_autofree Statement *statements = g_new0(Statement, self->count);
     for (uint32_t row = 0; row < self->count; row++) {
-        const char *at = sources_line(evidence->sources, &evidence->spectrum->elements[self->elements[row]]);
-        if (!at) {
+        const char *text =
+            sources_line(evidence->sources, &evidence->spectrum->elements[self->elements[row]]);
+        if (!text) {
             continue;
         }
-        indented[row] = g_ascii_isspace(*at);
-        float counts[TRAITS + 1] = {0};
-        length[row] = 0;
-        while (*(at += strspn(at, " \t")) && *at != '#' &&
-               !(at[0] == '/' && (at[1] == '/' || at[1] == '*'))) {
-            size_t size = token_length(at);
-            counts[trait_of(at, size)]++;
-            length[row]++;
-            at += size;
-        }
+        self->has_source = true;
+        statements[row] = read_statement(text);
+        indented[row] = g_ascii_isspace(*text);
+        length[row] = statements[row].tokens;
         for (Trait trait = 0; trait < TRAITS; trait++) {
-            columns[trait][row] = counts[trait];
+            columns[trait][row] = statements[row].traits[trait];
         }
     }
+    add_shared_names(self, statements);
 }

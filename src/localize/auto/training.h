@@ -11,6 +11,8 @@ typedef struct {
     float *priors;  /* per row */
     GArray *faults; /* KnownFault, with rows in place of elements */
     double weight;  /* of the case in the loss; 1 at first */
+    bool is_real;   /* its bugs were not seeded; false at first */
+    bool is_bare, has_source;
 } RankerCase;
 
 /* Keeps `faults`, and turns their elements, which a failing test must run, into rows. */

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { STEM_LENGTH = 5, MAX_WORDS = 64 };
+enum { STEM_LENGTH = 5, MAX_WORDS = 128 };
 
 static bool contains(const GArray *stems, GQuark stem) {
     for (guint i = 0; i < stems->len; i++) {
