@@ -38,6 +38,9 @@ static bool export(Invocation *call, GError **error) {
     if (!invocation_parse(call, 0, 1, error) || !attribute_options_check(&sources, error)) {
         return false;
     }
+    if (g_strcmp0(output, "-") == 0) {
+        g_clear_pointer(&output, g_free);
+    }
     const ExportFormat *format = choose_format(name, output, error);
     g_autoptr(Spectrum) spectrum = format ? load_spectrum(call->operands[0], error) : NULL;
     if (!spectrum) {

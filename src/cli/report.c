@@ -30,7 +30,7 @@ static bool save(const char *path, const RunPage *page, GError **error) {
 }
 
 static bool write_page(Invocation *call, const char *path, const RunPage *page, GError **error) {
-    if (!path) {
+    if (!path || g_str_equal(path, "-")) {
         page_write_run(call->output.file, page);
         return true;
     }

@@ -16,6 +16,12 @@ def test_a_run_reads_back_the_same(faultline, format):
     assert len(stored(faultline)) == 3
 
 
+@pytest.mark.parametrize("command", [["export", "--format=tcm"], ["report"]])
+def test_a_dash_is_standard_output(faultline, command):
+    import_fares(faultline)
+    assert faultline(*command, "-o", "-").stdout == faultline(*command).stdout != ""
+
+
 def test_no_cell_is_a_formula(faultline):
     import_run(faultline, "a.c", "", {"=A1,@b,-1": ([1], "+c")})
     faultline("export", "--format=gzoltar", "-o", "out")
