@@ -67,6 +67,7 @@ bool process_start(Process *self, const ProcessSpec *spec, GError **error) {
         return false;
     }
     self->handle = open_handle(self->pid);
+    self->spares_children = spec->spares_children;
     return true;
 }
 
@@ -116,7 +117,9 @@ void process_interrupt(const Process *self) {
 
 ProcessEnd process_finish(Process *self) {
     /* Before the leader is reaped, while its id cannot belong to anyone else. It may have left its group. */
-    kill(-self->pid, SIGKILL);
+    if (!self->spares_children || !is_reapable(self)) {
+        kill(-self->pid, SIGKILL);
+    }
     kill(self->pid, SIGKILL);
     int status = 0;
     while (waitpid(self->pid, &status, 0) < 0 && errno == EINTR) {

@@ -15,6 +15,7 @@ typedef struct ProcessSpec {
     int errors;                     /* descriptor for standard error; 0: /dev/null */
     int inherited;                  /* one more descriptor, kept open under its own number; 0: none */
     int last_signal;                /* sent to the group on a time-out, a second before SIGKILL; 0: none */
+    bool spares_children;           /* what it has started lives on if it ends by itself */
 
     /* Optional: tried before posix_spawn. Returns a child of ours that leads its group, or 0 to fall back. */
     pid_t (*spawn)(const struct ProcessSpec *spec);
@@ -32,6 +33,7 @@ typedef struct {
     pid_t pid;
     int handle;
     int64_t started;
+    bool spares_children;
 } Process;
 
 /* Starts a child. Every successful call must be followed by one process_finish. */

@@ -143,6 +143,12 @@ bool store_copy_run(const char *run, const char *folder, GError **error) {
                                error);
 }
 
+static bool move_run(const char *draft, const char *folder, GError **error) {
+    g_autofree char *from = g_build_filename(draft, RUN_FILE, NULL);
+    g_autofree char *to = g_build_filename(folder, RUN_FILE, NULL);
+    return may_replace(to, error) && (rename(from, to) == 0 || fail_errno(error, to, "write"));
+}
+
 /* Writers share a lock on the folder, so whoever gets it alone finds only the drafts of killed ones. */
 static int hold_drafts(const char *home) {
     int lock = open(home, O_RDONLY | O_CLOEXEC);
@@ -169,9 +175,9 @@ char *store_write_run(const char *folder, DraftWriter write, void *data, GError 
     if (!g_mkdtemp_full(draft, 0777)) {
         fail_errno(error, home, "write");
     } else if (write(draft, data, error)) {
-        kept = !folder                                ? store_publish(store, draft, error)
-               : store_copy_run(draft, folder, error) ? g_strdup(folder)
-                                                      : NULL;
+        kept = !folder                          ? store_publish(store, draft, error)
+               : move_run(draft, folder, error) ? g_strdup(folder)
+                                                : NULL;
     }
     remove_tree(draft, NULL);
     if (lock >= 0) {

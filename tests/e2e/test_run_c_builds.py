@@ -38,3 +38,17 @@ def test_paths_from_a_cmake_build_folder_lead_into_the_project(faultline, tmp_pa
     assert verdicts(tmp_path / LAST) == {"reads": "passed"}
     faultline("clean")
     assert (tmp_path / "data/input").exists()
+
+
+def test_a_server_that_a_fixture_starts_serves_the_tests(faultline, tmp_path):
+    script = """
+        project(p NONE)
+        enable_testing()
+        add_test(starts sh -c "sleep 600 >/dev/null 2>&1 & echo $! > server")
+        add_test(uses sh -c "sleep 0.1; grep sleep /proc/$(cat server)/cmdline")
+        set_tests_properties(starts PROPERTIES FIXTURES_SETUP server)
+        set_tests_properties(uses PROPERTIES FIXTURES_REQUIRED server)
+        """
+    write_files(tmp_path, {"CMakeLists.txt": script})
+    faultline("run")
+    assert verdicts(tmp_path / LAST) == {"starts": "passed", "uses": "passed"}

@@ -138,6 +138,8 @@ static bool launch(Executor *self, const TestCase *test, bool fresh, GError **er
         test->settings->folder,          test->standard_input,
         .last_signal = STOP_SIGNAL,      .spawn = program && program->can_serve ? servers_spawn : NULL,
         .spawn_data = self->servers};
+    /* A fixture may start a server for the tests that follow. */
+    spec.spares_children = test->settings->fixtures_set_up->len > 0;
     Execution *actual = &self->actual;
     GString *output = g_string_truncate(actual->output, 0), *errors = g_string_truncate(actual->errors, 0);
     double limit = time_limit(self->build, test->settings, test->reference ? &self->reference : NULL);
