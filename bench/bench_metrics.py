@@ -29,7 +29,8 @@ def ours(*paths: Path, runs: int = 3) -> Timing:
     return measure([FAULTLINE, "metrics", "--include-generated", "--format=csv", *paths], runs)
 
 
-def ck(sources: Path) -> Timing:
+def ck(sources: Path) -> tuple[str, Timing]:
+    """CK's compiler can crash on the sources of java.lang; its time is then a lower bound, and says so."""
     folder = scratch("metrics/ck")
     if not any(folder.glob("*.jar")):
         subprocess.run(
@@ -37,9 +38,18 @@ def ck(sources: Path) -> Timing:
             cwd=folder,
             check=True,
         )
-    return measure(
-        ["java", "-jar", next(folder.glob("*.jar")), sources, "false", "0", "false", f"{folder}/"], runs=1
-    )
+    command = [
+        "java",
+        "-jar",
+        str(next(folder.glob("*.jar"))),
+        str(sources),
+        "false",
+        "0",
+        "false",
+        f"{folder}/",
+    ]
+    timing = measure(command, runs=1, statuses=(0, 1))
+    return "CK 0.7.0" + ("" if (folder / "class.csv").stat().st_size else ", until it crashes"), timing
 
 
 def bare_parse(files: list[Path]) -> Timing:
@@ -66,7 +76,7 @@ def run() -> Iterator[Comparison]:
     sources = java_base()
     whole = ours(sources)
     job = "`metrics`, java.base"
-    yield Comparison(job, whole, "CK 0.7.0", ck(sources))
+    yield Comparison(job, whole, *ck(sources))
     yield Comparison(
         job, whole, "lizard", measure([sys.executable, "-m", "lizard", sources], runs=1, statuses=(0, 1))
     )
@@ -77,4 +87,6 @@ def run() -> Iterator[Comparison]:
         cpu(bare_parse(sorted(sources.rglob("*.java")))),
     )
     modules = copies(sources / "java/util", 10)
-    yield Comparison("`metrics`, ten copies of java.util", ours(*modules), "one copy", ours(modules[0]))
+    one = ours(modules[0])
+    yield Comparison("`metrics`, java.util", one, *ck(modules[0]))
+    yield Comparison("`metrics`, ten copies of java.util", ours(*modules), "one copy", one)
