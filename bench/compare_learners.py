@@ -16,6 +16,7 @@ from harness import scratch, shared
 from imblearn.combine import SMOTEENN
 from learner_peers import levels, peers
 from sklearn.base import clone, is_classifier
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 SEEDS = 2
@@ -34,7 +35,10 @@ def compare(table: Any) -> None:
     table.to_csv(path, index=False)
     truth, split = levels(table.branch_coverage), PredefinedSplit(table.project.map(fold_of))
     print(f"{len(table)} classes, mean of {SEEDS} seeds\n\n| Learner | faultline | Peer |\n|---|---|---|")
-    for learner, peer in peers(threads=1).items():
+    for learner, peer in [
+        *peers(threads=1).items(),
+        ("boosting", HistGradientBoostingClassifier(early_stopping=False)),
+    ]:
         if not is_classifier(peer):
             continue
         ours, theirs = [], []
@@ -44,7 +48,10 @@ def compare(table: Any) -> None:
             )
             ours.append(accuracy(path, learner, f"--folds={folds}", f"--seed={seed}"))
             theirs.append((cross_val_predict(seeded, table.iloc[:, 3:], truth, cv=split) == truth).mean())
-        print(f"| {learner} | {numpy.mean(ours):.1%} | {numpy.mean(theirs):.1%} |", flush=True)
+        print(
+            f"| {learner} | {numpy.mean(ours):.1%} | {numpy.mean(theirs):.1%} {type(peer).__name__} |",
+            flush=True,
+        )
 
 
 def leak(table: Any) -> None:
