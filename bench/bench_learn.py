@@ -1,4 +1,4 @@
-"""`train` against scikit-learn and LightGBM with equal settings and threads, and `testability` against `metrics`.
+"""`train` against its peers with equal settings and threads, and `testability` against `metrics`.
 
 Each side reads the table, fits and saves the model. A peer's start-up and imports are not counted.
 """

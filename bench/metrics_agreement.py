@@ -1,4 +1,4 @@
-"""Compares `metrics` with Zakeri and Parsa's values: metrics_agreement.py SF110, a folder with one per project."""
+"""Compares `metrics` with Zakeri and Parsa's values. Its argument holds a folder for each SF110 project."""
 
 import csv
 import io
@@ -14,20 +14,22 @@ Rows = dict[tuple[str, str], dict[str, str]]
 
 # The published column, less its prefix, and ours.
 PAIRS = """
-CountLineCode=LOC CountLineCodeDecl=LOCD CountLineCodeExe=LOCE CountStmt=NOST CountStmtDecl=NOSTD CountStmtExe=NOSTE
-AvgLineCode=LOC_AVG AvgLineCodeExe=LOCE_AVG AvgStmtDecl=NOSTD_AVG CountDeclClassMethod=NOSM
-CountDeclClassVariable=NOSA CountDeclInstanceMethod=NOIM CountDeclInstanceVariable=NOIA NumberOfMethods=NOM
-CSNOMNAMM=NOMNAMM NumberOfClassConstructors=NOCON SumCSNOP=NOP SumCyclomatic=CC SumCyclomaticStrict=CCS
-SumCyclomaticModified=CCM SumEssential=CCE MaxNesting=NESTING_MAX SumCountPath=PATH SumKnots=KNOTS
-PercentLackOfCohesion=LOCM CountClassCoupled=CBO RFC=RFC FANIN=FANIN FANOUT=FANOUT ATFD=ATFD CFNAMM=CFNAMM DAC=DAC
-NumberOfMethodCalls=NOMCALL NumberOfDepends=DEPENDS NumberOfDependsBy=DEPENDSBY CountDeclMethodDefault=NODM
-CountDeclMethodPrivate=NOPM CountDeclMethodProtected=NOPRM CountDeclMethodPublic=NOPLM CSNOAMM=NOAMM
-MaxInheritanceTree=DIT CountClassDerived=NOC CountClassBase=NOPA NIM=NIM NMO=NMO NOII=NOII NumberOfTokens=NOTK
+CountLineCode=LOC CountLineCodeDecl=LOCD CountLineCodeExe=LOCE CountStmt=NOST CountStmtDecl=NOSTD
+CountStmtExe=NOSTE AvgLineCode=LOC_AVG AvgLineCodeExe=LOCE_AVG AvgStmtDecl=NOSTD_AVG
+CountDeclClassMethod=NOSM CountDeclClassVariable=NOSA CountDeclInstanceMethod=NOIM
+CountDeclInstanceVariable=NOIA NumberOfMethods=NOM CSNOMNAMM=NOMNAMM NumberOfClassConstructors=NOCON
+SumCSNOP=NOP SumCyclomatic=CC SumCyclomaticStrict=CCS SumCyclomaticModified=CCM SumEssential=CCE
+MaxNesting=NESTING_MAX SumCountPath=PATH SumKnots=KNOTS PercentLackOfCohesion=LOCM CountClassCoupled=CBO
+RFC=RFC FANIN=FANIN FANOUT=FANOUT ATFD=ATFD CFNAMM=CFNAMM DAC=DAC NumberOfMethodCalls=NOMCALL
+NumberOfDepends=DEPENDS NumberOfDependsBy=DEPENDSBY CountDeclMethodDefault=NODM CountDeclMethodPrivate=NOPM
+CountDeclMethodProtected=NOPRM CountDeclMethodPublic=NOPLM CSNOAMM=NOAMM MaxInheritanceTree=DIT
+CountClassDerived=NOC CountClassBase=NOPA NIM=NIM NMO=NMO NOII=NOII NumberOfTokens=NOTK
 NumberOfUniqueTokens=NOTKU NumberOfIdentifies=NOID NumberOfUniqueIdentifiers=NOIDU NumberOfKeywords=NOKW
 NumberOfUniqueKeywords=NOKWU NumberOfAssignments=NOASS NumberOfOperatorsWithoutAssignments=NOOP
-NumberOfUniqueOperators=NOOPU NumberOfSemicolons=NOSC NumberOfDots=NODOT NumberOfReturnAndPrintStatements=NOREPR
-NumberOfConditionalJumpStatements=NOCJST NumberOfUnConditionalJumpStatements=NOUJST
-NumberOfExceptionStatements=NOEXST NumberOfNewStatements=NONEW NumberOfSuperStatements=NOSUPER
+NumberOfUniqueOperators=NOOPU NumberOfSemicolons=NOSC NumberOfDots=NODOT
+NumberOfReturnAndPrintStatements=NOREPR NumberOfConditionalJumpStatements=NOCJST
+NumberOfUnConditionalJumpStatements=NOUJST NumberOfExceptionStatements=NOEXST NumberOfNewStatements=NONEW
+NumberOfSuperStatements=NOSUPER
 """
 
 
