@@ -1,6 +1,6 @@
 """A bare `run` finds and starts the tests as the project's own build would."""
 
-from runs import LAST, verdicts, write_files
+from runs import LAST, stored_tests, verdicts, write_files
 
 PROJECT = {
     "configure": "#!/bin/sh\necho '#define STEP 1' > config.h",
@@ -9,7 +9,10 @@ PROJECT = {
         int next(int), access(const char *, int);
         int main() { return next(1) != 2 || access("next.c", 0); }
         """,
-    "tests/large.c": "int next(int);\nint main() { return next(6) != 7; }",
+    "tests/large.c": """
+        int next(int), puts(const char *);
+        int main() { return next(6) != 7 && puts("----------\\nnot 7\\n----------"); }
+        """,
     "Makefile": """
         next.o:
         tests/large tests/small: next.o
@@ -24,6 +27,7 @@ def test_the_programs_that_make_check_builds_are_the_tests(faultline, tmp_path):
     (tmp_path / "configure").chmod(0o755)
     faultline("run")
     assert verdicts(tmp_path / LAST) == {"tests/large": "failed", "tests/small": "passed"}
+    assert stored_tests(tmp_path / LAST)["tests/large"].message == "not 7"
     assert not (tmp_path / "config.h").exists()
 
     script = {"Makefile": PROJECT["Makefile"] + "\tfalse", "next.c": "int next(int n) { return n + 1; }"}

@@ -53,7 +53,9 @@ static char *excerpt(const GString *output) {
         const char *newline = memchr(stop, '\n', (size_t)(end - stop));
         stop = newline ? newline + 1 : end;
     }
-    return g_strstrip(g_strndup(start, (size_t)(stop - start)));
+    g_autoptr(GRegex) ruler = g_regex_new("^[-=*_~#]{8,}$\\n?", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *text = g_strndup(start, (size_t)(stop - start));
+    return g_strstrip(g_regex_replace_literal(ruler, text, -1, 0, "", 0, NULL));
 }
 
 static char *quote_line(const char *text, size_t start, size_t size) {
