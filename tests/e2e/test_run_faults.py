@@ -30,6 +30,12 @@ def write_suite(folder, body):
     write_files(folder, {"lib.py": "def work():\n    return 1", "test_it.py": SUITE.format(body)})
 
 
+def wait_for(file, run):
+    while not file.exists():
+        assert run.poll() is None
+        time.sleep(0.01)
+
+
 def survivors(folder):
     return [process for process in (folder / "ids").read_text().split() if os.path.exists(f"/proc/{process}")]
 
@@ -46,9 +52,7 @@ def test_no_process_survives_a_killed_run(faultline, tmp_path, kill):
     run = subprocess.Popen(
         [faultline.program, "run", *COMMAND], cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True
     )
-    while not (tmp_path / "ids").exists():
-        assert run.poll() is None
-        time.sleep(0.01)
+    wait_for(tmp_path / "ids", run)
     assert len(survivors(tmp_path)) == 2
     kill(run.pid, signal.SIGKILL)
     run.communicate(timeout=60)
@@ -84,3 +88,16 @@ def test_the_draft_of_a_killed_import_is_cleared_away(faultline, tmp_path):
     write_files(tmp_path, {**inputs, "out/.faultline-draft-killed/run.sqlite": "", "out/draft-notes": ""})
     faultline("import", *inputs, "-o", "out")
     assert sorted(os.listdir(tmp_path / "out")) == ["draft-notes", "run.sqlite"]
+
+
+def test_half_a_product_of_a_killed_build_is_not_kept(faultline, tmp_path):
+    recipe = "touch test_it; if [ -e ../../../pause ]; then echo > ../../../paused; sleep 600; fi"
+    makefile = f"test_it:\n\t{recipe}\n\t$(CC) -o test_it test_it.c"
+    write_files(tmp_path, {"Makefile": makefile, "test_it.c": "int main() {}", "pause": ""})
+    run = subprocess.Popen([faultline.program, "run"], cwd=tmp_path, stderr=subprocess.PIPE)
+    wait_for(tmp_path / "paused", run)
+    run.kill()
+    run.communicate(timeout=60)
+    (tmp_path / "pause").unlink()
+    faultline("run")
+    assert verdicts(tmp_path / LAST) == {"test_it": "passed"}

@@ -1,4 +1,5 @@
 /* The runner for Make and any other build system. The user's command builds a copy of the project. */
+#include "base/files.h"
 #include "base/process.h"
 #include "collect/native/ctest.h"
 #include "collect/native/inputs.h"
@@ -95,6 +96,18 @@ static bool make_tests(CommandRun *self, const Build *build, GError **error) {
     return ran;
 }
 
+/* A compiler that is killed leaves half a file, which make would take to be up to date. */
+static bool build_everything(CommandRun *self, const Build *build, const char *script, GError **error) {
+    g_autofree char *mark = g_strconcat(build->folder, ".building", NULL);
+    if ((g_file_test(mark, G_FILE_TEST_EXISTS) && !build_empty(build, error)) || !make_folder(mark, error)) {
+        return false;
+    }
+    bool wants_target = !build->job->options->build && !suite_has_own_command(build);
+    bool built = build_copy(build, script, error) && (!wants_target || make_tests(self, build, error));
+    rmdir(mark);
+    return built;
+}
+
 static void command_run_free(CommandRun *self) {
     g_clear_pointer(&self->suite, suite_free);
     g_free(self->own_command);
@@ -122,8 +135,7 @@ static void *prepare(const RunJob *job, GError **error) {
         return NULL;
     }
     g_autoptr(CommandRun) self = g_new0(CommandRun, 1);
-    bool wants_target = !options->build && !suite_has_own_command(build);
-    if (!build_copy(build, script, error) || (wants_target && !make_tests(self, build, error))) {
+    if (!build_everything(self, build, script, error)) {
         return NULL;
     }
     self->suite = suite_new(g_steal_pointer(&build), ctest_list_tests, error);
