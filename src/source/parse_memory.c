@@ -49,10 +49,11 @@ static void *pool_malloc(size_t size) {
     size_t size_class =
         last_byte < LARGEST_STEPPED ? last_byte / STEP : STEPPED_CLASSES + g_bit_storage(last_byte);
     Header *header = pool.free[size_class];
-    if (header)
+    if (header) {
         pool.free[size_class] = header->next;
-    else
+    } else {
         header = carve(size_of_class(size_class));
+    }
     header->size_class = size_class;
     return header + 1;
 }
@@ -71,11 +72,13 @@ static void pool_free(void *block) {
 }
 
 static void *pool_realloc(void *block, size_t size) {
-    if (!block)
+    if (!block) {
         return pool_malloc(size);
+    }
     size_t room = size_of_class(((Header *)block)[-1].size_class) - sizeof(Header);
-    if (size <= room)
+    if (size <= room) {
         return block;
+    }
     void *larger = memcpy(pool_malloc(size), block, room);
     pool_free(block);
     return larger;

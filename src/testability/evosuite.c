@@ -193,7 +193,7 @@ static void attempt(Driver *self, const Job *job, size_t total) {
         run_job(self, job, result, log_path, &problem);
     }
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    g_mutex_lock(&self->lock);
     if (g_file_test(result, G_FILE_TEST_EXISTS)) {
         self->successes++;
     } else if (!problem && ++self->failures >= MIN(HOPELESS_FAILURES, total) && self->successes == 0) {
@@ -209,6 +209,7 @@ static void attempt(Driver *self, const Job *job, size_t total) {
         g_atomic_pointer_set(&self->fatal, g_steal_pointer(&problem));
     }
     feedback_progress(self->feedback, "Generating tests", self->successes + self->failures, total);
+    g_mutex_unlock(&self->lock);
 }
 
 bool evosuite_label(const EvoSuiteOptions *options, const SourceProject *sources, Labels *labels,

@@ -256,8 +256,10 @@ Approach goals_find(Walker *walker, const SourceClass *top) {
             n_methods++;
         }
     }
-    g_autofree MethodWay *method_ways = self.method_ways = g_new(MethodWay, n_methods);
-    g_autofree ClassWay *class_ways = self.class_ways = g_new(ClassWay, self.n_classes);
+    g_autofree MethodWay *method_ways = g_new(MethodWay, n_methods);
+    g_autofree ClassWay *class_ways = g_new(ClassWay, self.n_classes);
+    self.method_ways = method_ways;
+    self.class_ways = class_ways;
     walker_reset(walker);
     const SourceClass *parent = top->superclass.class;
     for (Obstacle effect = 0; parent && parent->origin == ORIGIN_SOURCE && effect < EFFECTS; effect++) {
