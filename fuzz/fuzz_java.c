@@ -1,4 +1,9 @@
-/* Java source, through the reader, the resolver, the metrics, and the features with their reasons. */
+/* Java source, through the reader, the resolver, the metrics, and the features with their reasons.
+ *
+ * Loading the whole standard library would take nearly all the time, so a part of it stands in:
+ *     names='Record|Enum|Class|String|System|Thread|Integer|Exception|ArrayList|HashMap|Function|File|Socket'
+ *     java scripts/JavaLibraryOutline.java "java[.][a-z.]+($names)" > fuzz/java_library.txt
+ */
 #include <math.h>
 
 #include "support.h"

@@ -1,5 +1,6 @@
 // Prints the outline of the running JDK's public API, in the form that src/source/java_library.c reads:
 //     java scripts/JavaLibraryOutline.java > src/source/java_library.txt
+// An argument is a pattern of the classes to keep. fuzz/fuzz_java.c has one.
 import java.io.IOException;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
@@ -31,12 +32,12 @@ final class JavaLibraryOutline {
 
     public static void main(String[] arguments) throws IOException, ClassNotFoundException {
         JavaLibraryOutline outline = new JavaLibraryOutline();
-        outline.collect();
+        outline.collect(arguments.length > 0 ? arguments[0] : ".*");
         System.out.println(outline.classes.size());
         outline.classes.forEach(type -> System.out.println(outline.describe(type)));
     }
 
-    private void collect() throws IOException, ClassNotFoundException {
+    private void collect(String wanted) throws IOException, ClassNotFoundException {
         classes.addAll(List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class,
                                float.class, double.class));
         List<String> names;
@@ -44,6 +45,7 @@ final class JavaLibraryOutline {
             names = paths.map(path -> path.toString().replaceFirst("^/modules/[^/]+/", ""))
                         .filter(path -> path.matches("(java|javax|org/w3c|org/xml)/.*\\.class"))
                         .map(path -> path.replaceFirst("\\.class$", "").replace('/', '.'))
+                        .filter(name -> name.matches(wanted))
                         .toList();
         }
         for (String name : names) {
