@@ -160,7 +160,7 @@ static Split best_cut(const Newton *self, const NodeState *node, size_t slot, fl
 static void fill_histograms(const Newton *self, const Leaf *leaf, size_t first, size_t end) {
     Sums *histograms = self->nodes[leaf->node].histograms;
     memset(histograms + self->offsets[first], 0, (self->offsets[end] - self->offsets[first]) * sizeof(Sums));
-    Sums unused[BIN_LIMIT];
+    Sums unused[GROUP][BIN_LIMIT]; /* one each, or their sums could overflow */
     if (end - first < GROUP) {
         memset(unused, 0, sizeof unused);
     }
@@ -168,7 +168,7 @@ static void fill_histograms(const Newton *self, const Leaf *leaf, size_t first, 
     Sums *cells[GROUP];
     for (size_t k = 0; k < GROUP; k++) {
         bins[k] = self->bins->column[self->features[MIN(first + k, end - 1)]].of_row;
-        cells[k] = first + k < end ? histograms + self->offsets[first + k] : unused;
+        cells[k] = first + k < end ? histograms + self->offsets[first + k] : unused[k];
     }
     const uint32_t *rows = leaf->rows;
     const Sums *of_row = self->of_row;
