@@ -7,10 +7,14 @@ import sys
 INTRODUCTION = """\
 # Metric reference
 
-`scripts/metrics_reference.py` writes this page from `faultline metrics --list`, which defines each of the {count} columns.
-A column is a level and a metric: `CS` for the class, `PK` for its package and `PJ` for the project, as in `CSCBO`.
-A metric with statistics also has the columns `_MIN`, `_MAX`, `_AVG`, `_SD` and `_LOG`, and for the class each of the six
-again without accessors and mutators, as in `CSCC_NAMM_AVG`. [Metrics](metrics.md) gives the rules of counting.
+`scripts/metrics_reference.py` writes this page from `faultline metrics --list`, \
+which defines each of the {count} columns.
+A column is a level and a metric: `CS` for the class, `PK` for its package and `PJ` for the project, \
+as in `CSCBO`.
+A metric with statistics also has the columns `_MIN`, `_MAX`, `_AVG`, `_SD` and `_LOG`, \
+and for the class each of the six
+again without accessors and mutators, as in `CSCC_NAMM_AVG`. \
+[Metrics](metrics.md) gives the rules of counting.
 
 | Metric | Attribute | Levels | Statistics | Meaning |
 |---|---|---|---|---|"""
