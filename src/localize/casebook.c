@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/knob.h"
 #include "formats/load.h"
 #include "learn/model_file.h"
 #include "localize/auto/training.h"
@@ -93,7 +92,7 @@ static void weigh_cases(Casebook *self) {
     }
     for (guint i = 0; i < self->cases->len; i++) {
         Case *entry = &g_array_index(self->cases, Case, i);
-        entry->example->weight = pow(20 / sizes[entry->project], knob("PROJPOW", 0.3));
+        entry->example->weight = pow(20 / sizes[entry->project], 0.3);
         entry->example->is_real = entry->set < self->real_sets;
     }
 }

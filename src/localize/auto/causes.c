@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/knob.h"
 #include "base/random.h"
 
 typedef struct {
@@ -92,10 +91,12 @@ Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns
                  intern(&builder, column, count_passed(columns, column)));
     }
 
+    /* Long stretches that the same tests run are duller than their length suggests. */
+    static const double size_power = 0.7;
     double total = 0;
     for (guint i = 0; i < self->causes->len; i++) {
         Cause *cause = causes_at(self, i);
-        total += cause->prior = pow(cause_size(cause), knob("PRIORPOW", 0.7));
+        total += cause->prior = pow(cause_size(cause), size_power);
     }
     for (guint i = 0; i < self->causes->len; i++) {
         causes_at(self, i)->prior /= total;

@@ -2,7 +2,6 @@
  * failing tests, and equally many passing ones, meet cannot be told apart and are one cause. */
 #pragma once
 
-#include "base/knob.h"
 #include "localize/auto/layout.h"
 #include "spectrum/tally.h"
 
@@ -15,7 +14,7 @@ typedef struct {
 } Cause;
 
 /* How likely a decision is to be at fault for one of its ways out, next to a line for being run. */
-#define EXIT_WEIGHT knob("EXITW", 0.3)
+#define EXIT_WEIGHT 0.3
 
 /* How many lines' worth of suspects stand behind it. */
 static inline double cause_size(const Cause *self) {

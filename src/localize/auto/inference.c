@@ -6,9 +6,14 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/knob.h"
 
 enum { MAX_LEVELS = 16, SWEEPS = 2, RATE_STEPS = 6, NEWTON_STEPS = 5 };
+
+/* A doubtful fault is kept, since it only adds suspects, and the diagnosis merges it with its like. */
+#define LEAST_LOG_ODDS (-3)
+
+/* The share of failures that no cause need explain. */
+#define UNEXPLAINED 0.01
 
 typedef struct {
     const Causes *causes;
@@ -26,7 +31,7 @@ typedef struct {
 
 /* Half a passing test keeps a rate below certainty. */
 static double passed_of(const Search *search, uint32_t cause) {
-    return causes_at(search->causes, cause)->passed + knob("PSEUDO", 0.5);
+    return causes_at(search->causes, cause)->passed + 0.5;
 }
 
 /* Each failing test's chance of passing under all faults but `left_out`. */
@@ -47,15 +52,15 @@ static double *survival_without(const Search *search, uint32_t left_out) {
 }
 
 static Levels levels_without(const Search *search, uint32_t left_out) {
-    static const double least_log_odds = -4;
+    static const double lowest_band = -4;
     g_autofree double *survival = survival_without(search, left_out);
-    double step = (-log(search->leak) - least_log_odds) / MAX_LEVELS;
+    double step = (-log(search->leak) - lowest_band) / MAX_LEVELS;
     Levels levels = {.members = g_new0(uint64_t, MAX_LEVELS * search->words)};
     uint32_t slots[MAX_LEVELS] = {0};
     double sizes[MAX_LEVELS] = {0};
     for (size_t test = 0; test < search->tests; test++) {
         float log_odds = logf((float)(survival[test] / (1 - survival[test])) + 1e-4F);
-        int band = (int)CLAMP((log_odds - least_log_odds) / step, 0, MAX_LEVELS - 1);
+        int band = (int)CLAMP((log_odds - lowest_band) / step, 0, MAX_LEVELS - 1);
         slots[band] = slots[band] ? slots[band] : ++levels.count;
         uint32_t level = slots[band] - 1;
         bits_set(levels.members + level * search->words, test);
@@ -120,7 +125,7 @@ static bool choose(Search *search, uint32_t k) {
         result->faults[result->count++] = (Fault){.gains = g_new(float, cause_count)};
     }
     Fault *fault = &result->faults[k];
-    double best = knob("PENALTY", -3) * (result->count > 1) - 1e9 * (result->count == 1);
+    double best = result->count == 1 ? -INFINITY : LEAST_LOG_ODDS;
     bool found = false;
     for (uint32_t cause = 0; cause < cause_count; cause++) {
         double rate = 0;
@@ -188,10 +193,10 @@ Inference *inference_new(const Causes *causes) {
         most_passed = fmax(most_passed, causes_at(causes, i)->passed);
     }
     Search search = {causes, g_new0(Inference, 1), causes->words, tests};
-    search.leak = knob("LEAK", 1e-2) * (double)tests / ((double)tests + most_passed + 1);
+    search.leak = UNEXPLAINED * (double)tests / ((double)tests + most_passed + 1);
     Inference *self = search.result;
-    for (int sweep = 0; sweep < knob("SWEEPS", SWEEPS); sweep++) {
-        while (self->count < knob("MAXF", INFERENCE_MAX_FAULTS) && choose(&search, self->count)) {
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        while (self->count < INFERENCE_MAX_FAULTS && choose(&search, self->count)) {
             settle_rates(&search);
         }
         for (uint32_t k = 0; k < self->count;) {

@@ -10,6 +10,7 @@
  * then correct. The views are mixed and not multiplied, so that none can veto a line. */
 static void add_views(RankerFeatures *self) {
     static const float blind_share = 0.02F;
+    static const float trust = 0.7F;
     const Analysis *analysis = self->analysis;
     float *belief = feature_add(self, FEATURE_BELIEF, 0);
     double total = 1e-9;
@@ -29,7 +30,7 @@ static void add_views(RankerFeatures *self) {
     float *prior = feature_add(self, FEATURE_PRIOR, 0);
     for (uint32_t row = 0; row < self->count; row++) {
         belief[row] = belief[row] / (float)total + blind_share / (float)self->count;
-        prior[row] = (float)knob("PW", 0.7) * logf(belief[row]);
+        prior[row] = trust * logf(belief[row]);
     }
     feature_add_rank(self, FEATURE_BELIEF, belief);
     feature_add_context(self, FEATURE_BELIEF, belief);

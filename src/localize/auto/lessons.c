@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/knob.h"
 #include "base/random.h"
 #include "learn/boost.h"
 #include "learn/order.h"
@@ -122,16 +121,16 @@ static Ensemble *boost(const Lessons *lessons, const RankerCase *any, const bool
     }
     BoostOptions options = {
         .rounds = lessons->course->rounds,
-        .rate = (float)knob("RATE", 0.1),
+        .rate = 0.1F,
         .leaves = lessons->course->leaves,
         .min_leaf = 10,
-        .min_hessian = (float)knob("MINH", 2),
-        .l2 = (float)knob("L2", 5),
+        .min_hessian = 2,
+        .l2 = 5,
         .row_fraction = 1,
-        .feature_fraction = (float)knob("FF", 0.2),
-        .bins = (unsigned)knob("BINS", 24),
+        .feature_fraction = lessons->course->feature_fraction,
+        .bins = 48,
         .monotone = monotone,
-        .seed = (uint64_t)knob("SEED", 1),
+        .seed = 1,
     };
     return boost_train(&rows, &(Objective){1, derive, lessons}, &options);
 }

@@ -6,6 +6,7 @@
 typedef struct {
     double (*weigh)(const RankerCase *example); /* 0 leaves the case out */
     unsigned rounds, leaves;
+    float feature_fraction;
     float softmax_part; /* of the loss; the rest counts the lines read */
 } Course;
 

@@ -1,41 +1,47 @@
 #include "localize/auto/panel.h"
 
-/* The experts' trees are stored as one ensemble. This table holds how many of them are the general one's. */
-#define GENERAL_TREES "general trees"
+/* The experts' trees are stored as one ensemble. This table has each one's first tree and its end. */
+#define EXPERTS "experts"
 
 enum { FEW_FAILURES = 24 };
 
-bool panel_is_bare(const RankerFeatures *features) {
-    return !features->has_source && features->analysis->evidence->spectrum->failed_count <= FEW_FAILURES;
+RunKind run_kind(const RankerFeatures *features) {
+    bool few = features->analysis->evidence->spectrum->failed_count <= FEW_FAILURES;
+    return features->has_source ? RUN_WITH_SOURCE : few ? RUN_OF_FEW_FAILURES : RUN_OF_MANY_FAILURES;
 }
 
-Model *panel_new(const char *const *features, const Ensemble *general, const Ensemble *bare) {
-    Ensemble *trees = ensemble_new(general->features, 1, 1);
-    ensemble_append(trees, general, 1);
-    if (bare) {
-        ensemble_append(trees, bare, 1);
+Model *panel_new(const char *const *features, Ensemble *const experts[RUN_KINDS]) {
+    Ensemble *trees = ensemble_new(experts[0]->features, 1, 1);
+    Matrix *ranges = matrix_new(RUN_KINDS, 2);
+    for (RunKind kind = 0; kind < RUN_KINDS; kind++) {
+        if (experts[kind]) {
+            matrix_row(ranges, kind)[0] = (float)trees->roots->len;
+            ensemble_append(trees, experts[kind], 1);
+        }
+        matrix_row(ranges, kind)[1] = (float)(experts[kind] ? trees : experts[0])->roots->len;
     }
     Model *self = model_from_ensemble(RANKER_PURPOSE, features, trees);
-    Matrix *count = matrix_new(1, 1);
-    count->values[0] = (float)general->roots->len;
-    model_set_table(self, GENERAL_TREES, count);
+    model_set_table(self, EXPERTS, ranges);
     return self;
 }
 
 bool panel_check(const Model *self, const char *path, GError **error) {
-    const Matrix *count = model_table(self, GENERAL_TREES);
+    const Matrix *ranges = model_table(self, EXPERTS);
     const Ensemble *trees = self->kind == MODEL_SUM ? self->ensembles->pdata[0] : NULL;
-    return (trees && count && count->rows * count->columns == 1 && count->values[0] >= 1 &&
-            count->values[0] <= (float)trees->roots->len) ||
-           fail_at(error, path, 0, "the model is damaged; make it again with 'faultline train-ranker'");
+    bool sound = trees && ranges && ranges->rows == RUN_KINDS && ranges->columns == 2;
+    for (RunKind kind = 0; sound && kind < RUN_KINDS; kind++) {
+        const float *range = matrix_row(ranges, kind);
+        sound = range[0] >= 0 && range[0] < range[1] && (double)range[1] <= trees->roots->len;
+    }
+    return sound || fail_at(error, path, 0, "the model is damaged; make it again with 'faultline train-ranker'");
 }
 
-Matrix *panel_predict(const Model *self, const Matrix *rows, bool is_bare) {
+Matrix *panel_predict(const Model *self, const Matrix *rows, RunKind kind) {
+    const float *range = matrix_row(model_table(self, EXPERTS), kind);
+    guint first = (guint)range[0];
     Ensemble expert = *(const Ensemble *)self->ensembles->pdata[0];
-    guint general = MIN((guint)model_table(self, GENERAL_TREES)->values[0], expert.roots->len);
-    guint first = is_bare && general < expert.roots->len ? general : 0;
     g_autoptr(GArray) roots = g_array_new(false, false, sizeof(uint32_t));
-    expert.roots = g_array_append_vals(roots, &g_array_index(expert.roots, uint32_t, first),
-                                       first ? expert.roots->len - first : general);
+    expert.roots =
+        g_array_append_vals(roots, &g_array_index(expert.roots, uint32_t, first), (guint)range[1] - first);
     return ensemble_predict(&expert, rows);
 }

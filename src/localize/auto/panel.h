@@ -1,5 +1,5 @@
-/* The ranking model is a panel of two experts. One is for bare runs, which have few failing tests and no
- * source, so that all hangs on names and on the shape of the coverage. The other is for every other run. */
+/* The ranking model is a panel with an expert for each kind of run. Trees that may look at the source lean on
+ * it, and so learn too little from the rest to serve a run without any. */
 #pragma once
 
 #include "learn/model.h"
@@ -7,13 +7,20 @@
 
 #define RANKER_PURPOSE "ranking"
 
-bool panel_is_bare(const RankerFeatures *features);
+typedef enum {
+    RUN_WITH_SOURCE,
+    RUN_OF_FEW_FAILURES, /* this and the next have no source */
+    RUN_OF_MANY_FAILURES,
+    RUN_KINDS
+} RunKind;
 
-/* Copies both. Where `bare` is NULL, `general` serves for all runs. */
-Model *panel_new(const char *const *features, const Ensemble *general, const Ensemble *bare);
+RunKind run_kind(const RankerFeatures *features);
+
+/* Copies the experts. The first stands in for any other that is NULL. */
+Model *panel_new(const char *const *features, Ensemble *const experts[RUN_KINDS]);
 
 /* Fails, naming `path`, where the model was not made by panel_new. */
 bool panel_check(const Model *self, const char *path, GError **error);
 
 /* Returns what to add to the prior of each row. */
-Matrix *panel_predict(const Model *self, const Matrix *rows, bool is_bare);
+Matrix *panel_predict(const Model *self, const Matrix *rows, RunKind kind);

@@ -3,11 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/knob.h"
 #include "learn/order.h"
 #include "localize/auto/features.h"
 #include "localize/auto/lessons.h"
-#include "localize/auto/panel.h"
 #include "localize/cost.h"
 
 RankerCase *ranker_case_new(const Evidence *evidence, GArray *faults) {
@@ -27,8 +25,7 @@ RankerCase *ranker_case_new(const Evidence *evidence, GArray *faults) {
         .priors = g_memdup2(feature_column(features, FEATURE_PRIOR), features->count * sizeof(float)),
         .faults = g_array_ref(faults),
         .weight = 1,
-        .is_bare = panel_is_bare(features),
-        .has_source = features->has_source,
+        .kind = run_kind(features),
     };
     return self;
 }
@@ -42,7 +39,7 @@ void ranker_case_free(RankerCase *self) {
 }
 
 double *ranker_case_costs(const RankerCase *self, const Model *model) {
-    g_autoptr(Matrix) corrections = panel_predict(model, self->rows, self->is_bare);
+    g_autoptr(Matrix) corrections = panel_predict(model, self->rows, self->kind);
     g_autofree double *scores = g_new(double, self->rows->rows);
     for (size_t row = 0; row < self->rows->rows; row++) {
         scores[row] = self->priors[row] + corrections->values[row];
@@ -54,49 +51,59 @@ static double real_bugs(const RankerCase *example) {
     return example->is_real;
 }
 
-static double bare_bugs(const RankerCase *example) {
-    return example->is_real      ? (example->is_bare ? 1 : knob("WFIX", 0.4))
-           : example->has_source ? knob("WSEED", 0)
-                                 : 0;
+static double for_source(const RankerCase *example) {
+    return example->kind == RUN_OF_MANY_FAILURES ? 0.2 : 1;
 }
 
-/* Seeded bugs without source are mostly of a few small programs, which the trees would learn by heart. */
-static double all_bugs(const RankerCase *example) {
-    return example->is_real ? knob("WREAL", 1) : example->has_source ? 1 : knob("WPOOL", 0.2);
+static double for_few_failures(const RankerCase *example) {
+    return example->is_real * (example->kind == RUN_OF_FEW_FAILURES ? 1 : 0.4);
 }
 
-/* The features that no bare case has. NULL where no case is bare. */
-static bool *unknown_when_bare(const GPtrArray *cases) {
+static double for_many_failures(const RankerCase *example) {
+    return example->kind == RUN_OF_MANY_FAILURES ? 2 : 1;
+}
+
+/* The features that no case without source has. NULL where all have source. */
+static bool *unknown_without_source(const GPtrArray *cases) {
     bool *unknown = NULL;
     for (guint i = 0; i < cases->len; i++) {
         const RankerCase *example = cases->pdata[i];
-        if (!example->is_bare) {
+        const Matrix *rows = example->rows;
+        if (example->kind == RUN_WITH_SOURCE) {
             continue;
         }
-        const Matrix *rows = example->rows;
         unknown = unknown ? unknown : memset(g_new(bool, rows->columns), true, rows->columns * sizeof(bool));
-        for (size_t cell = 0; cell < rows->rows * rows->columns; cell++) {
-            unknown[cell % rows->columns] &= isnan(rows->values[cell]) != 0;
+        for (size_t row = 0; row < rows->rows; row++) {
+            for (size_t column = 0; column < rows->columns; column++) {
+                unknown[column] &= isnan(matrix_row(rows, row)[column]) != 0;
+            }
         }
     }
     return unknown;
 }
 
-/* Real bugs are few, and seeded ones are of other kinds: no single weighting of the two serves both. */
-Model *ranker_train(const GPtrArray *cases) {
-    const Course of_bare = {bare_bugs, knob("BROUNDS", 800), knob("BLEAVES", 3), knob("BSOFT", 1)};
-    const Course of_real = {real_bugs, knob("RROUNDS", 500), knob("RLEAVES", 3), knob("RSOFT", 1)};
-    const Course of_all = {all_bugs, knob("ROUNDS", 250), knob("LEAVES", 6), knob("SOFT", 0.3)};
-    const float real_share = knob("RSHARE", 0.3);
-    const RankerCase *any = cases->pdata[0];
-    g_autofree bool *unknown = unknown_when_bare(cases);
-    g_autoptr(Ensemble) bare = unknown ? lessons_learn(cases, &of_bare, unknown) : NULL;
+/* Real bugs are few, and seeded ones are of other kinds, so each gets trees of its own and the two are blended. */
+static Ensemble *learn_with_source(const GPtrArray *cases) {
+    const float real_share = 0.25F;
+    const Course of_real = {real_bugs, .rounds = 500, .leaves = 3, .feature_fraction = 0.2F, .softmax_part = 1};
+    const Course of_all = {for_source, .rounds = 300, .leaves = 8, .feature_fraction = 0.15F, .softmax_part = 0.3F};
     g_autoptr(Ensemble) real = lessons_learn(cases, &of_real, NULL);
     g_autoptr(Ensemble) all = lessons_learn(cases, &of_all, NULL);
-    g_autoptr(Ensemble) general = ensemble_new(any->rows->columns, 1, 1);
-    ensemble_append(general, all, real ? 1 - real_share : 1);
+    Ensemble *blend = ensemble_new(all->features, 1, 1);
+    ensemble_append(blend, all, real ? 1 - real_share : 1);
     if (real) {
-        ensemble_append(general, real, real_share);
+        ensemble_append(blend, real, real_share);
     }
-    return panel_new((const char *const *)any->names, general, bare);
+    return blend;
+}
+
+Model *ranker_train(const GPtrArray *cases) {
+    const Course of_few = {for_few_failures, .rounds = 1200, .leaves = 3, .feature_fraction = 0.4F, .softmax_part = 1};
+    const Course of_many = {for_many_failures, .rounds = 300, .leaves = 3, .feature_fraction = 0.04F, .softmax_part = 0.6F};
+    g_autofree bool *unknown = unknown_without_source(cases);
+    g_autoptr(Ensemble) with_source = learn_with_source(cases);
+    g_autoptr(Ensemble) few = unknown ? lessons_learn(cases, &of_few, unknown) : NULL;
+    g_autoptr(Ensemble) many = unknown ? lessons_learn(cases, &of_many, unknown) : NULL;
+    const RankerCase *any = cases->pdata[0];
+    return panel_new((const char *const *)any->names, (Ensemble *const[RUN_KINDS]){with_source, few, many});
 }

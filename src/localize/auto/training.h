@@ -2,8 +2,7 @@
 #pragma once
 
 #include "formats/faults.h"
-#include "learn/model.h"
-#include "localize/evidence.h"
+#include "localize/auto/panel.h"
 
 typedef struct {
     GStrv names;
@@ -12,7 +11,7 @@ typedef struct {
     GArray *faults; /* KnownFault, with rows in place of elements */
     double weight;  /* of the case in the loss; 1 at first */
     bool is_real;   /* its bugs were not seeded; false at first */
-    bool is_bare, has_source;
+    RunKind kind;
 } RankerCase;
 
 /* Keeps `faults`, and turns their elements, which a failing test must run, into rows. */

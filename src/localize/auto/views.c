@@ -3,18 +3,18 @@
 #include <math.h>
 
 #include "base/bits.h"
-#include "base/knob.h"
 #include "learn/order.h"
 
 /* A line that one failing test in 40 misses keeps half of its standing. */
 static double coverage(double met, double all) {
-    return met < all / 2 ? 0 : pow(met / all, knob("RECALL", 30));
+    return met < all / 2 ? 0 : pow(met / all, 30);
 }
 
-/* Failures are never as independent as the model has them, so a fault counts for at most this many nats. */
 static void posterior(const Causes *causes, const Fault *fault, float *beliefs) {
+    /* Failures are never as independent as the model has them, so a fault's weight of evidence is capped. */
+    static const double most_nats = 100;
     double best = fault->gains[fault->cause];
-    double scale = fmin(1, knob("SHARP", 100) / best);
+    double scale = fmin(1, most_nats / best);
     double total = 0;
     for (guint i = 0; i < causes->causes->len; i++) {
         total += beliefs[i] =
@@ -27,15 +27,16 @@ static void posterior(const Causes *causes, const Fault *fault, float *beliefs) 
 
 /* Turns merits into beliefs that fall, by a power law, with the reading that their order would take. */
 static void believe_in_order(const Causes *causes, float *merits) {
+    static const double tail = 0.3;
     uint32_t count = causes->causes->len;
     g_autofree uint32_t *order = order_descending(merits, count);
-    double read = knob("ZOFF", 2);
+    double read = 2;
     for (uint32_t start = 0, end = 0; start < count && merits[order[start]] > 0; start = end) {
         double size = 0;
         for (; end < count && merits[order[end]] == merits[order[start]]; end++) {
             size += cause_size(causes_at(causes, order[end]));
         }
-        double mass = pow(read, -knob("ZPOW", 0.3)) - pow(read + size, -knob("ZPOW", 0.3));
+        double mass = pow(read, -tail) - pow(read + size, -tail);
         for (uint32_t i = start; i < end; i++) {
             merits[order[i]] = (float)(mass * cause_size(causes_at(causes, order[i])) / size);
         }
@@ -67,10 +68,11 @@ static void single(const Causes *causes, const Fault *fault G_GNUC_UNUSED, float
     believe_in_order(causes, beliefs);
 }
 
+/* Three imagined passes keep a line that few tests run from the top. */
 static void rate(const Causes *causes, const Fault *fault G_GNUC_UNUSED, float *beliefs) {
     for (guint i = 0; i < causes->causes->len; i++) {
         const Cause *cause = causes_at(causes, i);
-        beliefs[i] = (float)(cause->failed / (cause->failed + cause->passed + knob("SHRINK", 3)));
+        beliefs[i] = (float)(cause->failed / (cause->failed + cause->passed + 3));
     }
     believe_in_order(causes, beliefs);
 }
