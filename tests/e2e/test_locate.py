@@ -241,6 +241,29 @@ def test_a_trained_ranker_learns_what_its_cases_share(faultline, tmp_path):
     assert "faults.csv" in faultline.error("locate", run, "--ranker", run / "faults.csv")
 
 
+@pytest.mark.parametrize(
+    ("test", "path", "head"),
+    [
+        ("t.py::Case::test_it[1]", "t.py", "def test_it(self):"),
+        ("core/p.ShopTest$Inner#check[2]", "core/src/test/java/p/ShopTest.java", "void check(int n) {"),
+    ],
+)
+def test_the_ranker_reads_the_failing_test(faultline, tmp_path, test, path, head):
+    """Coverage is the same for every line; only the test's body says which function it is about."""
+    words = ["apple", "birch", "cedar", "daisy", "elder", "fern"]
+    for number in range(36):
+        faulty = number % 6
+        names = [f"m.c:{word}:{10 * i + 1}" for i, word in enumerate(words)]
+        run = write_case(tmp_path / f"set/p{number % 5}-{number}", names, ["1 " * 6 + "-", "0 " * 6 + "+"])
+        (run / "tests.csv").write_text(f"name,outcome\n{test},FAIL\nother,PASS\n")
+        (run / "m.c").write_text("step();\n" * 60)
+        (run / path).parent.mkdir(parents=True, exist_ok=True)
+        (run / path).write_text(f"  {head}\n    {words[faulty]}()\n\n  next():\n    {words[faulty - 1]}()\n")
+        (run / "faults.csv").write_text(f"only,{names[faulty]}\n")
+    learnt, formula = faultline.csv("train-ranker", "--real", "set", "--folds=2")
+    assert (learnt["top1"], formula["top1"]) == ("36", "0")
+
+
 def test_ochiai_equals_gzoltars_own(faultline, shared):
     runs = list((shared / "formats/gzoltar-1.7").iterdir())
     assert runs

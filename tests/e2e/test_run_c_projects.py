@@ -25,6 +25,9 @@ def test_the_example_is_diagnosed_and_then_its_fix(faultline):
     assert "24 of 216 tests fail" in faultline("run").stdout
     assert {path for path in faultline.folder.rglob("*") if ".faultline" not in path.parts} == before
     assert faultline.csv("locate", "--method=ochiai")[0]["element"] == "src/triangle.c:40"
+    for bug, count, line in zip(faultline.json("locate")["bugs"], [14, 10], [40, 16], strict=True):
+        assert len(bug["tests"]) == count
+        assert f"src/triangle.c:{line}" in [suspect["element"] for suspect in bug["suspects"]]
     test = stored_tests(faultline.folder / LAST)["sides_2_1_2"]
     assert (test.parameters, test.message) == (
         {"a": "2", "b": "1", "c": "2"},

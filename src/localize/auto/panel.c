@@ -33,7 +33,8 @@ bool panel_check(const Model *self, const char *path, GError **error) {
         const float *range = matrix_row(ranges, kind);
         sound = range[0] >= 0 && range[0] < range[1] && (double)range[1] <= trees->roots->len;
     }
-    return sound || fail_at(error, path, 0, "the model is damaged; make it again with 'faultline train-ranker'");
+    return sound ||
+           fail_at(error, path, 0, "the model is damaged; make it again with 'faultline train-ranker'");
 }
 
 Matrix *panel_predict(const Model *self, const Matrix *rows, RunKind kind) {

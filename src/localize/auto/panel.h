@@ -7,6 +7,10 @@
 
 #define RANKER_PURPOSE "ranking"
 
+/* The trees are trained for order, which leaves them too sure. Odds raised to this power are about as often
+ * right as they say, in projects that the model never saw. */
+#define RANKER_TEMPERING 0.7
+
 typedef enum {
     RUN_WITH_SOURCE,
     RUN_OF_FEW_FAILURES, /* this and the next have no source */

@@ -53,7 +53,7 @@ static bool predict(const RankerFeatures *features, double *scores, GError **err
             ranker_features_matrix(features, first, ROWS_AT_ONCE, columns, g_strv_length(model->features));
         g_autoptr(Matrix) corrections = panel_predict(model, rows, run_kind(features));
         for (size_t row = 0; row < rows->rows; row++) {
-            double log_odds = prior[first + row] + matrix_row(corrections, row)[0];
+            double log_odds = RANKER_TEMPERING * (prior[first + row] + matrix_row(corrections, row)[0]);
             scores[features->elements[first + row]] = exp(fmax(fmin(log_odds, 200), -200));
         }
     }

@@ -82,11 +82,14 @@ static bool *unknown_without_source(const GPtrArray *cases) {
     return unknown;
 }
 
-/* Real bugs are few, and seeded ones are of other kinds, so each gets trees of its own and the two are blended. */
+/* Real bugs are few, and seeded ones are of other kinds, so each gets trees of its own and the two are
+ * blended. */
 static Ensemble *learn_with_source(const GPtrArray *cases) {
     const float real_share = 0.25F;
-    const Course of_real = {real_bugs, .rounds = 500, .leaves = 3, .feature_fraction = 0.2F, .softmax_part = 1};
-    const Course of_all = {for_source, .rounds = 300, .leaves = 8, .feature_fraction = 0.15F, .softmax_part = 0.3F};
+    const Course of_real = {real_bugs, .rounds = 500, .leaves = 3, .feature_fraction = 0.2F,
+                            .softmax_part = 1};
+    const Course of_all = {for_source, .rounds = 300, .leaves = 8, .feature_fraction = 0.15F,
+                           .softmax_part = 0.3F};
     g_autoptr(Ensemble) real = lessons_learn(cases, &of_real, NULL);
     g_autoptr(Ensemble) all = lessons_learn(cases, &of_all, NULL);
     Ensemble *blend = ensemble_new(all->features, 1, 1);
@@ -98,8 +101,10 @@ static Ensemble *learn_with_source(const GPtrArray *cases) {
 }
 
 Model *ranker_train(const GPtrArray *cases) {
-    const Course of_few = {for_few_failures, .rounds = 1200, .leaves = 3, .feature_fraction = 0.4F, .softmax_part = 1};
-    const Course of_many = {for_many_failures, .rounds = 300, .leaves = 3, .feature_fraction = 0.04F, .softmax_part = 0.6F};
+    const Course of_few = {for_few_failures, .rounds = 1200, .leaves = 3, .feature_fraction = 0.4F,
+                           .softmax_part = 1};
+    const Course of_many = {for_many_failures, .rounds = 300, .leaves = 3, .feature_fraction = 0.04F,
+                            .softmax_part = 0.6F};
     g_autofree bool *unknown = unknown_without_source(cases);
     g_autoptr(Ensemble) with_source = learn_with_source(cases);
     g_autoptr(Ensemble) few = unknown ? lessons_learn(cases, &of_few, unknown) : NULL;
