@@ -25,9 +25,9 @@ typedef struct {
     uint32_t *elements; /* the element of each row */
     uint32_t *rows;     /* the row of each element, or NO_INDEX */
     uint32_t count;
-    GPtrArray *names;   /* ends in NULL */
-    GPtrArray *columns; /* a float per row */
-    bool has_source;    /* the text of some row was found */
+    GPtrArray *names;     /* ends in NULL */
+    GPtrArray *columns;   /* a float per row */
+    uint32_t with_source; /* how many rows' text was found */
 } RankerFeatures;
 
 /* The columns are the same, and in the same order, for every run. */

@@ -7,7 +7,8 @@ enum { FEW_FAILURES = 24 };
 
 RunKind run_kind(const RankerFeatures *features) {
     bool few = features->analysis->evidence->spectrum->failed_count <= FEW_FAILURES;
-    return features->has_source ? RUN_WITH_SOURCE : few ? RUN_OF_FEW_FAILURES : RUN_OF_MANY_FAILURES;
+    bool has_source = features->with_source > features->count / 2;
+    return has_source ? RUN_WITH_SOURCE : few ? RUN_OF_FEW_FAILURES : RUN_OF_MANY_FAILURES;
 }
 
 Model *panel_new(const char *const *features, Ensemble *const experts[RUN_KINDS]) {

@@ -165,7 +165,7 @@ void add_statement_features(RankerFeatures *self) {
         if (!text) {
             continue;
         }
-        self->has_source = true;
+        self->with_source++;
         statements[row] = read_statement(text);
         indented[row] = g_ascii_isspace(*text);
         length[row] = statements[row].tokens;
