@@ -1,5 +1,7 @@
 /* What the C probe leaves behind, which a test's stray writes may have damaged. The input is the notes of
  * a.c, the layout of the module 1 and the slices, with "~~~~" between them. */
+#include <stdio.h>
+
 #include "base/files.h"
 #include "collect/native/counters.h"
 #include "collect/recording.h"
@@ -19,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Build build = {&job};
     Modules *modules = modules_new(&build, fuzz_folder());
     Counters *counters = counters_new(modules, "slices", NULL);
-    fuzz_file("slices", data, size);
+    FILE *slices = fopen("slices", "w"); /* a link, which fuzz_file would replace */
+    g_assert(slices && (size == 0 || fwrite(data, size, 1, slices) == 1) && fclose(slices) == 0);
 
     g_autoptr(GError) error = NULL;
     g_autoptr(TestRecord) record = test_record_new("t");
