@@ -38,7 +38,7 @@ static int64_t modification_time(const char *root, const char *path) {
 }
 
 /* Each entry is "COMMIT OLD_LINE LINE COUNT", the commit's headers the first time, and "filename ...". */
-static void read_blame(const char *text, int64_t uncommitted, GArray *dates) {
+void history_read_blame(const char *text, int64_t uncommitted, GArray *dates) {
     g_autoptr(GHashTable) commit_dates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_auto(GStrv) entry = NULL;
@@ -82,7 +82,7 @@ static bool blame_file(unsigned index, unsigned worker G_GNUC_UNUSED, void *data
         g_autofree char *text = ask_git(blame->root, argv);
         if (text) {
             blame->dates[index] = g_array_new(false, true, sizeof(int64_t));
-            read_blame(text, modification_time(blame->root, path), blame->dates[index]);
+            history_read_blame(text, modification_time(blame->root, path), blame->dates[index]);
         }
     }
     return true;
