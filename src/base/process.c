@@ -28,6 +28,17 @@ static void redirect(posix_spawn_file_actions_t *actions, int from, int to) {
     }
 }
 
+/* Make takes $(PWD) from the environment. With ours, the build of a copy would write into the user's folder.
+ */
+static const char **environment_with(const ProcessSpec *spec, const char *folder_setting) {
+    const char *const *given = spec->environment ? spec->environment : (const char *const *)environ;
+    const char **environment = g_new0(const char *, g_strv_length((char **)given) + 1);
+    for (size_t i = 0; given[i]; i++) {
+        environment[i] = folder_setting && g_str_has_prefix(given[i], "PWD=") ? folder_setting : given[i];
+    }
+    return environment;
+}
+
 static bool spawn(const ProcessSpec *spec, pid_t *child, GError **error) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -49,8 +60,11 @@ static bool spawn(const ProcessSpec *spec, pid_t *child, GError **error) {
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
+    g_autofree char *folder = spec->folder ? g_canonicalize_filename(spec->folder, NULL) : NULL;
+    g_autofree char *folder_setting = folder ? g_strconcat("PWD=", folder, NULL) : NULL;
+    g_autofree const char **environment = environment_with(spec, folder_setting);
     int problem = posix_spawnp(child, spec->argv[0], &actions, &attributes, (char *const *)spec->argv,
-                               spec->environment ? (char *const *)spec->environment : environ);
+                               (char *const *)environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (problem) {

@@ -9,7 +9,7 @@
 typedef struct ProcessSpec {
     const char *const *argv;        /* argv[0] is looked up in our own PATH unless it holds a slash */
     const char *const *environment; /* NULL: ours */
-    const char *folder;             /* NULL: ours */
+    const char *folder;             /* NULL: ours. $PWD follows it */
     const char *input;              /* file for standard input; NULL: /dev/null */
     int output;                     /* descriptor for standard output; 0: /dev/null */
     int errors;                     /* descriptor for standard error; 0: /dev/null */
