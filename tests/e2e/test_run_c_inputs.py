@@ -104,3 +104,15 @@ def test_the_users_own_build_is_neither_used_nor_touched(faultline, project):
 def test_mistakes_are_named(faultline, project, arguments, problem):
     (project / "t.csv").write_text("n,status\n1,0\n2,ok\n")
     assert problem in faultline.error("run", *arguments.split())
+
+
+def test_a_value_stays_text_wherever_it_stands_in_a_script(faultline, project):
+    value = "a  'b' \"c\" $(touch ran) `touch ran` \\$x \\"
+    (project / "value").write_text(value)
+    (project / "cases.csv").write_text('test,v\none,"' + value.replace('"', '""') + '"\n')
+    places = ["{v}", '"{v}"', "'{v}'", '"$(printf %s {v})"', '"$(printf %s "{v}")"', '"`printf %s {v}`"']
+    places += ["\"$( (printf %s '{v}') )\"", '"$(: ")" \\\\ \\")"{v}']
+    script = "echo 1 | ./twice; " + " && ".join(f"printf %s {place} | cmp - value" for place in places)
+    faultline("run", "--table=cases.csv", "--", "sh", "-c", script)
+    assert verdicts(project / LAST) == {"one": "passed"}
+    assert not list(project.rglob("ran"))

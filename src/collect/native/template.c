@@ -3,29 +3,48 @@
 
 #include <string.h>
 
-/* Follows a shell's quoting through one character of a script. */
-static char quote_after(char quote, const char *at, const char *start) {
-    bool escaped = at > start && at[-1] == '\\' && quote != '\'';
-    return escaped || (*at != '"' && *at != '\'') ? quote : !quote ? *at : quote == *at ? '\0' : quote;
+/* Follows a shell's quoting through one character of a script. `open` holds the quotes, brackets and
+ * backslash that are open there, the innermost last: within "$(...)" quoting starts afresh. */
+static void follow_quoting(GString *open, char before, char c) {
+    char inner = open->len ? open->str[open->len - 1] : '\0';
+    if (inner == '\\' || c == (inner == '(' ? ')' : inner)) {
+        g_string_truncate(open, open->len - 1);
+    } else if (inner != '\'' &&
+               (strchr(inner == '"' ? "\\`" : "\\`\"'(", c) || (before == '$' && c == '('))) {
+        g_string_append_c(open, c);
+    }
+}
+
+/* Closes the open quote round the value. The shell takes one layer of backslashes off what is in backquotes.
+ */
+static void append_quoted(GString *script, const char *open, const char *value) {
+    const char *quote = g_str_has_suffix(open, "\"") ? "\"" : g_str_has_suffix(open, "'") ? "'" : "";
+    const char *escaped = strstr(open, "\"`") ? "\\`$\"" : strchr(open, '`') ? "\\`$" : "";
+    g_autofree char *quoted = g_shell_quote(value);
+    g_string_append(script, quote);
+    for (const char *at = quoted; *at; at++) {
+        g_string_append_c(g_string_append(script, strchr(escaped, *at) ? "\\" : ""), *at);
+    }
+    g_string_append(script, quote);
 }
 
 static char *fill(const char *text, bool is_script, TemplateLookup lookup, void *data) {
     GString *filled = g_string_new(NULL);
-    char quote = '\0';
+    g_autoptr(GString) open = g_string_new(NULL);
     for (const char *at = text; *at; at++) {
-        bool opens = *at == '{' && !(is_script && at > text && at[-1] == '$');
+        char before = at > text ? at[-1] : '\0';
+        bool opens = *at == '{' && !(is_script && (before == '$' || g_str_has_suffix(open->str, "\\")));
         size_t length = opens ? strcspn(at + 1, "{}") : 0;
         g_autofree char *name = opens && at[length + 1] == '}' ? g_strndup(at + 1, length) : NULL;
         const char *value = name ? lookup(name, data) : NULL;
         if (!value) {
-            quote = quote_after(quote, at, text);
+            follow_quoting(open, before, *at);
             g_string_append_c(filled, *at);
             continue;
         }
         at += length + 1;
         if (is_script) {
-            g_autofree char *quoted = g_shell_quote(value);
-            g_string_append_printf(filled, "%.1s%s%.1s", (char[]){quote, 0}, quoted, (char[]){quote, 0});
+            append_quoted(filled, open->str, value);
         } else {
             g_string_append(filled, value);
         }
