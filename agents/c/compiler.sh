@@ -13,7 +13,7 @@ product=program inputs= unwanted=
 for word; do
     case $word in
     -E | -M | -MM | -fsyntax-only | -m16 | -m32 | -mx32 | -ffreestanding | -Wl,--version) exec "$compiler" "$@" ;;
-    -c | -S | -r | -Wl,-r | *-header) product=object ;;
+    -c | -S | -r | -Wl,-r | c-header | c++-header | -xc*-header) product=object ;;
     -shared) [ $product = object ] || product=library ;;
     -s | -Wl,-s | -Wl,-S | -Wl,--strip-* | -fuse-ld=gold | -fuse-ld=mold | -gsplit-dwarf | -f*-prefix-map=*)
         unwanted="$unwanted<$word>" ;;

@@ -198,10 +198,12 @@ static bool run_in_store(const Runner *runner, const RunOptions *options, Feedba
     g_autofree char *scratch = g_strdup_printf("%s/%d-%x", places.scratches, getpid(), g_random_int());
     remove_tree(places.scratches, NULL);
     unlink(places.log);
-    RunJob job = {options, NULL, places.workspace, scratch, places.log};
-    bool ok = make_folder(places.workspace, error) && make_folder(scratch, error) &&
-              record(runner, &job, &places, feedback, summary, error) &&
-              (summary->folder = publish(store, options, &places, error));
+    bool ok = make_folder(places.workspace, error) && make_folder(scratch, error);
+    /* The store may be a link to another disk, and compilers report true paths. */
+    g_autofree char *workspace = realpath(places.workspace, NULL);
+    RunJob job = {options, NULL, workspace ? workspace : places.workspace, scratch, places.log};
+    ok = ok && record(runner, &job, &places, feedback, summary, error) &&
+         (summary->folder = publish(store, options, &places, error));
     remove_tree(places.scratches, NULL);
     return ok;
 }

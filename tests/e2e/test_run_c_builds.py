@@ -1,5 +1,7 @@
 """A bare `run` finds and starts the tests as the project's own build would."""
 
+import os
+
 from runs import LAST, stored_tests, verdicts, write_files
 
 PROJECT = {
@@ -56,3 +58,14 @@ def test_a_server_that_a_fixture_starts_serves_the_tests(faultline, tmp_path):
     write_files(tmp_path, {"CMakeLists.txt": script})
     faultline("run")
     assert verdicts(tmp_path / LAST) == {"starts": "passed", "uses": "passed"}
+
+
+def test_the_build_keeps_to_its_copy_though_it_uses_pwd_and_the_store_is_a_link(faultline, tmp_path):
+    project = tmp_path / "project"
+    makefile = "next.o:\ncheck: next.o\n\t$(CC) -o $(PWD)/tests/test-header tests/small.c next.o"
+    write_files(project, {**PROJECT, "Makefile": makefile, "config.h": "#define STEP 1"})
+    (tmp_path / "disk").mkdir()
+    (project / ".faultline").symlink_to(tmp_path / "disk")
+    faultline("run", cwd=project, env={**os.environ, "PWD": str(project)})
+    assert sorted(os.listdir(project / "tests")) == ["large.c", "small.c"]
+    assert ("next.c", 3) in stored_tests(project / LAST)["tests/test-header"].lines
