@@ -34,3 +34,8 @@ const char *path_below(const char *path, const char *folder) {
     size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
     return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
 }
+
+bool folder_holds(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}

@@ -12,3 +12,6 @@ bool make_folder(const char *path, GError **error);
 
 /* The part of `path` below `folder`, or NULL if it is not inside. Both are absolute and canonical. */
 const char *path_below(const char *path, const char *folder);
+
+/* Tells whether there is a file or folder `name` in `folder`. */
+bool folder_holds(const char *folder, const char *name);

@@ -1,5 +1,7 @@
 #include "base/input.h"
 
+#include "base/strings.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -180,8 +182,8 @@ bool input_next_line(Input *self, Line *line, GError **error) {
     self->start = (size_t)(ending + 1 - self->text);
     ending -= ending > text && ending[-1] == '\r';
     *ending = '\0';
-    if (self->line_number++ == 0 && g_str_has_prefix(text, "\xef\xbb\xbf")) {
-        text += 3;
+    if (self->line_number++ == 0) {
+        text += bom_length(text, (size_t)(ending - text));
     }
     *line = (Line){text, (size_t)(ending - text), self->line_number};
     return true;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/input.h"
+#include "base/strings.h"
 
 enum { MAX_DEPTH = 200 };
 
@@ -22,8 +23,7 @@ JsonCursor *json_cursor_open(const char *path, GError **error) {
         return NULL;
     }
     JsonCursor *self = g_new(JsonCursor, 1);
-    *self =
-        (JsonCursor){path, text, text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), text + length, 1};
+    *self = (JsonCursor){path, text, text + bom_length(text, length), text + length, 1};
     return self;
 }
 

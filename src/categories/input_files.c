@@ -1,14 +1,16 @@
 /* Finds the input file of each test and adds its text to the raw values. */
+#include "base/files.h"
+#include "base/strings.h"
+#include "base/walk.h"
 #include "categories/raw_values.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/words.h"
 
-enum { MAX_INPUT_BYTES = 16 << 20, MAX_TOTAL_BYTES = 1 << 30, MAX_FOLDER_DEPTH = 32 };
+enum { MAX_INPUT_BYTES = 16 << 20, MAX_TOTAL_BYTES = 1 << 30 };
 
 /* `paths` has an entry per test, NULL where it has no file. Returns how many tests got a text. */
 static size_t add_files(RawValues *self, const GPtrArray *paths, Feedback *feedback) {
@@ -50,7 +52,6 @@ static GPtrArray *no_paths(size_t tests) {
 void raw_values_add_recorded_inputs(RawValues *self, const Spectrum *spectrum, Feedback *feedback) {
     g_autoptr(GPtrArray) paths = no_paths(self->tests);
     g_autofree char *root = realpath(spectrum->root ? spectrum->root : ".", NULL);
-    g_autofree char *below = root ? g_build_filename(root, "/", NULL) : NULL;
     for (size_t test = 0; root && test < self->tests; test++) {
         if (!spectrum->tests[test].input) {
             continue;
@@ -58,33 +59,11 @@ void raw_values_add_recorded_inputs(RawValues *self, const Spectrum *spectrum, F
         g_autofree char *path = g_canonicalize_filename(spectrum->tests[test].input, root);
         g_autofree char *real = realpath(path, NULL);
         /* A run from elsewhere must not pull the words of other files into a report. */
-        if (real && g_str_has_prefix(real, below)) {
+        if (real && path_below(real, root)) {
             paths->pdata[test] = g_steal_pointer(&real);
         }
     }
     add_files(self, paths, feedback);
-}
-
-/* Adds the relative path of everything below `folder`/`prefix` that is not a folder. */
-static bool list_files(const char *folder, const char *prefix, int depth, GPtrArray *files, GError **error) {
-    g_autofree char *path = g_build_filename(folder, prefix, NULL);
-    DIR *directory = opendir(path);
-    if (!directory) {
-        return fail_errno(error, path, "open the folder of inputs");
-    }
-    for (const struct dirent *entry; (entry = readdir(directory));) {
-        if (*entry->d_name == '.') {
-            continue;
-        }
-        g_autofree char *relative = g_build_filename(prefix, entry->d_name, NULL);
-        if (entry->d_type != DT_DIR) {
-            g_ptr_array_add(files, g_steal_pointer(&relative));
-        } else if (depth < MAX_FOLDER_DEPTH) {
-            list_files(folder, relative, depth + 1, files, NULL);
-        }
-    }
-    closedir(directory);
-    return true;
 }
 
 /* The names under which a file may belong to a test, the most exact first. */
@@ -98,16 +77,12 @@ static char *key_of(const char *relative, MatchKind kind) {
 }
 
 /* What a test printed, or should print, often lies beside its input. */
-static bool is_output(const char *relative) {
+static bool is_output(const char *path) {
     static const char *const extensions[] = {".out",    ".output", ".expected", ".exp",    ".ans",
                                              ".actual", ".err",    ".stdout",   ".stderr", ".log",
                                              ".diff",   ".golden", NULL};
-    const char *dot = strrchr(relative, '.');
+    const char *dot = strrchr(path, '.');
     return dot && g_strv_contains(extensions, dot);
-}
-
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 /* Gives each test that has no path yet the file that matches it in this way. */
@@ -120,18 +95,19 @@ static bool match_files(const Spectrum *spectrum, const char *folder, const GPtr
         }
     }
     for (guint i = 0; i < files->len && g_hash_table_size(waiting) > 0; i++) {
-        g_autofree char *key = key_of(files->pdata[i], kind);
+        const char *file = files->pdata[i];
+        g_autofree char *key = key_of(file + strlen(folder), kind);
         char **path = g_hash_table_lookup(waiting, key);
-        if (!path || (kind != BY_PATH && is_output(files->pdata[i]))) {
+        if (!path || (kind != BY_PATH && is_output(file))) {
             continue;
         }
         if (*path) {
             return fail_at(
                 error, *path, 0,
                 "both this file and %s match the test \"%s\"; give --inputs a folder with one file per test",
-                (const char *)files->pdata[i], key);
+                file, key);
         }
-        *path = g_build_filename(folder, files->pdata[i], NULL);
+        *path = g_strdup(file);
     }
     return true;
 }
@@ -139,13 +115,16 @@ static bool match_files(const Spectrum *spectrum, const char *folder, const GPtr
 bool raw_values_add_input_folder(RawValues *self, const Spectrum *spectrum, const char *folder,
                                  Feedback *feedback, GError **error) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    if (!list_files(folder, "", 0, files, error)) {
-        return false;
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR)) {
+        return fail_at(error, folder, 0, "there is no such folder; --inputs takes one with a file per test");
     }
-    g_ptr_array_sort(files, compare_paths);
+    g_autofree char *top =
+        g_build_filename(folder, "/", NULL); /* with one last slash, as the paths below it begin */
+    list_visible_files(top, files);
+    sort_strings(files);
     g_autoptr(GPtrArray) paths = no_paths(self->tests);
     for (MatchKind kind = BY_PATH; kind < MATCH_KINDS; kind++) {
-        if (!match_files(spectrum, folder, files, kind, paths, error)) {
+        if (!match_files(spectrum, top, files, kind, paths, error)) {
             return false;
         }
     }

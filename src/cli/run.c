@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/files.h"
+#include "base/shell.h"
 #include "base/words.h"
 #include "cli/commands.h"
 #include "cli/diagnose.h"
@@ -60,27 +61,21 @@ static void run_options_clear(RunOptions *options) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
 
-static void append_word(GString *line, const char *option, const char *word) {
-    g_autofree char *quoted = g_shell_quote(word);
-    g_string_append_printf(line, "%s%s%s%s%s", line->len ? " " : "", option ? "--" : "", option ? option : "",
-                           option ? "=" : "",
-                           g_regex_match_simple("\\A[\\w./:=,-]+\\z", word, G_REGEX_RAW, 0) ? word : quoted);
-}
-
 static char *spell_suite(const GOptionEntry *entries, char *const *command) {
     GString *line = g_string_new(NULL);
     for (; entries->long_name; entries++) {
         bool is_list = entries->arg == G_OPTION_ARG_FILENAME_ARRAY;
         char *const *values = is_list ? *(char ***)entries->arg_data : entries->arg_data;
         for (size_t i = 0; values && (is_list || i == 0) && values[i]; i++) {
-            append_word(line, entries->long_name, values[i]);
+            g_autofree char *word = g_strconcat("--", entries->long_name, "=", values[i], NULL);
+            shell_append(line, word);
         }
     }
     for (size_t i = 0; command && command[i]; i++) {
         if (i == 0) {
-            append_word(line, NULL, "--");
+            shell_append(line, "--");
         }
-        append_word(line, NULL, command[i]);
+        shell_append(line, command[i]);
     }
     return g_string_free(line, false);
 }

@@ -3,8 +3,6 @@
 #include "base/words.h"
 #include "collect/recording.h"
 
-enum { NAMES_SHOWN = 10 };
-
 bool check_tests_ran(const RunJob *job, GError **error) {
     RecorderTotals totals = recorder_totals(job->recorder);
     if (totals.met == 0 && totals.recorded == 0) {
@@ -34,32 +32,25 @@ bool check_tests_ran(const RunJob *job, GError **error) {
     return totals.failed == 0 || runner_fail_with_log(job, problem, error);
 }
 
-static void name_tests(const RunJob *job, const GPtrArray *names, const char *kind, const char *remark) {
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (unsigned i = 0; i < MIN(names->len, NAMES_SHOWN); i++) {
-        g_string_append_printf(list, "\n  %s", (char *)names->pdata[i]);
-    }
-    if (names->len > NAMES_SHOWN) {
-        g_string_append_printf(list, "\n  and %u more", names->len - NAMES_SHOWN);
-    }
+static void name_tests(const RunJob *job, const GPtrArray *names, const char *noun, const char *remark) {
     if (names->len) {
-        recorder_warn(job->recorder, "%u %stest%s %s:%s", names->len, kind, plural(names->len), remark,
-                      list->str);
+        g_autofree char *text = words_list_names(names, noun, remark);
+        recorder_warn(job->recorder, "%s", text);
     }
 }
 
 void check_doubtful_tests(const RunJob *job) {
     g_autoptr(GPtrArray) flaky = recorder_names(job->recorder, VERDICT_FLAKY, false);
-    name_tests(job, flaky, "flaky ",
+    name_tests(job, flaky, "flaky test",
                "failed, then passed when rerun; set aside (--reruns 0 would count the failures)");
 
     g_autoptr(GPtrArray) hung = recorder_names(job->recorder, VERDICT_TIMED_OUT, false);
-    name_tests(job, hung, "", "timed out, which counts as failing (raise --timeout for slow tests)");
+    name_tests(job, hung, "test", "timed out, which counts as failing (raise --timeout for slow tests)");
 
     g_autoptr(GPtrArray) uncovered = recorder_names(job->recorder, VERDICT_FAILED, true);
     g_ptr_array_extend_and_steal(uncovered, recorder_names(job->recorder, VERDICT_CRASHED, true));
     name_tests(
-        job, uncovered, "failing ",
+        job, uncovered, "failing test",
         "had no coverage of the ranked code; look for the fault in the test, its set-up or code left out "
         "(--include)");
 }

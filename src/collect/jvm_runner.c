@@ -4,6 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "collect/jvm_sources.h"
 #include "collect/probe.h"
 
@@ -131,7 +132,7 @@ static const Tool *find_tool(const RunOptions *options) {
             return tool;
         }
         for (const char *const *build = tool->builds; !program && *build; build++) {
-            if (runner_sees(options, *build)) {
+            if (folder_holds(options->root, *build)) {
                 return tool;
             }
         }

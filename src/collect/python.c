@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/embedded.h"
+#include "base/files.h"
 #include "base/words.h"
 #include "collect/probe.h"
 #include "collect/python_constants.h"
@@ -58,7 +59,7 @@ static bool detect(const RunOptions *options) {
     bool found = holds_tests(options->root, ".") || holds_tests(options->root, "tests") ||
                  holds_tests(options->root, "test");
     for (const char *const *name = settings_files; *name; name++) {
-        found = found || runner_sees(options, *name);
+        found = found || folder_holds(options->root, *name);
     }
     return found && !options->build;
 }

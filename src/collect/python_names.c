@@ -1,6 +1,8 @@
 /* Tokens and indentation are enough for this: statements are not parsed. */
 #include "collect/python_names.h"
 
+#include "base/strings.h"
+
 #include <string.h>
 
 enum { NAME = 'a', STRING = '"', COMPARISON = '<' };
@@ -209,7 +211,7 @@ PythonNames *python_names_scan(const char *text, GStringChunk *strings) {
     *names = (PythonNames){g_array_new(false, false, sizeof(PythonConstant)),
                            g_array_new(false, false, sizeof(PythonRead)), g_hash_table_new(NULL, NULL),
                            g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GString) clean = g_string_new(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0));
+    g_autoptr(GString) clean = g_string_new(text + bom_length(text, strlen(text)));
     for (char *at = clean->str; (at = strstr(at, "\\\r\n"));) {
         memcpy(at, " \\", 2); /* NOLINT(bugprone-not-null-terminated-result) */
     }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/strings.h"
 #include "collect/recording.h"
 
 enum { MESSAGE_LIMIT = 4000, FRAME_LIMIT = 64, NEARLY_NO_BYTES = 64 << 10 };
@@ -285,10 +286,6 @@ RecorderTotals recorder_totals(Recorder *self) {
     return totals;
 }
 
-static int compare_names(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 GPtrArray *recorder_names(Recorder *self, Verdict verdict, bool uncovered) {
     GPtrArray *names = g_ptr_array_new();
     GHashTableIter each;
@@ -299,7 +296,7 @@ GPtrArray *recorder_names(Recorder *self, Verdict verdict, bool uncovered) {
             g_ptr_array_add(names, name);
         }
     }
-    g_ptr_array_sort(names, compare_names);
+    sort_strings(names);
     return names;
 }
 

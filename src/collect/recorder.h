@@ -11,8 +11,7 @@ typedef struct Recorder Recorder;
 /* Returns the id of an executable line, the same for the same path and line, or HIT_IGNORED if the file is
  * outside the project. `function` may be NULL. Declare each line once, whether or not a test runs it, and
  * keep the ids: a call costs two hash look-ups. Declare test code too: it is left out of the ranking, but
- * tells
- * --affected what to rerun. */
+ * tells --affected what to rerun. */
 uint32_t recorder_line(Recorder *self, const char *path, uint32_t line, const char *function);
 
 /* Returns the id of one way out of a line. `ordinal` tells that line's outcomes apart, from 0. */

@@ -34,15 +34,9 @@ const Runner *runner_find(const char *name, const RunOptions *options, GError **
     } else {
         fail_at(error, options->root, 0,
                 "no CMake, Meson, Make, Maven, Gradle or Python project is here; go to the project's root, "
-                "or give its "
-                "test command after '--' (see 'faultline run --help')");
+                "or give its test command after '--' (see 'faultline run --help')");
     }
     return NULL;
-}
-
-bool runner_sees(const RunOptions *options, const char *name) {
-    g_autofree char *path = g_build_filename(options->root, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 int runner_open_log(const RunJob *job, const char *const *argv, GError **error) {

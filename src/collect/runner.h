@@ -60,9 +60,6 @@ typedef struct {
 /* Returns the runner called `name` or, if that is NULL, the one that detects the project. */
 const Runner *runner_find(const char *name, const RunOptions *options, GError **error);
 
-/* Tells whether the root holds a file or folder called `name`. */
-bool runner_sees(const RunOptions *options, const char *name);
-
 /* Runs one step of a build in the root, with its output in the log. If it fails, the error is "`what`
  * failed", the end of the output and the log's path. `environment` may be NULL. */
 bool runner_step(const RunJob *job, const char *what, const char *const *argv, const char *const *environment,

@@ -1,5 +1,7 @@
 #include "formats/loose_rows.h"
 
+#include "base/strings.h"
+
 #include <string.h>
 
 /* How far down a header may stand below a title. */
@@ -41,7 +43,7 @@ GArray *loose_rows_read(const char *path, const char *first_column, char **text,
         return NULL;
     }
     GArray *rows = g_array_new(false, false, sizeof(Line));
-    char *rest = *text + (g_str_has_prefix(*text, "\xef\xbb\xbf") ? 3 : 0);
+    char *rest = *text + bom_length(*text, length);
     bool header_seen = false;
     for (size_t number = 1; *rest; number++) {
         Line row = {rest, strcspn(rest, "\r\n"), number};

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "base/strings.h"
 #include "formats/load.h"
 #include "learn/model_file.h"
 #include "localize/auto/training.h"
@@ -30,16 +32,12 @@ static void case_clear(void *pointer) {
     g_clear_error(&self->error);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool list_set(Casebook *self, const char *folder, GError **error) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *faults = g_build_filename(folder, name, "faults.csv", NULL);
-        if (g_file_test(faults, G_FILE_TEST_EXISTS)) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (folder_holds(path, "faults.csv")) {
             g_ptr_array_add(names, g_strdup(name));
         }
     }
@@ -47,7 +45,7 @@ static bool list_set(Casebook *self, const char *folder, GError **error) {
         return listing &&
                fail_at(error, folder, 0, "no folder in it has a faults.csv; name the folder above the cases");
     }
-    g_ptr_array_sort(names, compare_names);
+    sort_strings(names);
     for (guint i = 0; i < names->len; i++) {
         Case entry = {g_build_filename(folder, names->pdata[i], NULL), self->sets->len, self->projects->len};
         g_autofree char *project = g_strndup(names->pdata[i], strcspn(names->pdata[i], "-"));

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/files.h"
+#include "base/strings.h"
 #include "source/language.h"
 
 typedef struct {
@@ -26,8 +28,7 @@ SourceFile *source_project_add(SourceProject *project, const char *path) {
 
 static bool holds_any(const char *folder, const char *const *names) {
     for (; *names; names++) {
-        g_autofree char *path = g_build_filename(folder, *names, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        if (folder_holds(folder, *names)) {
             return true;
         }
     }
@@ -49,7 +50,7 @@ static FileRole folder_role(const char *parent, const char *name) {
     if (g_str_has_prefix(name, "test") || strstr(name, "Test") || g_str_equal(name, "it") ||
         g_str_equal(name, "jmh")) {
         g_autofree char *whole = g_canonicalize_filename(parent, NULL);
-        if (g_str_has_suffix(whole, "/src") && holds_any(parent, (const char *const[]){"main", NULL})) {
+        if (g_str_has_suffix(whole, "/src") && folder_holds(parent, "main")) {
             return ROLE_TEST;
         }
     }
@@ -59,10 +60,6 @@ static FileRole folder_role(const char *parent, const char *name) {
 static bool is_first_visit(Walk *self, const struct stat *status) {
     return g_hash_table_add(self->visited,
                             g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
-}
-
-static int compare_names(gconstpointer left, gconstpointer right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
 typedef struct {
@@ -85,7 +82,7 @@ static void visit_folder(Walk *self, const char *folder, FileRole role) {
         }
     }
     g_clear_pointer(&listing, g_dir_close);
-    g_ptr_array_sort(names, compare_names);
+    sort_strings(names);
     for (unsigned i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *path =

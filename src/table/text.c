@@ -4,16 +4,14 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/strings.h"
 
 bool text_lines_open(TextLines *self, const char *path, const char *text, size_t length, GError **error) {
     if (length > G_MAXINT32) {
         return fail_at(error, path, 0, "the file is over the limit of 2 GB");
     }
     text = length ? text : "";
-    *self = (TextLines){.next = text, .end = text + length};
-    if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
-        self->next += 3;
-    }
+    *self = (TextLines){.next = text + bom_length(text, length), .end = text + length};
     const char *invalid = NULL;
     if (g_utf8_validate_len(text, length, &invalid)) {
         return true;

@@ -199,8 +199,7 @@ static void attempt(Driver *self, const Job *job, size_t total) {
     } else if (!problem && ++self->failures >= MIN(HOPELESS_FAILURES, total) && self->successes == 0) {
         fail(&problem,
              "EvoSuite has labelled nothing in %zu run%s; see %s. Check --classpath, and that --java-home "
-             "names a JDK "
-             "that it supports (Java 8 for EvoSuite 1.0.6)",
+             "names a JDK that it supports (Java 8 for EvoSuite 1.0.6)",
              self->failures, plural(self->failures), log_path);
     } else if (!problem) {
         feedback_warn(self->feedback, "EvoSuite failed on %s; see %s", job->class, log_path);

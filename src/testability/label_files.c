@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/strings.h"
+#include "base/walk.h"
 #include "base/xml.h"
 #include "table/csv.h"
 #include "table/number.h"
@@ -176,20 +178,12 @@ bool labels_read_jacoco(Labels *self, const char *path, const char *project, GEr
     return true;
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static void find_label_files(const char *folder, GPtrArray *paths) {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_str_equal(name, "statistics.csv") || g_pattern_match_simple("jacoco*.xml", name)) {
-            g_ptr_array_add(paths, g_steal_pointer(&path));
-        } else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
-            find_label_files(path, paths);
-        }
+static WalkStep find_label_file(const char *path, const struct stat *file G_GNUC_UNUSED, void *paths) {
+    const char *name = strrchr(path, '/') + 1;
+    if (g_str_equal(name, "statistics.csv") || g_pattern_match_simple("jacoco*.xml", name)) {
+        g_ptr_array_add(paths, g_strdup(path));
     }
+    return WALK_ON;
 }
 
 static bool is_xml(const char *path) {
@@ -203,8 +197,8 @@ bool labels_read(Labels *self, const char *path, const char *project, GError **e
         return (is_xml(path) ? labels_read_jacoco : read_table)(self, path, project, error);
     }
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    find_label_files(path, paths);
-    g_ptr_array_sort(paths, compare_paths);
+    walk_tree(path, find_label_file, paths);
+    sort_strings(paths);
     size_t reports = 0;
     for (size_t i = 0; i < paths->len; i++) {
         reports += is_xml(paths->pdata[i]);

@@ -3,7 +3,8 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
-#include "collect/native/walk.h"
+#include "base/walk.h"
+#include "formats/store_folder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -263,4 +264,11 @@ bool build_add_configure_words(const RunJob *job, GPtrArray *words, GError **err
         g_ptr_array_add(words, g_strdup(*word));
     }
     return true;
+}
+
+bool is_outside_sources(const char *folder) {
+    const char *name = strrchr(folder, '/') + 1;
+    return g_str_equal(name, ".git") || g_str_equal(name, STORE_NAME) ||
+           folder_holds(folder, "meson-private") ||
+           (folder_holds(folder, "CMakeCache.txt") && !folder_holds(folder, "CMakeLists.txt"));
 }

@@ -45,3 +45,6 @@ bool build_empty(const Build *self, GError **error);
 
 /* Appends the words of --configure. */
 bool build_add_configure_words(const RunJob *job, GPtrArray *words, GError **error);
+
+/* Tells whether a folder is no part of the sources: ours, git's, or a build folder of CMake or Meson. */
+bool is_outside_sources(const char *folder);

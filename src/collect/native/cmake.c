@@ -2,12 +2,12 @@
  * tests are built and fail. */
 #include "base/files.h"
 #include "base/process.h"
+#include "base/walk.h"
 #include "collect/native/cmake_cache.h"
 #include "collect/native/ctest.h"
 #include "collect/native/inputs.h"
 #include "collect/native/runners.h"
 #include "collect/native/suite.h"
-#include "collect/native/walk.h"
 
 #include <string.h>
 
@@ -112,7 +112,7 @@ static void *prepare(const RunJob *job, GError **error) {
     if (cmake_cache_get(users, "CMAKE_HOME_DIRECTORY")) {
         recorder_status(job->recorder, "Using the options in %s", path_below(path, job->options->root));
     }
-    if (!path && !job->options->runner && runner_sees(job->options, "meson.build")) {
+    if (!path && !job->options->runner && folder_holds(job->options->root, "meson.build")) {
         recorder_status(job->recorder, "There is a meson.build too; --runner meson would use that");
     }
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);

@@ -1,7 +1,7 @@
 /* An entry of CMakeCache.txt is a line NAME:TYPE=VALUE. */
 #include "collect/native/cmake_cache.h"
 
-#include "collect/native/walk.h"
+#include "base/walk.h"
 
 #include <stdlib.h>
 #include <string.h>

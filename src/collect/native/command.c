@@ -1,12 +1,12 @@
 /* The runner for Make and any other build system. The user's command builds a copy of the project. */
 #include "base/files.h"
 #include "base/process.h"
+#include "base/walk.h"
 #include "collect/native/ctest.h"
 #include "collect/native/inputs.h"
 #include "collect/native/mirror.h"
 #include "collect/native/runners.h"
 #include "collect/native/suite.h"
-#include "collect/native/walk.h"
 #include "collect/recording.h"
 
 #include <unistd.h>
@@ -124,7 +124,7 @@ static void *prepare(const RunJob *job, GError **error) {
         fail(error, "say how the program is built, as in --build 'cc -o program *.c'");
         return NULL;
     }
-    if (runner_sees(options, "CMakeCache.txt")) {
+    if (folder_holds(options->root, "CMakeCache.txt")) {
         fail(error, "CMake has been run in the sources, so a build of a copy would write into them; use "
                     "--runner cmake");
         return NULL;

@@ -3,10 +3,10 @@
 #include "collect/native/ctest.h"
 
 #include "base/shell.h"
+#include "base/walk.h"
 #include "collect/native/suite.h"
 #include "collect/native/test_case.h"
 #include "collect/native/tool_json.h"
-#include "collect/native/walk.h"
 
 #include <string.h>
 

@@ -2,10 +2,11 @@
 #include "collect/native/inputs.h"
 
 #include "base/files.h"
+#include "base/strings.h"
+#include "base/walk.h"
 #include "collect/native/parameters.h"
 #include "collect/native/products.h"
 #include "collect/native/template.h"
-#include "collect/native/walk.h"
 #include "table/csv.h"
 
 #include <string.h>
@@ -90,16 +91,6 @@ static bool add_file(Lister *self, const char *path, GError **error) {
     return test != NULL;
 }
 
-static WalkStep collect_file(const char *path, const struct stat *file, void *paths) {
-    if (strrchr(path, '/')[1] == '.') {
-        return WALK_PAST;
-    }
-    if (S_ISREG(file->st_mode) || g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_ptr_array_add(paths, g_strdup(path));
-    }
-    return WALK_ON;
-}
-
 /* Where the command is the file itself, the files are test programs, and are sought among what was built. */
 static bool add_files(Lister *self, const char *pattern, GError **error) {
     bool are_programs = g_str_equal(self->command[0], "{}") && self->build->is_copy;
@@ -108,12 +99,12 @@ static bool add_files(Lister *self, const char *pattern, GError **error) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < matches->len; i++) {
         if (g_file_test(matches->pdata[i], G_FILE_TEST_IS_DIR)) {
-            walk_tree(matches->pdata[i], collect_file, paths);
+            list_visible_files(matches->pdata[i], paths);
         } else {
             g_ptr_array_add(paths, g_strdup(matches->pdata[i]));
         }
     }
-    sort_paths(paths);
+    sort_strings(paths);
     unsigned before = self->tests->len;
     for (unsigned i = 0; i < paths->len; i++) {
         g_autofree char *path = build_original_path(self->build, paths->pdata[i]);

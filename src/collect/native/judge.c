@@ -2,6 +2,7 @@
 #include "collect/native/judge.h"
 
 #include "base/input.h"
+#include "base/strings.h"
 
 #include <string.h>
 
@@ -90,8 +91,8 @@ static GString *expected_output(const TestCase *test, const GString *actual, GEr
         return NULL;
     }
     GString *text = g_string_new_len(read ? read : test->expected_text, (gssize)size);
-    if (g_str_has_prefix(text->str, "\xef\xbb\xbf") && !g_str_has_prefix(actual->str, "\xef\xbb\xbf")) {
-        g_string_erase(text, 0, 3);
+    if (!bom_length(actual->str, actual->len)) {
+        g_string_erase(text, 0, (gssize)bom_length(text->str, text->len));
     }
     if (!memchr(actual->str, '\r', actual->len)) {
         size_t kept = 0;

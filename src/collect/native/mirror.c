@@ -4,7 +4,8 @@
 
 #include "base/files.h"
 #include "base/process.h"
-#include "collect/native/walk.h"
+#include "base/walk.h"
+#include "collect/native/build.h"
 
 #include <fcntl.h>
 #include <string.h>

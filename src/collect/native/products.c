@@ -1,9 +1,10 @@
 /* A product is known by the section that agents/c/counters.ld makes. */
 #include "collect/native/products.h"
 
+#include "base/strings.h"
+#include "base/walk.h"
 #include "c/exchange.h"
 #include "collect/native/increments.h"
-#include "collect/native/walk.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -85,7 +86,7 @@ static bool needs_other_libraries(const Product *self, GPtrArray *products) {
 GPtrArray *products_find(const char *folder) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     walk_tree(folder, collect_candidate, paths);
-    sort_paths(paths);
+    sort_strings(paths);
     GPtrArray *products = g_ptr_array_new_with_free_func(free_product);
     for (unsigned i = 0; i < paths->len; i++) {
         g_autoptr(Elf) file = elf_file_open(paths->pdata[i]);

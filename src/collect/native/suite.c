@@ -3,11 +3,11 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/walk.h"
 #include "collect/native/executor.h"
 #include "collect/native/inputs.h"
 #include "collect/native/schedule.h"
 #include "collect/native/split.h"
-#include "collect/native/walk.h"
 #include "collect/python.h"
 #include "spectrum/scope.h"
 
@@ -31,12 +31,12 @@ char *const *suite_tool_arguments(const RunOptions *options, const char *tool) {
 static bool is_python_package(const RunOptions *options) {
     g_autofree char *path = g_build_filename(options->root, "pyproject.toml", NULL);
     g_autofree char *text = NULL;
-    return runner_sees(options, "setup.py") ||
+    return folder_holds(options->root, "setup.py") ||
            (g_file_get_contents(path, &text, NULL, NULL) && strstr(text, "[build-system]"));
 }
 
 bool suite_is_built_by(const RunOptions *options, const char *script, const char *tool) {
-    if (options->build || !runner_sees(options, script)) {
+    if (options->build || !folder_holds(options->root, script)) {
         return false;
     }
     if (options->inputs || options->table || options->configure || suite_tool_arguments(options, tool)) {

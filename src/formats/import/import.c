@@ -140,16 +140,9 @@ static void add_test(Builder *self, uint32_t index, const char *name) {
 }
 
 static void warn_of(Feedback *feedback, const GPtrArray *names, const char *noun, const char *trouble) {
-    enum { NAMES_SHOWN = 10 };
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = 0; i < MIN(names->len, NAMES_SHOWN); i++) {
-        g_string_append_printf(list, "\n  %.200s", (const char *)names->pdata[i]);
-    }
-    if (names->len > NAMES_SHOWN) {
-        g_string_append_printf(list, "\n  and %u more", names->len - NAMES_SHOWN);
-    }
     if (names->len) {
-        feedback_warn(feedback, "%u %s%s %s:%s", names->len, noun, plural(names->len), trouble, list->str);
+        g_autofree char *text = words_list_names(names, noun, trouble);
+        feedback_warn(feedback, "%s", text);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/input.h"
+#include "base/strings.h"
 
 #define XML_ROOT(names) "\\A\\s*(?><\\?.*?\\?>\\s*|<!--.*?-->\\s*)*+<(!DOCTYPE\\s+)?(" names ")[\\s>/\\[]"
 #define JSON_KEY(names) "\\A\\s*\\{.*?\"(" names ")\"\\s*:"
@@ -72,7 +73,7 @@ bool kinds_detect(const Kinds *self, const char *path, const InputKind **kind, G
         g_propagate_error(error, problem);
         return false;
     }
-    size_t mark = length >= 3 && memcmp(head, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t mark = bom_length(head, length);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds) && !*kind; i++) {
         if (g_regex_match_full(self->signatures[i], head + mark, (gssize)MIN(length - mark, HEAD_SIZE), 0, 0,
                                NULL, NULL)) {

@@ -1,5 +1,6 @@
-/* Finding files, with glob and GDir. */
-#include "collect/native/walk.h"
+#include "base/walk.h"
+
+#include "base/strings.h"
 
 #include <glob.h>
 #include <string.h>
@@ -21,16 +22,8 @@ GPtrArray *files_matching(const char *folder, const char *pattern) {
         }
         globfree(&found);
     }
-    sort_paths(paths);
+    sort_strings(paths);
     return paths;
-}
-
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-void sort_paths(GPtrArray *paths) {
-    g_ptr_array_sort(paths, compare_paths);
 }
 
 bool walk_tree(const char *folder, WalkVisitor visit, void *data) {
@@ -47,13 +40,16 @@ bool walk_tree(const char *folder, WalkVisitor visit, void *data) {
     return true;
 }
 
-static bool holds(const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+static WalkStep add_visible_file(const char *path, const struct stat *file, void *paths) {
+    if (strrchr(path, '/')[1] == '.') {
+        return WALK_PAST;
+    }
+    if (S_ISREG(file->st_mode) || g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        g_ptr_array_add(paths, g_strdup(path));
+    }
+    return WALK_ON;
 }
 
-bool is_outside_sources(const char *folder) {
-    const char *name = strrchr(folder, '/') + 1;
-    return g_str_equal(name, ".git") || g_str_equal(name, ".faultline") || holds(folder, "meson-private") ||
-           (holds(folder, "CMakeCache.txt") && !holds(folder, "CMakeLists.txt"));
+void list_visible_files(const char *folder, GPtrArray *paths) {
+    walk_tree(folder, add_visible_file, paths);
 }
