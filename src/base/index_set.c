@@ -84,10 +84,6 @@ IndexSet *index_set_from_list(const uint32_t *indices, size_t count) {
     return self;
 }
 
-IndexSet *index_set_copy(const IndexSet *self) {
-    return self ? g_memdup2(self, sizeof *self + payload_size(self->count, self->word_count)) : NULL;
-}
-
 size_t index_set_count(const IndexSet *self) {
     return self ? self->count : 0;
 }

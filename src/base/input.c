@@ -85,10 +85,6 @@ void input_close(Input *self) {
     g_free(self);
 }
 
-const char *input_path(const Input *self) {
-    return self->path;
-}
-
 /* Each decoder moves what it can from `pending` to `out`, and returns NULL or what is wrong. */
 static const char *decode_zstd(Input *self, ZSTD_outBuffer *out) {
     size_t status = ZSTD_decompressStream(self->zstd, out, &self->pending);

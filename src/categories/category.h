@@ -31,7 +31,6 @@ typedef struct {
 /* `name` may be NULL where there is an `expression`, which is NULL for CATEGORY_CHOICES. */
 Category *category_new(CategoryKind kind, const char *name, const char *expression);
 void category_free(Category *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Category, category_free)
 
 void category_add_choice(Category *self, const char *label, const char *expression);
 

@@ -13,7 +13,6 @@ typedef struct Functions Functions;
 /* Registers them with `database`, which must be closed before they are freed. Borrows `raw`. */
 Functions *functions_new(sqlite3 *database, const RawValues *raw);
 void functions_free(Functions *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Functions, functions_free)
 
 /* Says which test the next expressions are about. */
 void functions_set_test(Functions *self, size_t test);

@@ -32,7 +32,6 @@ typedef struct {
 typedef struct Vocabulary Vocabulary;
 Vocabulary *vocabulary_new(void);
 void vocabulary_free(Vocabulary *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vocabulary, vocabulary_free)
 
 const char *vocabulary_spelling(const Vocabulary *self, uint32_t symbol);
 

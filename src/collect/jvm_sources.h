@@ -10,7 +10,6 @@ typedef struct JvmSources JvmSources;
 /* Lists the sources and build scripts under `root`, but for hidden folders and the build tools' output. */
 JvmSources *jvm_sources_new(const char *root);
 void jvm_sources_free(JvmSources *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(JvmSources, jvm_sources_free)
 
 /* The pom.xml and Gradle scripts, relative to the root. */
 const GPtrArray *jvm_sources_build_scripts(const JvmSources *self);

@@ -30,4 +30,3 @@ typedef struct {
 FeatureAnalysis *feature_analysis_new(const Model *model, const Dataset *unseen, const Dataset *all,
                                       uint64_t seed, Feedback *feedback);
 void feature_analysis_free(FeatureAnalysis *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FeatureAnalysis, feature_analysis_free)

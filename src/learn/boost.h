@@ -20,7 +20,6 @@ typedef struct {
     unsigned min_leaf;      /* rows; at least 1 */
     float min_hessian;      /* of a leaf */
     float l2;               /* penalty on the leaf values */
-    float max_step;         /* bound on a leaf's value, before `rate`; 0 is none */
     float row_fraction;     /* drawn anew for each round */
     float feature_fraction; /* drawn anew for each tree */
     unsigned bins;          /* 2 to 255 */

@@ -119,52 +119,6 @@ Matrix *ensemble_predict(const Ensemble *self, const Matrix *rows) {
     return sums;
 }
 
-/* Returns one number for each node: its values, combined by the weights of the outputs. */
-static float *combined_values(const Ensemble *self, const float *output_weights) {
-    float *combined = g_new0(float, self->nodes->len + 1);
-    for (size_t node = 0, tree = 0; node < self->nodes->len; node++) {
-        tree += tree + 1 < self->roots->len && node == g_array_index(self->roots, uint32_t, tree + 1);
-        size_t output = tree * self->width % self->outputs;
-        for (size_t k = 0; k < self->width; k++) {
-            combined[node] += g_array_index(self->values, float, node * self->width + k) *
-                              (output_weights ? output_weights[output + k] : 1);
-        }
-    }
-    return combined;
-}
-
-static void contribute_pack(const Ensemble *self, const float *values, const Matrix *rows, size_t first,
-                            size_t count, Matrix *contributions) {
-    const TreeNode *nodes = &g_array_index(self->nodes, TreeNode, 0);
-    for (size_t tree = 0; tree < self->roots->len; tree++) {
-        uint32_t at[PACK];
-        for (size_t i = 0; i < count; i++) {
-            at[i] = g_array_index(self->roots, uint32_t, tree);
-        }
-        for (uint32_t moved = 1; moved;) {
-            moved = 0;
-            for (size_t i = 0; i < count; i++) {
-                const TreeNode *node = &nodes[at[i]];
-                uint32_t next = step_down(node, matrix_row(rows, first + i));
-                matrix_row(contributions, first + i)[node->feature] += values[next] - values[at[i]];
-                moved |= next ^ at[i];
-                at[i] = next;
-            }
-        }
-    }
-}
-
-Matrix *ensemble_contributions(const Ensemble *self, const Matrix *rows, const float *output_weights) {
-    g_assert(rows->columns == self->features);
-    Matrix *contributions = matrix_new(rows->rows, self->features);
-    g_autofree float *values = combined_values(self, output_weights);
-#pragma omp parallel for schedule(dynamic) if (rows->rows * self->roots->len > PARALLEL_WORK)
-    for (size_t first = 0; first < rows->rows; first += PACK) {
-        contribute_pack(self, values, rows, first, MIN(PACK, rows->rows - first), contributions);
-    }
-    return contributions;
-}
-
 static bool node_is_sound(const Ensemble *self, size_t index, size_t tree_end) {
     const TreeNode *node = &g_array_index(self->nodes, TreeNode, index);
     if (node->feature >= self->features || node->missing_right > 1) {

@@ -38,10 +38,6 @@ Matrix *ensemble_predict(const Ensemble *self, const Matrix *rows);
 /* Adds the trees from `first_tree` on to `sums`. */
 void ensemble_accumulate(const Ensemble *self, size_t first_tree, const Matrix *rows, Matrix *sums);
 
-/* Returns how far each feature moves each row's prediction: the change of value at the splits on that feature
- * along the row's paths. The outputs are combined by `output_weights`, or NULL if there is one output. A
- * row's contributions add up to its prediction less a constant, the value of the roots. */
-Matrix *ensemble_contributions(const Ensemble *self, const Matrix *rows, const float *output_weights);
 
 /* Returns whether every index is in range and every path ends, as must be checked of trees read from a file.
  */

@@ -264,7 +264,7 @@ static void fix_point(Newton *self, const Leaf *root) {
 static void open_root(Criterion *criterion, Leaf *root, float *values, bool may_split) {
     Newton *self = (Newton *)criterion;
     fix_point(self, root);
-    float bound = self->options->max_step > 0 ? self->options->max_step : 1e9F;
+    const float bound = 1e9F;
     self->nodes[0] = (NodeState){sum_rows(self, root), -bound, bound, NULL};
     values[0] = self->options->rate * node_step(self, &self->nodes[0]);
     if (may_split) {

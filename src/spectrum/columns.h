@@ -15,7 +15,6 @@ typedef struct {
 
 Columns *columns_new(const Spectrum *spectrum);
 void columns_free(Columns *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Columns, columns_free)
 
 static inline const uint64_t *columns_element(const Columns *self, uint32_t element) {
     return self->elements + element * self->words;

@@ -100,12 +100,6 @@ int32_t column_add_label(Column *self, const char *label) {
     return (int32_t)self->labels->len - 1;
 }
 
-int32_t column_find_label(const Column *self, const char *label) {
-    guint code = 0;
-    return g_ptr_array_find_with_equal_func(self->labels, label, g_str_equal, &code) ? (int32_t)code
-                                                                                     : COLUMN_MISSING;
-}
-
 Column *column_select(const Column *self, const size_t *rows, size_t count) {
     Column *selected = column_new(self->name, self->kind, count);
     selected->statements = self->statements;
@@ -149,11 +143,3 @@ Column *table_add(Table *self, Column *column) {
     return column;
 }
 
-Column *table_find(const Table *self, const char *name) {
-    for (size_t i = 0; i < table_width(self); i++) {
-        if (g_ascii_strcasecmp(table_column(self, i)->name, name) == 0) {
-            return table_column(self, i);
-        }
-    }
-    return NULL;
-}

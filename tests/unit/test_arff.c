@@ -15,8 +15,9 @@ static Table *parse(const char *text, GError **error) {
 
 TEST(dense_and_sparse_rows_are_read) {
     g_autoptr(Table) table = parse(HEADER "1.5, 'in, far', \"it\\'s\" % why\r\n?,?,'?'\n\n{2 a}\n", NULL);
-    const Column *size = table_find(table, "a size"), *zone = table_column(table, 1),
+    const Column *size = table_column(table, 0), *zone = table_column(table, 1),
                  *name = table_column(table, 2);
+    assert_string_equal(size->name, "a size");
     assert_int_equal(table->rows, 3);
     assert_true(size->numbers[0] == 1.5 && isnan(size->numbers[1]) && size->numbers[2] == 0);
     assert_memory_equal(zone->codes, ((int32_t[]){1, COLUMN_MISSING, 0}), 3 * sizeof(int32_t));

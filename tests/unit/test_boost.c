@@ -112,7 +112,7 @@ static Ensemble *fit_sampled_xor(const Matrix *rows, const Matrix *targets, int 
     return boost_train(rows, &objective, &options);
 }
 
-TEST(sampled_boosting_learns_alike_on_any_threads_and_explains_itself) {
+TEST(sampled_boosting_learns_alike_on_any_threads) {
     g_autoptr(Matrix) rows = random_rows(4000, 10, 3);
     g_autoptr(Matrix) targets = xor_targets(rows);
     g_autoptr(Ensemble) parallel = fit_sampled_xor(rows, targets, 3);
@@ -124,17 +124,6 @@ TEST(sampled_boosting_learns_alike_on_any_threads_and_explains_itself) {
     g_autoptr(Matrix) truth = xor_targets(unseen);
     g_autoptr(Matrix) scores = ensemble_predict(serial, unseen);
     assert_true(share_right(scores, truth) > 0.95);
-
-    g_autoptr(Matrix) parts = ensemble_contributions(serial, unseen, (float[]){0, 1});
-    float first_rest = 0;
-    for (size_t row = 0; row < unseen->rows; row++) {
-        float rest = matrix_row(scores, row)[1];
-        for (size_t feature = 0; feature < 10; feature++) {
-            rest -= matrix_row(parts, row)[feature];
-        }
-        first_rest = row ? first_rest : rest;
-        assert_float_equal(rest, first_rest, 1e-4);
-    }
 }
 
 int main(void) {
@@ -145,7 +134,7 @@ int main(void) {
         cmocka_unit_test(missing_values_go_where_they_fit),
         cmocka_unit_test(too_few_rows_give_their_mean),
         cmocka_unit_test(monotone_constraints_hold_against_the_data),
-        cmocka_unit_test(sampled_boosting_learns_alike_on_any_threads_and_explains_itself),
+        cmocka_unit_test(sampled_boosting_learns_alike_on_any_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,10 +114,6 @@ void unit_free(Unit *self) {
     g_free(self);
 }
 
-uint32_t unit_stamp(const Unit *self) {
-    return self->notes->stamp;
-}
-
 const Function *unit_function(const Unit *self, uint32_t ident) {
     return g_hash_table_lookup(self->functions, GUINT_TO_POINTER(ident));
 }

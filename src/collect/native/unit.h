@@ -18,7 +18,6 @@ typedef struct Unit Unit;
 Unit *unit_new(GcovNotes *notes, GPtrArray *folders, const Build *build);
 void unit_free(Unit *self);
 
-uint32_t unit_stamp(const Unit *self);
 
 /* NULL if there is no such function, or none of its lines is the project's. */
 const Function *unit_function(const Unit *self, uint32_t ident);

@@ -39,7 +39,6 @@ typedef struct {
 Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns *columns,
                    const Layout *layout);
 void causes_free(Causes *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Causes, causes_free)
 
 static inline Cause *causes_at(const Causes *self, uint32_t cause) {
     return &g_array_index(self->causes, Cause, cause);

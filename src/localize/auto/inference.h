@@ -22,4 +22,3 @@ typedef struct {
 
 Inference *inference_new(const Causes *causes);
 void inference_free(Inference *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inference, inference_free)

@@ -21,4 +21,3 @@ typedef struct {
 
 Layout *layout_new(const Spectrum *spectrum, const Columns *columns);
 void layout_free(Layout *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
