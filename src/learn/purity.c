@@ -10,7 +10,7 @@
 #include "learn/order.h"
 
 /* Fixed-point weights: a lane for each class, then the number of rows and their whole weight. */
-typedef int32_t Tally __attribute__((vector_size(32), aligned(4)));
+typedef int32_t ClassWeights __attribute__((vector_size(32), aligned(4)));
 enum { COUNT = PURITY_MAX_CLASSES, WEIGHT, LANES };
 
 enum { BIN_WORDS = BIN_LIMIT / 64, CUT_PACK = 8 };
@@ -21,9 +21,9 @@ typedef struct {
     const PurityOptions *options;
     size_t classes;
     Random *random;
-    Tally *of_row;
+    ClassWeights *of_row;
     uint32_t *features;
-    Tally histogram[BIN_LIMIT]; /* all zero between features */
+    ClassWeights histogram[BIN_LIMIT]; /* all zero between features */
     /* The cuts of one feature: the tally to the left of each, and the last bin in that tally. */
     int32_t left[BIN_LIMIT + CUT_PACK][LANES];
     uint8_t bin[BIN_LIMIT];
@@ -58,7 +58,7 @@ HOT float purity_of(const int32_t *tally, Impurity impurity) {
     return impurity == IMPURITY_GINI ? sum / (weight + 1e-9F) : sum - x_log_x(weight);
 }
 
-HOT void rate_cuts(Purity *self, const Tally *total, size_t cuts, Impurity impurity) {
+HOT void rate_cuts(Purity *self, const ClassWeights *total, size_t cuts, Impurity impurity) {
     int32_t whole[LANES];
     memcpy(whole, total, sizeof whole);
     for (size_t first = 0; first < cuts; first += CUT_PACK) {
@@ -80,7 +80,7 @@ HOT void rate_cuts(Purity *self, const Tally *total, size_t cuts, Impurity impur
 HOT size_t list_cuts(Purity *self, const Leaf *leaf, const BinnedColumn *column) {
     const uint32_t *rows = leaf->rows;
     const uint8_t *bin_of_row = column->of_row;
-    const Tally *of_row = self->of_row;
+    const ClassWeights *of_row = self->of_row;
     size_t count = leaf->count;
     size_t used = 0;
     if (count < column->count) {
@@ -104,19 +104,19 @@ HOT size_t list_cuts(Purity *self, const Leaf *leaf, const BinnedColumn *column)
             used += self->histogram[bin][COUNT] > 0;
         }
     }
-    Tally running = {0};
+    ClassWeights running = {0};
     for (size_t i = 0; i < used; i++) {
-        Tally *cell = &self->histogram[self->bin[i]];
+        ClassWeights *cell = &self->histogram[self->bin[i]];
         running += *cell;
-        *cell = (Tally){0};
+        *cell = (ClassWeights){0};
         memcpy(self->left[i], &running, sizeof running);
     }
     return used;
 }
 
 /* Improves `best`, whose gain is the purity of both sides, with the listed cuts. */
-HOT void choose_cut(Purity *self, const Tally *total, uint32_t feature, size_t cuts, bool missing_right,
-                    Split *best) {
+HOT void choose_cut(Purity *self, const ClassWeights *total, uint32_t feature, size_t cuts,
+                    bool missing_right, Split *best) {
     if (self->options->impurity == IMPURITY_GINI) {
         rate_cuts(self, total, cuts, IMPURITY_GINI);
     } else {
@@ -151,7 +151,7 @@ HOT void choose_cut(Purity *self, const Tally *total, uint32_t feature, size_t c
                     self->bin[cut], missing_right};
 }
 
-HOT Split best_split(Purity *self, const Leaf *leaf, const Tally *total) {
+HOT Split best_split(Purity *self, const Leaf *leaf, const ClassWeights *total) {
     Split best = {.gain = -INFINITY};
     size_t columns = self->bins->columns;
     size_t wanted = self->options->features ? self->options->features : columns;
@@ -183,7 +183,7 @@ HOT Split best_split(Purity *self, const Leaf *leaf, const Tally *total) {
 HOT bool is_pure(const Purity *self, const Leaf *leaf, const float *shares) {
     size_t commonest = floats_argmax(shares, self->classes);
     for (size_t i = 0; i < leaf->count; i++) {
-        const Tally *row = &self->of_row[leaf->rows[i]];
+        const ClassWeights *row = &self->of_row[leaf->rows[i]];
         if (fabsf((float)(*row)[commonest] - shares[commonest] * (float)(*row)[WEIGHT]) >
             0.5F + 1e-6F * (float)(*row)[WEIGHT]) {
             return false;
@@ -193,7 +193,7 @@ HOT bool is_pure(const Purity *self, const Leaf *leaf, const float *shares) {
 }
 
 VECTORIZED static void open_leaf(Purity *self, Leaf *leaf, float *shares, bool may_split) {
-    Tally total = {0};
+    ClassWeights total = {0};
     for (size_t i = 0; i < leaf->count; i++) {
         total += self->of_row[leaf->rows[i]];
     }
@@ -228,7 +228,7 @@ static void open_children(Criterion *criterion, const Leaf *parent G_GNUC_UNUSED
 Ensemble *purity_grow_tree(const Bins *bins, const Matrix *targets, const float *weights,
                            const PurityOptions *options, Random *random) {
     g_assert(targets->columns <= PURITY_MAX_CLASSES);
-    g_autofree Tally *of_row = g_new(Tally, bins->rows);
+    g_autofree ClassWeights *of_row = g_new(ClassWeights, bins->rows);
     g_autofree uint32_t *features = order_identity(bins->columns);
     g_autofree uint32_t *rows = g_new(uint32_t, bins->rows);
     g_autofree Purity *self = g_new0(Purity, 1);
@@ -250,8 +250,8 @@ Ensemble *purity_grow_tree(const Bins *bins, const Matrix *targets, const float 
     float scale = (float)(0x1p30 / total);
     for (size_t i = 0; i < count; i++) {
         float weight = MAX(weights[rows[i]] * scale, 2);
-        Tally *tally = &of_row[rows[i]];
-        *tally = (Tally){0};
+        ClassWeights *tally = &of_row[rows[i]];
+        *tally = (ClassWeights){0};
         int32_t whole = 0;
         for (size_t k = 0; k < targets->columns; k++) {
             (*tally)[k] = (int32_t)(weight * matrix_row(targets, rows[i])[k] + 0.5F);

@@ -36,25 +36,25 @@ static bool holds_any(const char *folder, const char *const *names) {
 }
 
 /* A package can be called `test` or `build` too, so a name counts only in its usual place. */
-static FileRole folder_role(const char *parent, const char *name) {
+static SourceRole folder_role(const char *parent, const char *name) {
     static const char *const build_files[] = {"pom.xml", "build.gradle", "build.gradle.kts", "build.xml",
                                               NULL};
     static const char *const outputs[] = {"target", "build", "out", "generated", NULL};
     static const char *const tests[] = {"test", "tests", NULL};
     if (g_strv_contains(outputs, name) && holds_any(parent, build_files)) {
-        return ROLE_GENERATED;
+        return SOURCE_ROLE_GENERATED;
     }
     if (g_strv_contains(tests, name) && holds_any(parent, build_files)) {
-        return ROLE_TEST;
+        return SOURCE_ROLE_TEST;
     }
     if (g_str_has_prefix(name, "test") || strstr(name, "Test") || g_str_equal(name, "it") ||
         g_str_equal(name, "jmh")) {
         g_autofree char *whole = g_canonicalize_filename(parent, NULL);
         if (g_str_has_suffix(whole, "/src") && folder_holds(parent, "main")) {
-            return ROLE_TEST;
+            return SOURCE_ROLE_TEST;
         }
     }
-    return g_str_has_prefix(name, "generated-") ? ROLE_GENERATED : ROLE_PRODUCT;
+    return g_str_has_prefix(name, "generated-") ? SOURCE_ROLE_GENERATED : SOURCE_ROLE_PRODUCT;
 }
 
 static bool is_first_visit(Walk *self, const struct stat *status) {
@@ -64,12 +64,12 @@ static bool is_first_visit(Walk *self, const struct stat *status) {
 
 typedef struct {
     char *path;
-    FileRole role;
+    SourceRole role;
 } Link;
 
-static void visit(Walk *self, const char *path, FileRole role, bool follow);
+static void visit(Walk *self, const char *path, SourceRole role, bool follow);
 
-static void visit_folder(Walk *self, const char *folder, FileRole role) {
+static void visit_folder(Walk *self, const char *folder, SourceRole role) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     if (!listing) {
         source_project_add(self->project, folder)->problem = g_strerror(errno);
@@ -87,12 +87,12 @@ static void visit_folder(Walk *self, const char *folder, FileRole role) {
         const char *name = names->pdata[i];
         g_autofree char *path =
             g_str_equal(folder, ".") ? g_strdup(name) : g_build_filename(folder, name, NULL);
-        bool may_have_role = role == ROLE_PRODUCT && !strchr(name, '.');
+        bool may_have_role = role == SOURCE_ROLE_PRODUCT && !strchr(name, '.');
         visit(self, path, may_have_role ? folder_role(folder, name) : role, false);
     }
 }
 
-static void visit(Walk *self, const char *path, FileRole role, bool follow) {
+static void visit(Walk *self, const char *path, SourceRole role, bool follow) {
     struct stat status;
     if ((follow ? stat(path, &status) : lstat(path, &status)) != 0) {
         return;
@@ -118,7 +118,7 @@ static bool visit_named(Walk *self, const char *path, GError **error) {
         return fail_errno(error, path, "read");
     }
     if (S_ISDIR(status.st_mode)) {
-        visit(self, path, ROLE_PRODUCT, true);
+        visit(self, path, SOURCE_ROLE_PRODUCT, true);
     } else if (!S_ISREG(status.st_mode) || !g_str_has_suffix(path, extension)) {
         return fail_at(error, path, 0, "not a source file; give %s files, or folders that hold them",
                        extension);

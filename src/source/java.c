@@ -79,9 +79,9 @@ static void read_file(void *reader, SourceFile *file, const char *text, size_t l
     read_header(self);
     java_read_members(self, self->tree.root + 1, self->tree.root + self->tree.root->size);
     if (says_generated || (file->classes && file->classes->modifiers & MODIFIER_GENERATED)) {
-        file->role = ROLE_GENERATED;
+        file->role = SOURCE_ROLE_GENERATED;
     } else if (is_test(file)) {
-        file->role = ROLE_TEST;
+        file->role = SOURCE_ROLE_TEST;
     }
 }
 

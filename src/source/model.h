@@ -159,7 +159,7 @@ typedef struct {
     bool is_static, is_wildcard;
 } SourceImport;
 
-typedef enum { ROLE_PRODUCT, ROLE_TEST, ROLE_GENERATED } FileRole;
+typedef enum { SOURCE_ROLE_PRODUCT, SOURCE_ROLE_TEST, SOURCE_ROLE_GENERATED } SourceRole;
 
 struct SourceFile {
     char *path;
@@ -168,7 +168,7 @@ struct SourceFile {
     unsigned n_imports;
     SourceClass *classes;
     LineCounts lines;
-    FileRole role;
+    SourceRole role;
     bool is_named;       /* asked for by its own path, not found in a folder */
     bool is_measured;    /* false for test and generated code that was read only to resolve names */
     const char *problem; /* why the file could be read only in part, or NULL */

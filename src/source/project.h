@@ -12,8 +12,9 @@ typedef struct {
 
 enum { SOURCE_MAX_FILE_BYTES = 16 << 20 };
 
-static inline bool source_options_include(SourceOptions self, FileRole role) {
-    return role == ROLE_TEST ? self.include_tests : role == ROLE_PRODUCT || self.include_generated;
+static inline bool source_options_include(SourceOptions self, SourceRole role) {
+    return role == SOURCE_ROLE_TEST ? self.include_tests
+                                    : role == SOURCE_ROLE_PRODUCT || self.include_generated;
 }
 
 typedef struct {

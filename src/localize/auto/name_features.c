@@ -4,7 +4,7 @@
 
 #include "localize/auto/features.h"
 #include "localize/auto/naming.h"
-#include "localize/auto/vocabulary.h"
+#include "localize/auto/stems.h"
 
 enum { FAILURES_READ = 64 };
 
@@ -16,16 +16,16 @@ typedef struct {
 
 static TestWords test_words(const Test *test) {
     return (TestWords){base_words(test->name, suite_length(test->name)), title_words(test->name),
-                       vocabulary_of(test->message ? test->message : "", -1)};
+                       stems_of(test->message ? test->message : "", -1)};
 }
 
 static float overlap(const GArray *a, const GArray *b) {
-    guint common = vocabulary_common(a, b);
+    guint common = stems_common(a, b);
     return a->len && b->len ? (float)common / (float)(a->len + b->len - common) : NAN;
 }
 
 static float share_named(const GArray *subject, const GArray *words) {
-    return subject->len && words->len ? (float)vocabulary_common(subject, words) / (float)subject->len : NAN;
+    return subject->len && words->len ? (float)stems_common(subject, words) / (float)subject->len : NAN;
 }
 
 enum { SUITE_FILE, TITLE_FILE, TITLE_FUNCTION, FUNCTION_NAMED, SUITE_FUNCTION, MESSAGE_FUNCTION, MATCHES };
@@ -33,9 +33,9 @@ enum { SUITE_FILE, TITLE_FILE, TITLE_FUNCTION, FUNCTION_NAMED, SUITE_FUNCTION, M
 static void match_routine(const Element *element, const TestWords *tests, size_t test_count,
                           float (*best)[MATCHES]) {
     g_autofree char *bare = bare_function(element->function);
-    g_autoptr(GArray) function = vocabulary_of(bare, -1);
+    g_autoptr(GArray) function = stems_of(bare, -1);
     g_autoptr(GArray) file =
-        element->file ? base_words(element->file, strlen(element->file)) : vocabulary_of("", 0);
+        element->file ? base_words(element->file, strlen(element->file)) : stems_of("", 0);
     for (size_t i = 0; i < test_count; i++) {
         best[i][SUITE_FILE] = overlap(tests[i].suite, file);
         best[i][TITLE_FILE] = share_named(file, tests[i].title);

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "localize/auto/vocabulary.h"
+#include "localize/auto/stems.h"
 
 enum { MOST_BODY_LINES = 80 };
 
@@ -17,7 +17,7 @@ size_t suite_length(const char *test_name) {
 
 GArray *title_words(const char *test_name) {
     const char *title = test_name + suite_length(test_name);
-    return vocabulary_of(title, (gssize)strcspn(title, "[("));
+    return stems_of(title, (gssize)strcspn(title, "[("));
 }
 
 GArray *base_words(const char *name, size_t length) {
@@ -30,7 +30,7 @@ GArray *base_words(const char *name, size_t length) {
     } else if (dot) {
         start = dot + 1;
     }
-    return vocabulary_of(start, end - start);
+    return stems_of(start, end - start);
 }
 
 char *bare_function(const char *function) {

@@ -5,7 +5,7 @@
 
 #include "localize/auto/features.h"
 #include "localize/auto/naming.h"
-#include "localize/auto/vocabulary.h"
+#include "localize/auto/stems.h"
 
 enum { FAILURES_READ = 64, LINES_ABOVE = 2, MOST_ROUTINE_LINES = 400 };
 
@@ -38,7 +38,7 @@ static void add_query(Search *search, GArray *words, Part part, size_t test) {
 }
 
 static void add_words(Search *search, const char *text) {
-    g_autoptr(GArray) words = vocabulary_of(text ? text : "", -1);
+    g_autoptr(GArray) words = stems_of(text ? text : "", -1);
     for (guint i = 0; i < words->len; i++) {
         Term *term = g_hash_table_lookup(search->terms, GUINT_TO_POINTER(g_array_index(words, GQuark, i)));
         if (term && term->last_document != search->ends->len + 1) {
@@ -107,8 +107,8 @@ static void add_search(RankerFeatures *self, char *const *bodies, size_t test_co
     for (size_t i = 0; i < test_count; i++) {
         const Test *test = &analysis->evidence->spectrum->tests[analysis->columns->failing[i]];
         add_query(&search, title_words(test->name), TITLE, i);
-        add_query(&search, vocabulary_of(bodies[i] ? bodies[i] : "", -1), BODY, i);
-        add_query(&search, vocabulary_of(test->message ? test->message : "", -1), MESSAGE, i);
+        add_query(&search, stems_of(bodies[i] ? bodies[i] : "", -1), BODY, i);
+        add_query(&search, stems_of(test->message ? test->message : "", -1), MESSAGE, i);
     }
     g_autofree uint32_t *documents = index_documents(&search, self, by_routine);
     for (Part part = 0; part < PARTS; part++) {

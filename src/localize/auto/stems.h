@@ -5,7 +5,7 @@
 
 /* Returns the distinct stems in the first `length` bytes of `text`, or in all of it where that is negative,
  * as GQuarks. Words that say nothing of the subject, such as "test", are left out. */
-GArray *vocabulary_of(const char *text, gssize length);
+GArray *stems_of(const char *text, gssize length);
 
 /* How many stems the two have in common. */
-guint vocabulary_common(const GArray *a, const GArray *b);
+guint stems_common(const GArray *a, const GArray *b);

@@ -1,4 +1,4 @@
-#include "localize/auto/vocabulary.h"
+#include "localize/auto/stems.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -30,7 +30,7 @@ static void add_word(GArray *stems, const char *word, size_t length) {
     }
 }
 
-GArray *vocabulary_of(const char *text, gssize length) {
+GArray *stems_of(const char *text, gssize length) {
     GArray *stems = g_array_new(false, false, sizeof(GQuark));
     const char *end = text + (length < 0 ? strlen(text) : (size_t)length);
     while (text < end && stems->len < MAX_WORDS) {
@@ -49,7 +49,7 @@ GArray *vocabulary_of(const char *text, gssize length) {
     return stems;
 }
 
-guint vocabulary_common(const GArray *a, const GArray *b) {
+guint stems_common(const GArray *a, const GArray *b) {
     guint common = 0;
     for (guint i = 0; i < a->len; i++) {
         common += contains(b, g_array_index(a, GQuark, i));
