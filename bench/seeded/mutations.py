@@ -29,6 +29,16 @@ OPPOSITES = {"true": "false", "false": "true", "True": "False", "False": "True",
 BINARY = re.compile(r"(?<=\S )(is not|not in|and|or|[-+*/%<>=!&|]{1,2})(?= \S)")
 NAME = re.compile(r"(?<![\w.>$])[A-Za-z_]\w*\b(?!\s*\()")
 DECLARATION = re.compile(r"\b([A-Za-z_][\w.]*(?:<[^;()=]*>)?(?:\[\])*(?:\s*\*+\s*|\s+))(\w+)\s*(?=[=;,):])")
+LOOKALIKES = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?<=\breturn )[^;]*[^;\s]",
+        r'"{3,40}',
+        r"\b[A-Z][A-Z_0-9]{2,}\b",
+        r"(?<=\w\.|->)[a-z]\w+",
+    )
+]
+NEARBY = 10
 NOT_TYPES = {"return", "else", "case", "goto", "new", "throw", "instanceof", "break", "continue"}
 
 
@@ -146,11 +156,28 @@ def variables(source: Source, index: int) -> Iterator[Edit]:
                 yield *match.span(), other
 
 
+def lookalikes(source: Source, index: int) -> Iterator[Edit]:
+    """What copy and paste leave behind: the result, text, named constant or member of a line nearby."""
+    nearby = range(max(index - NEARBY, 0), min(index + NEARBY + 1, len(source.lines)))
+    for pattern in LOOKALIKES:
+        others = {
+            source.lines[other][match.start() : match.end()]
+            for other in nearby
+            for match in pattern.finditer(source.code[other])
+            if balanced(match.group())
+        }
+        for match in pattern.finditer(source.code[index]):
+            own = source.lines[index][match.start() : match.end()]
+            for text in sorted(others - {own})[:3] if own in others else []:
+                yield *match.span(), text
+
+
 EDITS: dict[str, Callable[[Source, int], Iterator[Edit]]] = {
     "operator": operators,
     "constant": constants,
     "condition": conditions,
     "variable": variables,
+    "lookalike": lookalikes,
 }
 
 

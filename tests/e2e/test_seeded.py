@@ -42,6 +42,12 @@ def test_mutants_of_c_leave_comments_strings_and_other_types_alone():
     }
 
 
+def test_a_lookalike_comes_from_a_line_nearby():
+    text = 'def kind(a):\n    if a.flat:\n        return "none"  # no.way\n    return a.name'
+    found = {one.after.strip() for one in mutations.mutants("a.py", text, {2, 4}) if one.kind == "lookalike"}
+    assert found == {"if a.name:", "return a.flat", 'return "none"'}
+
+
 def test_a_dropped_line_moves_the_faults_below_it():
     dropped = next(mutations.mutants("a.c", C, {3}))
     changed = next(mutations.mutants("a.c", C, {5}))
