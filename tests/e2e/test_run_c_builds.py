@@ -69,3 +69,35 @@ def test_the_build_keeps_to_its_copy_though_it_uses_pwd_and_the_store_is_a_link(
     faultline("run", cwd=project, env={**os.environ, "PWD": str(project)})
     assert sorted(os.listdir(project / "tests")) == ["large.c", "small.c"]
     assert ("next.c", 3) in stored_tests(project / LAST)["tests/test-header"].lines
+
+
+def test_cmake_products_that_go_among_the_sources_go_into_a_copy(faultline, tmp_path):
+    script = """
+        cmake_minimum_required(VERSION 3.14)
+        project(p C)
+        enable_testing()
+        set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_SOURCE_DIR}/bin)
+        add_executable(large tests/large.c next.c)
+        add_test(large ${CMAKE_SOURCE_DIR}/bin/large)
+        """
+    write_files(
+        tmp_path, {**PROJECT, "CMakeLists.txt": script, "config.h": "#define STEP 1", "bin/large": "mine"}
+    )
+    faultline("run")
+    assert (tmp_path / "bin/large").read_text() == "mine"
+    assert ("next.c", 3) in stored_tests(tmp_path / LAST)["large"].lines
+    write_files(tmp_path, {"next.c": "int next(int n) { return n + 1; }"})
+    faultline("run")
+    assert verdicts(tmp_path / LAST) == {"large": "passed"}
+
+
+def test_a_project_that_autoconf_configured_in_place_is_configured_anew_in_the_copy(faultline, tmp_path):
+    write_files(tmp_path, {**PROJECT, "config.h": "#define STEP 1", "folder.mk": f"here = {tmp_path}"})
+    (tmp_path / "Makefile").write_text(
+        "include folder.mk\nall:\n\t$(CC) -o $(here)/test_a next.c tests/small.c"
+    )
+    (tmp_path / "config.status").write_text(f"#!/bin/sh\nac_pwd='{tmp_path}'\necho here = $PWD > folder.mk")
+    (tmp_path / "config.status").chmod(0o755)
+    faultline("run")
+    assert verdicts(tmp_path / LAST) == {"test_a": "passed"}
+    assert not (tmp_path / "test_a").exists()

@@ -6,53 +6,89 @@
 #include "collect/native/cmake_cache.h"
 #include "collect/native/ctest.h"
 #include "collect/native/inputs.h"
+#include "collect/native/mirror.h"
 #include "collect/native/runners.h"
 #include "collect/native/suite.h"
 
+#include <jansson.h>
 #include <string.h>
 
-static bool configure(const Build *build, GPtrArray *arguments, GError **error) {
+/* The folders of one configuration. */
+typedef struct {
+    const Build *build;
+    const char *sources, *binaries;
+} Tree;
+
+static bool configure(const Tree *tree, GPtrArray *arguments, GError **error) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "cmake", "-S", build->job->options->root, "-B", build->folder, NULL);
+    g_strv_builder_add_many(words, "cmake", "-S", tree->sources, "-B", tree->binaries, NULL);
     for (unsigned i = 0; i < arguments->len; i++) {
         g_strv_builder_add(words, arguments->pdata[i]);
     }
     g_auto(GStrv) command = g_strv_builder_end(words);
-    return build_step(build, "configuring with CMake", (const char *const *)command, error);
+    return build_step(tree->build, "configuring with CMake", (const char *const *)command, error);
 }
 
 /* Many projects build their tests only on request. */
-static bool switch_tests_on(const Build *build, GError **error) {
+static bool switch_tests_on(const Tree *tree, GError **error) {
+    const Build *build = tree->build;
     g_autoptr(GPtrArray) tests = ctest_list_tests(build, error);
     if (!tests || tests->len > 0) {
         return tests != NULL;
     }
-    g_autofree char *path = g_build_filename(build->folder, "CMakeCache.txt", NULL);
-    g_autoptr(CmakeCache) cache = cmake_cache_read(path, build->job->options->root);
+    g_autofree char *path = g_build_filename(tree->binaries, "CMakeCache.txt", NULL);
+    g_autoptr(CmakeCache) cache = cmake_cache_read(path, tree->sources);
     g_autoptr(GPtrArray) names = cmake_cache_test_switches(cache);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < names->len; i++) {
         g_ptr_array_add(arguments, g_strconcat("-D", names->pdata[i], "=ON", NULL));
         recorder_status(build->job->recorder, "Switching on %s", (char *)names->pdata[i]);
     }
-    return arguments->len == 0 || configure(build, arguments, error);
+    return arguments->len == 0 || configure(tree, arguments, error);
+}
+
+/* Has CMake describe each target in `reply` beside this folder. */
+static bool ask_for_targets(const Tree *tree, GError **error) {
+    g_autofree char *query = g_build_filename(tree->binaries, ".cmake/api/v1/query", NULL);
+    g_autofree char *path = g_build_filename(query, "codemodel-v2", NULL);
+    return make_folder(query, error) && g_file_set_contents(path, "", 0, error);
+}
+
+/* As where a project sends its programs to bin/ among the sources. Only such paths are given in full. */
+static bool has_products_outside(const Tree *tree) {
+    g_autoptr(GPtrArray) replies = files_matching(tree->binaries, ".cmake/api/v1/reply/target-*.json");
+    bool found = false;
+    for (unsigned i = 0; i < replies->len && !found; i++) {
+        json_auto_t *target = json_load_file(replies->pdata[i], 0, NULL);
+        json_t *product = json_array_get(json_object_get(target, "artifacts"), 0);
+        const char *path = json_string_value(json_object_get(product, "path"));
+        found = path && g_path_is_absolute(path);
+    }
+    return found;
 }
 
 /* Later changes to the scripts are noticed by the build itself. */
-static bool configure_once(const Build *build, GPtrArray *arguments, GError **error) {
+static bool configure_once(const Tree *tree, GPtrArray *arguments, GError **error) {
+    const Build *build = tree->build;
     const RunOptions *options = build->job->options;
-    g_autofree char *mark = g_build_filename(build->folder, "faultline-configured", NULL);
-    if (g_file_test(mark, G_FILE_TEST_EXISTS)) {
-        return true;
+    g_autofree char *mark = g_build_filename(tree->binaries, "faultline-configured", NULL);
+    bool is_new = !g_file_test(mark, G_FILE_TEST_EXISTS);
+    if ((is_new && !build_empty(build, error)) ||
+        (build->is_copy && !mirror_update(options->root, build->folder, error))) {
+        return false;
     }
+    bool has_own_tests = options->command && !suite_tool_arguments(options, "ctest");
+    return !is_new ||
+           (ask_for_targets(tree, error) && configure(tree, arguments, error) &&
+            (has_own_tests || switch_tests_on(tree, error)) && g_file_set_contents(mark, "", 0, error));
+}
+
+static void add_generator(const RunOptions *options, GPtrArray *arguments) {
     g_autofree char *ninja = g_find_program_in_path("ninja");
     if (ninja && !g_getenv("CMAKE_GENERATOR") &&
         !(options->configure && g_regex_match_simple("(^| )-G", options->configure, G_REGEX_RAW, 0))) {
         g_ptr_array_add(arguments, g_strdup("-GNinja"));
     }
-    bool has_own_tests = options->command && !suite_tool_arguments(options, "ctest");
-    return build_empty(build, error) && configure(build, arguments, error) &&
-           (has_own_tests || switch_tests_on(build, error)) && g_file_set_contents(mark, "", 0, error);
 }
 
 /* Gathers the names of the programs that CTest's scripts run. */
@@ -73,10 +109,11 @@ static WalkStep find_test_programs(const char *path, const struct stat *file G_G
 
 /* Test programs are often left out of `all`. The list of targets has lines such as "NAME: phony" or "...
  * NAME". */
-static bool build_all_and_tests(const Build *build, GError **error) {
+static bool build_all_and_tests(const Tree *tree, GError **error) {
+    const Build *build = tree->build;
     g_autoptr(GHashTable) programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    walk_tree(build->folder, find_test_programs, programs);
-    ProcessSpec help = {(const char *[]){"cmake", "--build", build->folder, "--target", "help", NULL},
+    walk_tree(tree->binaries, find_test_programs, programs);
+    ProcessSpec help = {(const char *[]){"cmake", "--build", tree->binaries, "--target", "help", NULL},
                         (const char *const *)build->environment};
     g_autoptr(GString) targets = g_string_new(NULL);
     if (g_hash_table_size(programs) > 0 &&
@@ -85,7 +122,7 @@ static bool build_all_and_tests(const Build *build, GError **error) {
     }
     g_autofree char *jobs = g_strdup_printf("%d", build->job->options->jobs);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "cmake", "--build", build->folder, "--parallel", jobs, "--target", "all",
+    g_strv_builder_add_many(words, "cmake", "--build", tree->binaries, "--parallel", jobs, "--target", "all",
                             NULL);
     g_auto(GStrv) lines = g_strsplit_set(targets->str, "\n", -1);
     for (char **line = lines; *line; line++) {
@@ -121,16 +158,36 @@ static void *prepare(const RunJob *job, GError **error) {
         return NULL;
     }
     g_autofree char *settings = g_strjoinv("\n", (char **)arguments->pdata);
+    add_generator(job->options, arguments);
     g_autofree char *place = build_place(job->options->root, path, "CMakeCache.txt");
-    g_autoptr(Build) build =
-        build_open(job, "cmake", place, settings, cmake_cache_get(users, "CMAKE_C_COMPILER"),
-                   cmake_cache_get(users, "CMAKE_CXX_COMPILER"), error);
+    const char *c = cmake_cache_get(users, "CMAKE_C_COMPILER"),
+               *cxx = cmake_cache_get(users, "CMAKE_CXX_COMPILER");
+    g_autoptr(Build) build = build_open(job, "cmake", place, settings, c, cxx, error);
     if (!build) {
         return NULL;
     }
     recorder_status(job->recorder, "Building with CMake in %s", build_short_path(build, build->folder));
-    bool built = configure_once(build, arguments, error) && build_all_and_tests(build, error);
-    return built ? suite_new(g_steal_pointer(&build), ctest_list_tests, error) : NULL;
+    Tree tree = {build, job->options->root, build->folder};
+    if (!configure_once(&tree, arguments, error)) {
+        return NULL;
+    }
+
+    g_autofree char *in_copy = NULL;
+    if (has_products_outside(&tree)) {
+        build_free(build);
+        if (!(build = build_open(job, "cmake-copy", NULL, settings, c, cxx, error))) {
+            return NULL;
+        }
+        recorder_status(job->recorder, "That would write among the sources; building a copy in %s",
+                        build_short_path(build, build->folder));
+        in_copy = g_build_filename(build->folder, "faultline-build", NULL);
+        tree = (Tree){build, build->folder, in_copy};
+        if (!configure_once(&tree, arguments, error)) {
+            return NULL;
+        }
+    }
+    return build_all_and_tests(&tree, error) ? suite_new(g_steal_pointer(&build), ctest_list_tests, error)
+                                             : NULL;
 }
 
 const Runner cmake_runner = {"cmake", detect, prepare, suite_test, suite_free};

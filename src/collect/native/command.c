@@ -13,8 +13,11 @@
 
 enum { TIME_OUTS_FOR_A_SUITE = 5 };
 
-/* Many a Makefile fails when it is run in parallel. */
+/* What Autoconf wrote in the user's folder names that folder, so it is written anew. Many a Makefile fails
+ * when it is run in parallel. */
 static const char usual_build[] =
+    "{ ! grep -qs ^ac_pwd= config.status || grep -qxF \"ac_pwd='$PWD'\" config.status || "
+    "{ ./config.status --recheck && ./config.status; }; } && "
     "{ [ -f configure ] || [ ! -f configure.ac ] || autoreconf --install; } && "
     "{ [ ! -x configure ] || [ -f config.status ] || [ -f config.mk ] || [ -f config.h ] || "
     "[ -f configure.log ] || ./configure; } && { make -j \"$1\" || make; }";
