@@ -21,6 +21,8 @@ typedef struct C45Node {
     double weight;         /* their sum */
     int32_t prediction;
     double estimated_errors; /* on unseen rows, as pruning reckons */
+    size_t row_count;        /* pruning's too: how many rows arrive, */
+    bool shares_rows;        /* and whether any of them lacks the value tested */
 } C45Node;
 
 /* Attributes and classes coded for learning, once for any number of trees. It borrows both arguments.

@@ -151,6 +151,17 @@ static inline uint32_t branch_of(const C45Column *column, const C45Node *node, u
     return code == column->values ? 2 : c45_is_above(node, column->levels[code]);
 }
 
+size_t c45_common_branch(const C45Data *data, const C45Node *node, C45Rows rows) {
+    const C45Column *column = &data->columns[node->column];
+    uint32_t taken = branch_of(column, node, rows.rows[0].row);
+    for (size_t i = 1; i < rows.count; i++) {
+        if (branch_of(column, node, rows.rows[i].row) != taken) {
+            return node->branch_count;
+        }
+    }
+    return taken;
+}
+
 /* Adds to each branch its share of the `missing` rows. */
 static void share_missing(C45Partition *self, size_t branches, C45Rows missing) {
     g_autofree double *shares = g_new0(double, branches);

@@ -58,6 +58,9 @@ C45Partition c45_partition(const C45Data *data, const C45Node *node, C45Rows row
 void c45_partition_clear(C45Partition *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(C45Partition, c45_partition_clear)
 
+/* The branch that all of `rows`, at least one, take; `node->branch_count` if there is none. */
+size_t c45_common_branch(const C45Data *data, const C45Node *node, C45Rows rows);
+
 /* Sets the weights and prediction of `node` from `rows`; with none it predicts `fallback`. */
 void c45_node_count(C45Node *node, const C45Data *data, C45Rows rows, int32_t fallback);
 

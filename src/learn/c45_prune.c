@@ -1,8 +1,10 @@
 /* C4.5's error-based pruning: a leaf is expected to err at the upper confidence limit of its training rate.
- */
+ * A pruned node's rows lie in the order of its branches, unless it shares some among them. So only the rows
+ * that a raised branch gains need go down it, which keeps a tree of a thousand levels affordable. */
 #include "learn/c45_data.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A simpler tree is taken even if it is expected to make this many more errors. */
 #define SIMPLICITY_BONUS (0.1 + C45_TOLERANCE)
@@ -42,47 +44,76 @@ static double leaf_errors(const Pruner *self, const C45Node *node) {
     return upper_limit(self, node->weight, node->weight - node->class_weights[node->prediction]);
 }
 
-/* The estimate for the subtree if it had to take `rows`: on top of its own rows, or in their place. */
-static double errors_with(const Pruner *self, const C45Node *node, C45Rows rows, bool on_top) {
-    if (rows.count == 0) {
-        return on_top ? node->estimated_errors : 0;
+static void add_to_node(const Pruner *self, C45Node *node, C45Rows rows) {
+    for (const C45Row *row = rows.rows; row < rows.rows + rows.count; row++) {
+        node->class_weights[row->class] += row->weight;
+        node->weight += row->weight;
     }
+    node->row_count += rows.count;
+    node->prediction = c45_heaviest_class(node->class_weights, self->data->classes);
+}
+
+/* The estimate for a leaf of `rows`, and of those of `node` too unless that is NULL. */
+static double errors_of_leaf(const Pruner *self, C45Rows rows, const C45Node *node) {
+    size_t size = self->data->classes * sizeof(double);
+    g_autofree double *weights = node ? g_memdup2(node->class_weights, size) : g_malloc0(size);
+    C45Node leaf = {.class_weights = weights, .weight = node ? node->weight : 0};
+    add_to_node(self, &leaf, rows);
+    return leaf_errors(self, &leaf);
+}
+
+/* The estimate for the subtree if it had to take `rows` in place of its own. */
+static double errors_instead(const Pruner *self, const C45Node *node, C45Rows rows) {
+    if (rows.count == 0 || node->branch_count == 0) {
+        return rows.count ? errors_of_leaf(self, rows, NULL) : 0;
+    }
+    g_auto(C45Partition) partition = c45_partition(self->data, node, rows);
     double errors = 0;
-    if (node->branch_count > 0) {
-        g_auto(C45Partition) partition = c45_partition(self->data, node, rows);
-        for (size_t b = 0; b < node->branch_count; b++) {
-            errors += errors_with(self, &node->branches[b], partition.branches[b], on_top);
-        }
-        return errors;
+    for (size_t b = 0; b < node->branch_count; b++) {
+        errors += errors_instead(self, &node->branches[b], partition.branches[b]);
     }
-    C45Node leaf = {0};
-    c45_node_count(&leaf, self->data, rows, 0);
-    for (size_t c = 0; on_top && c < self->data->classes; c++) {
-        leaf.class_weights[c] += node->class_weights[c];
-    }
-    leaf.weight += on_top ? node->weight : 0;
-    leaf.prediction = c45_heaviest_class(leaf.class_weights, self->data->classes);
-    errors = leaf_errors(self, &leaf);
-    g_free(leaf.class_weights);
     return errors;
 }
 
-/* The estimate if branch `raised` took the place of `node`. */
-static double errors_if_raised(const Pruner *self, const C45Node *node, size_t raised, C45Rows rows,
-                               const C45Partition *partition) {
-    if (self->data->has_missing) { /* new rows change how the branch's own are shared out */
-        return errors_with(self, &node->branches[raised], rows, false);
+static C45Row *write_rows(C45Row *rows, C45Rows first, C45Rows second) {
+    memcpy(rows, first.rows, first.count * sizeof *rows);
+    memcpy(rows + first.count, second.rows, second.count * sizeof *rows);
+    return rows;
+}
+
+static C45Row *join_rows(C45Rows first, C45Rows second) {
+    return write_rows(g_new(C45Row, first.count + second.count + 1), first, second);
+}
+
+/* The estimate for the subtree if it had to take `more` besides its `own` rows. */
+static double errors_with(const Pruner *self, const C45Node *node, C45Row *own, C45Rows more) {
+    if (more.count == 0) {
+        return node->estimated_errors;
     }
-    C45Rows own = partition->branches[raised];
-    g_autofree C45Row *others = g_new(C45Row, rows.count - own.count + 1);
-    size_t count = 0;
-    for (const C45Row *row = rows.rows; row < own.rows; row++) {
-        others[count++] = *row;
+    double errors = 0;
+    while (node->branch_count > 0 && !node->shares_rows) { /* a few rows mostly go far together */
+        size_t taken = c45_common_branch(self->data, node, more);
+        if (taken == node->branch_count) {
+            break;
+        }
+        for (size_t b = 0; b < node->branch_count; b++) {
+            errors += b == taken ? 0 : node->branches[b].estimated_errors;
+            own += b < taken ? node->branches[b].row_count : 0;
+        }
+        node = &node->branches[taken];
     }
-    for (const C45Row *row = own.rows + own.count; row < rows.rows + rows.count; row++) {
-        others[count++] = *row;
+    if (node->branch_count == 0) {
+        return errors + errors_of_leaf(self, more, node);
     }
-    return errors_with(self, &node->branches[raised], (C45Rows){others, count}, true);
+    g_auto(C45Partition) partition = c45_partition(self->data, node, more);
+    if (partition.copies || node->shares_rows) { /* new rows change how all are shared out */
+        g_autofree C45Row *all = join_rows((C45Rows){own, node->row_count}, more);
+        return errors + errors_instead(self, node, (C45Rows){all, node->row_count + more.count});
+    }
+    for (size_t b = 0; b < node->branch_count; own += node->branches[b++].row_count) {
+        errors += errors_with(self, &node->branches[b], own, partition.branches[b]);
+    }
+    return errors;
 }
 
 static void raise_branch(C45Node *node, size_t raised) {
@@ -103,35 +134,88 @@ static C45Partition partition_as_grown(const C45Node *node, C45Rows rows) {
     return partition;
 }
 
-/* Prunes on the way up. `gained` says that the subtree has new rows, which are counted on the way down. */
-static void prune(const Pruner *self, C45Node *node, C45Rows rows, bool gained, int32_t fallback) {
-    if (gained) {
-        c45_node_count(node, self->data, rows, fallback);
-    }
-    double as_leaf = node->estimated_errors = leaf_errors(self, node);
-    if (node->branch_count == 0) {
-        return;
-    }
-    g_auto(C45Partition) partition = gained || self->data->has_missing ? c45_partition(self->data, node, rows)
-                                                                       : partition_as_grown(node, rows);
-    double as_subtree = 0;
+static void prune(const Pruner *self, C45Node *node, C45Rows rows, bool recount, int32_t fallback);
+static void prune_again(const Pruner *self, C45Node *node, C45Row *own, C45Rows more, C45Row *all,
+                        int32_t fallback);
+
+/* Keeps `node`, whose branches are pruned, or puts a leaf or its heaviest branch in its place. */
+static void decide(const Pruner *self, C45Node *node, C45Rows rows, int32_t fallback) {
+    double as_leaf = leaf_errors(self, node), as_subtree = 0;
     size_t heaviest = 0;
     for (size_t b = 0; b < node->branch_count; b++) {
-        prune(self, &node->branches[b], partition.branches[b], gained, node->prediction);
         as_subtree += node->branches[b].estimated_errors;
         if (node->branches[b].weight > node->branches[heaviest].weight - C45_TOLERANCE) {
             heaviest = b;
         }
     }
-    double as_branch = errors_if_raised(self, node, heaviest, rows, &partition);
+    const C45Node *branch = &node->branches[heaviest];
+    bool shared = node->shares_rows;
+    C45Rows before = {rows.rows, 0};
+    for (size_t b = 0; !shared && b < heaviest; b++) {
+        before.count += node->branches[b].row_count;
+    }
+    C45Rows own = {rows.rows + before.count, shared ? rows.count : branch->row_count};
+    C45Rows after = {own.rows + own.count, rows.count - before.count - own.count};
+    g_autofree C45Row *copies = join_rows(before, after);
+    C45Rows others = {copies, rows.count - own.count};
+    double as_branch =
+        shared ? errors_instead(self, branch, rows) : errors_with(self, branch, own.rows, others);
     if (as_leaf < as_subtree + SIMPLICITY_BONUS && as_leaf < as_branch + SIMPLICITY_BONUS) {
         c45_node_make_leaf(node);
-    } else if (as_branch < as_subtree + SIMPLICITY_BONUS) {
+        node->estimated_errors = as_leaf;
+    } else if (as_branch >= as_subtree + SIMPLICITY_BONUS) {
+        node->estimated_errors = as_subtree;
+    } else if (shared) {
         raise_branch(node, heaviest);
         prune(self, node, rows, true, fallback);
     } else {
-        node->estimated_errors = as_subtree;
+        raise_branch(node, heaviest);
+        g_autofree C45Row *held = join_rows(own, (C45Rows){own.rows, 0});
+        prune_again(self, node, held, others, rows.rows, fallback);
     }
+}
+
+/* Prunes on the way up. `recount` says that the subtree has other rows than it was counted from. */
+static void prune(const Pruner *self, C45Node *node, C45Rows rows, bool recount, int32_t fallback) {
+    if (recount) {
+        c45_node_count(node, self->data, rows, fallback);
+    }
+    node->row_count = rows.count;
+    if (node->branch_count == 0) {
+        node->estimated_errors = leaf_errors(self, node);
+        return;
+    }
+    g_auto(C45Partition) partition = recount || self->data->has_missing
+                                         ? c45_partition(self->data, node, rows)
+                                         : partition_as_grown(node, rows);
+    node->shares_rows = partition.copies != NULL;
+    for (size_t b = 0; b < node->branch_count; b++) {
+        prune(self, &node->branches[b], partition.branches[b], recount, node->prediction);
+    }
+    decide(self, node, rows, fallback);
+}
+
+/* Gives a pruned subtree `more` rows, and prunes it where they go. Writes them with its `own` to `all`. */
+static void prune_again(const Pruner *self, C45Node *node, C45Row *own, C45Rows more, C45Row *all,
+                        int32_t fallback) {
+    C45Rows rows = {all, node->row_count + more.count};
+    bool goes_on = more.count > 0 && node->branch_count > 0 && !node->shares_rows;
+    g_auto(C45Partition) partition = goes_on ? c45_partition(self->data, node, more) : (C45Partition){0};
+    if (!goes_on || partition.copies) {
+        write_rows(all, (C45Rows){own, node->row_count}, more);
+        if (more.count > 0 || node->branch_count == 0) {
+            prune(self, node, rows, true, fallback);
+        }
+        return;
+    }
+    add_to_node(self, node, more);
+    for (C45Node *branch = node->branches; branch < node->branches + node->branch_count; branch++) {
+        size_t held = branch->row_count;
+        prune_again(self, branch, own, partition.branches[branch - node->branches], all, node->prediction);
+        own += held;
+        all += branch->row_count;
+    }
+    decide(self, node, rows, fallback);
 }
 
 void c45_prune(C45Node *root, const C45Data *data, C45Rows rows, double confidence) {

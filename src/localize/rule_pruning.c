@@ -51,44 +51,76 @@ static uint64_t *tests_meeting_all(const Pruner *self, const GArray *conditions)
     return tests;
 }
 
+typedef struct {
+    uint32_t tests, failing;
+} Count;
+
 /* Laplace's estimate of the failure probability, which favours the rule with more tests. */
-static double precision(const Pruner *self, const uint64_t *tests) {
-    return ((double)bits_count_common(tests, self->failing, self->words) + 1) /
-           ((double)bits_count(tests, self->words) + 2);
+static double precision(Count kept, Count gained) {
+    return ((double)kept.failing + gained.failing + 1) / ((double)kept.tests + gained.tests + 2);
+}
+
+/* The conditions of a rule that a test does not meet. */
+typedef struct {
+    uint32_t count;
+    uint32_t sum; /* of their numbers, from 1: it names the last one left, and is 0 with none */
+} Unmet;
+
+/* counts[0] is of the tests that meet the rule, counts[n] of those that condition n alone keeps out. */
+static void count_test(const Pruner *self, const Unmet *unmet, uint32_t test, Count *counts) {
+    if (unmet[test].count <= 1) {
+        counts[unmet[test].sum].tests++;
+        counts[unmet[test].sum].failing += bits_test(self->failing, test);
+    }
+}
+
+static size_t list_unmet(const Pruner *self, const Condition *condition, uint32_t *tests) {
+    g_autofree uint64_t *others = g_memdup2(tests_meeting(self, condition), self->words * sizeof *others);
+    for (size_t i = 0; i < self->words; i++) {
+        others[i] ^= self->everyone[i];
+    }
+    return bits_list(others, self->words, tests);
 }
 
 /* Drops the most dispensable condition for as long as the rule stays near the best that it has been. */
 static void drop_needless(const Pruner *self, GArray *conditions) {
-    size_t words = self->words;
-    g_autoptr(GPtrArray) sets = g_ptr_array_new();
-    for (guint i = 0; i < conditions->len; i++) {
-        g_ptr_array_add(sets, (void *)tests_meeting(self, &g_array_index(conditions, Condition, i)));
-    }
-    g_autofree uint64_t *prefixes = g_new(uint64_t, (conditions->len + 1) * words),
-                        *suffix = g_new(uint64_t, words);
-    memcpy(prefixes, self->everyone, words * sizeof *prefixes);
-    for (double best = 0; sets->len > 1;) {
-        for (guint i = 0; i < sets->len; i++) {
-            intersect(self, prefixes + (i + 1) * words, prefixes + i * words, sets->pdata[i]);
+    size_t rows = self->attributes->table->rows;
+    g_autofree Unmet *unmet = g_new0(Unmet, rows);
+    g_autofree uint32_t *tests = g_new(uint32_t, rows);
+    g_autofree Count *counts = g_new0(Count, conditions->len + 1);
+    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t number = 1; number <= conditions->len; number++) {
+        g_array_append_val(numbers, number);
+        for (size_t i = list_unmet(self, &g_array_index(conditions, Condition, number - 1), tests);
+             i-- > 0;) {
+            unmet[tests[i]].count++;
+            unmet[tests[i]].sum += number;
         }
-        uint64_t *without = prefixes + sets->len * words;
-        best = MAX(best, precision(self, without));
-        memcpy(suffix, self->everyone, words * sizeof *suffix);
+    }
+    for (uint32_t test = 0; test < rows; test++) {
+        count_test(self, unmet, test, counts);
+    }
+    for (double best = 0; conditions->len > 1;) {
+        best = MAX(best, precision(counts[0], (Count){0}));
         guint dispensable = 0;
         double remaining = 0;
-        for (guint i = sets->len; i-- > 0;) {
-            intersect(self, without, prefixes + i * words, suffix);
-            double estimate = precision(self, without);
+        for (guint i = numbers->len; i-- > 0;) {
+            double estimate = precision(counts[0], counts[g_array_index(numbers, uint32_t, i)]);
             if (estimate > remaining) {
                 remaining = estimate;
                 dispensable = i;
             }
-            intersect(self, suffix, suffix, sets->pdata[i]);
         }
         if (remaining < best - PRECISION_SLACK || remaining <= 0.5) {
             return;
         }
-        g_ptr_array_remove_index(sets, dispensable);
+        for (size_t i = list_unmet(self, &g_array_index(conditions, Condition, dispensable), tests);
+             i-- > 0;) {
+            unmet[tests[i]].count--;
+            unmet[tests[i]].sum -= g_array_index(numbers, uint32_t, dispensable);
+            count_test(self, unmet, tests[i], counts);
+        }
+        g_array_remove_index(numbers, dispensable);
         g_array_remove_index(conditions, dispensable);
     }
 }
