@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/bits.h"
 #include "categories/evaluator.h"
 #include "categories/functions.h"
 #include "table/number.h"
@@ -21,6 +22,7 @@ typedef struct {
     char *sql;
     char *as_number, *as_text; /* `sql`, guarded where it may be something else */
     const RawColumn *raw;      /* that it is, or is part of */
+    uint64_t *failing;         /* the failing tests that have `raw`, as bits */
     bool is_field;
     bool is_expectation; /* what the test should get, which says little about when it fails */
     size_t numbers, lists, texts, others;
@@ -41,6 +43,7 @@ typedef struct {
 
 static void clear_variable(void *pointer) {
     g_free(((Variable *)pointer)->sql);
+    g_free(((Variable *)pointer)->failing);
     g_free(((Variable *)pointer)->as_number);
     g_free(((Variable *)pointer)->as_text);
 }
@@ -53,10 +56,21 @@ static bool is_word(const char *text) {
     return at > text && !*at;
 }
 
+static uint64_t *failing_tests_with(const Proposer *self, const RawColumn *raw) {
+    uint64_t *tests = g_new0(uint64_t, bits_words(self->raw->tests));
+    for (size_t test = 0; test < self->raw->tests; test++) {
+        if (self->failed[test] && raw->values[test].type != VALUE_ABSENT) {
+            bits_set(tests, test);
+        }
+    }
+    return tests;
+}
+
 /* Takes `sql`. */
 static void add_variable(Proposer *self, char *sql, const RawColumn *raw, const Value *values) {
     Variable variable = {
         .sql = sql, .raw = raw, .is_field = values != raw->values, .enumerated = true, .only_words = true};
+    variable.failing = failing_tests_with(self, raw);
     variable.is_expectation =
         g_regex_match_simple("^(expect|want|exp$|output$|result$)", raw->name, G_REGEX_CASELESS, 0);
     size_t numerals = 0;
@@ -114,20 +128,15 @@ static void add_fields(Proposer *self, const RawColumn *raw, const char *sql) {
     }
 }
 
-static bool some_failing_test_has(const Proposer *self, const RawColumn *a, const RawColumn *b) {
-    for (size_t test = 0; test < self->raw->tests; test++) {
-        if (self->failed[test] && a->values[test].type != VALUE_ABSENT &&
-            b->values[test].type != VALUE_ABSENT) {
-            return true;
-        }
-    }
-    return false;
+static bool some_failing_test_has(const Proposer *self, const Variable *a, const Variable *b) {
+    return bits_count_common(a->failing, b->failing, bits_words(self->raw->tests)) > 0;
 }
 
 static void find_variables(Proposer *self) {
     for (guint i = 0; i < self->raw->columns->len && self->variables->len < MAX_VARIABLES; i++) {
         const RawColumn *raw = self->raw->columns->pdata[i];
-        if (raw_is_about_name(raw->name) || !some_failing_test_has(self, raw, raw)) {
+        g_autofree uint64_t *failing = failing_tests_with(self, raw);
+        if (raw_is_about_name(raw->name) || bits_count(failing, bits_words(self->raw->tests)) == 0) {
             continue;
         }
         char *sql = sql_identifier(raw->name);
@@ -236,7 +245,7 @@ static void propose_relations(Proposer *self) {
              i++) {
             const Variable *a = &variables[i], *b = &variables[i + distance];
             if (a->is_field != b->is_field || a->is_expectation || b->is_expectation ||
-                !some_failing_test_has(self, a->raw, b->raw)) {
+                !some_failing_test_has(self, a, b)) {
                 continue;
             }
             if (a->numbers == 0 && b->numbers == 0) {
@@ -255,7 +264,7 @@ static void propose_sums(Proposer *self) {
     const Variable *variables = (const Variable *)(void *)self->variables->data;
     for (guint first = 0, count = 0; first + 2 < self->variables->len && count < MAX_SUMS; first++) {
         const Variable *three = variables + first;
-        bool numeric = some_failing_test_has(self, three[0].raw, three[2].raw);
+        bool numeric = some_failing_test_has(self, &three[0], &three[2]);
         for (size_t i = 0; i < 3; i++) {
             numeric &= three[i].numbers > 0 && !three[i].is_expectation;
         }

@@ -51,16 +51,21 @@ void tcm_write(FILE *file, const Spectrum *spectrum, const Table *attributes G_G
     write_rows(file, spectrum, "", ' ', close_tcm_row);
 }
 
-static void write_quoted(FILE *file, const char *text) {
+static char *quoted(const char *text) {
     g_autofree char *line = export_one_line(text);
-    fputc('\'', file);
+    GString *result = g_string_new("'");
     for (const char *c = line; *c; c++) {
         if (strchr("'\"\\%", *c)) {
-            fputc('\\', file);
+            g_string_append_c(result, '\\');
         }
-        fputc(*c, file);
+        g_string_append_c(result, *c);
     }
-    fputc('\'', file);
+    return g_string_free(g_string_append_c(result, '\''), false);
+}
+
+static void write_quoted(FILE *file, const char *text) {
+    g_autofree char *word = quoted(text);
+    fputs(word, file);
 }
 
 static const char arff_opening[] = "@relation faultline\n\n";
@@ -85,34 +90,39 @@ void arff_write_coverage(FILE *file, const Spectrum *spectrum, const Table *attr
     write_rows(file, spectrum, "{", ',', close_arff_row);
 }
 
-static void declare(FILE *file, const Column *column) {
+/* Returns its labels as they are written. */
+static GPtrArray *declare(FILE *file, const Column *column) {
+    GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
     fputs("@attribute ", file);
     write_quoted(file, column->name);
     bool is_nominal = column->kind == COLUMN_NOMINAL && column->labels->len;
     for (guint i = 0; is_nominal && i < column->labels->len; i++) {
         fputs(i ? "," : " {", file);
-        write_quoted(file, column_label(column, (int32_t)i));
+        g_ptr_array_add(labels, quoted(column_label(column, (int32_t)i)));
+        fputs(labels->pdata[i], file);
     }
     fputs(is_nominal ? "}\n" : " numeric\n", file);
+    return labels;
 }
 
 void arff_write_attributes(FILE *file, const Spectrum *spectrum, const Table *attributes) {
     fputs(arff_opening, file);
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < table_width(attributes); i++) {
-        declare(file, table_column(attributes, i));
+        g_ptr_array_add(labels, declare(file, table_column(attributes, i)));
     }
     fputs(arff_class, file);
     for (uint32_t row = 0; row < spectrum->test_count; row++) {
         for (size_t i = 0; i < table_width(attributes); i++) {
             const Column *column = table_column(attributes, i);
             if (column_is_missing(column, row)) {
-                fputc('?', file);
+                fputc_unlocked('?', file);
             } else if (column->kind == COLUMN_NOMINAL) {
-                write_quoted(file, column_label(column, column->codes[row]));
+                fputs_unlocked(((GPtrArray *)labels->pdata[i])->pdata[column->codes[row]], file);
             } else {
                 fprintf(file, "%.17g", column->numbers[row]);
             }
-            fputc(',', file);
+            fputc_unlocked(',', file);
         }
         fprintf(file, "%s\n", class_of(&spectrum->tests[row]));
     }

@@ -2,14 +2,14 @@
 
 #include <zstd.h>
 
-#include "base/bits.h"
+#include "base/sieve.h"
 
 enum { PLAIN, COMPRESSED };
 enum { WORTH_COMPRESSING = 200, MAX_RUN_BYTES = 15 };
 
 struct HitCodec {
-    GArray *counts;  /* by id; all 0 between calls */
-    GArray *present; /* a bit per id, likewise */
+    GArray *counts; /* by id; all 0 between calls */
+    Sieve present;
     GArray *ids;
     GByteArray *numbers;
     ZSTD_CCtx *compressor;
@@ -20,7 +20,6 @@ HitCodec *hit_codec_new(void) {
     HitCodec *self = g_new(HitCodec, 1);
     *self = (HitCodec){
         .counts = g_array_new(false, true, sizeof(uint32_t)),
-        .present = g_array_new(false, true, sizeof(uint64_t)),
         .ids = g_array_new(false, false, sizeof(uint32_t)),
         .numbers = g_byte_array_new(),
         .compressor = ZSTD_createCCtx(),
@@ -31,7 +30,7 @@ HitCodec *hit_codec_new(void) {
 
 void hit_codec_free(HitCodec *self) {
     g_array_unref(self->counts);
-    g_array_unref(self->present);
+    sieve_clear(&self->present);
     g_array_unref(self->ids);
     g_byte_array_unref(self->numbers);
     ZSTD_freeCCtx(self->compressor);
@@ -59,21 +58,19 @@ static bool take_number(const uint8_t **at, const uint8_t *end, uint32_t *number
     return false;
 }
 
-/* Sorts by scattering, which beats comparing on the thousands of lines that a test runs. */
 static size_t scatter(HitCodec *self, const GArray *hits, uint32_t limit) {
     g_array_set_size(self->counts, MAX(self->counts->len, limit));
-    g_array_set_size(self->present, MAX(self->present->len, bits_words(limit)));
+    sieve_reserve(&self->present, limit);
     g_array_set_size(self->ids, hits->len);
     uint32_t *counts = (uint32_t *)self->counts->data;
-    uint64_t *present = (uint64_t *)self->present->data;
     for (unsigned i = 0; i < hits->len; i++) {
         Hit hit = g_array_index(hits, Hit, i);
         if (hit.id < limit && hit.count > counts[hit.id]) {
             counts[hit.id] = hit.count;
-            bits_set(present, hit.id);
+            sieve_add(&self->present, hit.id);
         }
     }
-    return bits_list(present, bits_words(limit), (uint32_t *)self->ids->data);
+    return sieve_drain(&self->present, (uint32_t *)self->ids->data);
 }
 
 static size_t write_runs(HitCodec *self, size_t count) {
@@ -87,7 +84,6 @@ static size_t write_runs(HitCodec *self, size_t count) {
         for (end = first; end < count && ids[end] - ids[first] == end - first && counts[ids[end]] == times;
              end++) {
             counts[ids[end]] = 0;
-            g_array_index(self->present, uint64_t, ids[end] / 64) = 0;
         }
         at = put_number(put_number(put_number(at, ids[first] - next), end - first), times);
         next = ids[end - 1] + 1;

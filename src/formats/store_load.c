@@ -1,8 +1,8 @@
 /* Turns a stored run into a spectrum, and notes what the user should know before trusting it. */
 #include <stdlib.h>
 
-#include "base/bits.h"
 #include "base/files.h"
+#include "base/sieve.h"
 #include "base/words.h"
 #include "formats/store.h"
 #include "formats/store_folder.h"
@@ -11,15 +11,14 @@
 /* Maps stored ids to the spectrum's indices, and gathers one test's hits in the order of those. */
 typedef struct {
     uint32_t *indices; /* NO_INDEX for what is left out */
-    uint64_t *present;
-    size_t words;
+    Sieve present;
+    uint32_t *members;
     uint8_t *classes;
 } Numbering;
 
 typedef struct {
     Spectrum *spectrum;
     Numbering lines, branches;
-    uint32_t *members;
     uint8_t *hits;
     bool counted; /* where every count is 1, none was recorded */
 } Loader;
@@ -29,8 +28,8 @@ char *store_find(const char *path) {
 }
 
 static Numbering numbering_new(uint32_t count) {
-    Numbering self = {g_new(uint32_t, count), g_new0(uint64_t, bits_words(count) + 1), bits_words(count),
-                      g_malloc(count)};
+    Numbering self = {g_new(uint32_t, count), .members = g_new(uint32_t, count), g_malloc(count)};
+    sieve_reserve(&self.present, count);
     for (uint32_t i = 0; i < count; i++) {
         self.indices[i] = NO_INDEX;
     }
@@ -39,20 +38,23 @@ static Numbering numbering_new(uint32_t count) {
 
 static void numbering_clear(Numbering *self) {
     g_free(self->indices);
-    g_free(self->present);
+    sieve_clear(&self->present);
+    g_free(self->members);
     g_free(self->classes);
 }
 
 static IndexSet *numbering_gather(Numbering *self, const GArray *hits) {
-    memset(self->present, 0, self->words * sizeof *self->present);
     for (const Hit *hit = (Hit *)hits->data, *end = hit ? hit + hits->len : NULL; hit != end; hit++) {
         uint32_t index = self->indices[hit->id];
         if (index != NO_INDEX) {
-            bits_set(self->present, index);
+            sieve_add(&self->present, index);
             self->classes[index] = hit->count <= 128 ? (uint8_t)hit->count : hit_class(hit->count);
         }
     }
-    return index_set_from_bits(self->present, self->words);
+    size_t words = self->present.blocks * SIEVE_BLOCK_WORDS;
+    IndexSet *dense = hits->len > words ? index_set_from_bits(self->present.words, words) : NULL;
+    size_t count = sieve_drain(&self->present, self->members);
+    return dense ? dense : index_set_from_list(self->members, count);
 }
 
 typedef struct {
@@ -145,10 +147,10 @@ static bool add_test(TestRecord *record, void *data, GError **error G_GNUC_UNUSE
         .rerun = record->command,
         .seconds = record->seconds,
     };
-    size_t count = bits_list(self->lines.present, self->lines.words, self->members);
+    size_t count = index_set_count(test.elements);
     uint8_t above_one = 0;
     for (size_t i = 0; i < count; i++) {
-        self->hits[i] = self->lines.classes[self->members[i]];
+        self->hits[i] = self->lines.classes[self->lines.members[i]];
         above_one |= self->hits[i] >> 1;
     }
     self->counted |= above_one != 0;
@@ -222,10 +224,8 @@ Spectrum *store_load(const char *path, GError **error) {
     spectrum->root = spectrum_keep(spectrum, root);
     spectrum->caveat = spectrum_keep(spectrum, caveat);
 
-    g_autofree uint32_t *members = g_new(uint32_t, run->lines->len + 1);
     g_autofree uint8_t *hits = g_malloc(run->lines->len + 1);
-    Loader loader = {spectrum, numbering_new(run->lines->len), numbering_new(run->branches->len), members,
-                     hits};
+    Loader loader = {spectrum, numbering_new(run->lines->len), numbering_new(run->branches->len), hits};
     bool collected = *stored_run_property(run, "runner");
     add_elements(&loader, run, collected);
     add_branches(&loader, run);

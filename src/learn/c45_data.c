@@ -50,25 +50,31 @@ static void code_numbers(C45Column *self, const Column *column) {
         }
     }
     self->levels = g_renew(double, levels, self->values + 1);
+    self->codes = g_new(uint32_t, column->rows + 1);
     for (size_t row = 0; row < column->rows; row++) {
         double value = column->numbers[row];
         self->codes[row] = isnan(value) ? self->values : c45_rank(self, value);
     }
 }
 
+/* Where no cell is missing, the table's own codes serve. */
+static void code_labels(C45Column *self, const Column *column) {
+    self->values = column->labels->len;
+    int32_t least = 0;
+    for (size_t row = 0; row < column->rows; row++) {
+        least = MIN(least, column->codes[row]);
+    }
+    self->borrowed = least != COLUMN_MISSING;
+    self->codes = self->borrowed ? (uint32_t *)column->codes : g_new(uint32_t, column->rows);
+    for (size_t row = 0; !self->borrowed && row < column->rows; row++) {
+        self->codes[row] = MIN((uint32_t)column->codes[row], self->values);
+    }
+}
+
 /* Returns whether a cell is missing. Adds to `exceptions` the rows that will list a bin of this column. */
 static bool code_column(C45Column *self, const Column *column, size_t *exceptions) {
-    *self =
-        (C45Column){.numeric = column->kind == COLUMN_NUMERIC, .codes = g_new(uint32_t, column->rows + 1)};
-    if (self->numeric) {
-        code_numbers(self, column);
-    } else {
-        self->values = column->labels->len;
-        for (size_t row = 0; row < column->rows; row++) {
-            self->codes[row] =
-                column->codes[row] == COLUMN_MISSING ? self->values : (uint32_t)column->codes[row];
-        }
-    }
+    *self = (C45Column){.numeric = column->kind == COLUMN_NUMERIC};
+    (self->numeric ? code_numbers : code_labels)(self, column);
     g_autofree size_t *frequencies = g_new0(size_t, self->values + 1);
     for (size_t row = 0; row < column->rows; row++) {
         frequencies[self->codes[row]]++;
@@ -133,7 +139,7 @@ void c45_data_free(C45Data *self) {
         return;
     }
     for (size_t i = 0; i < self->width; i++) {
-        g_free(self->columns[i].codes);
+        g_free(self->columns[i].borrowed ? NULL : self->columns[i].codes);
         g_free(self->columns[i].levels);
     }
     g_free(self->columns);

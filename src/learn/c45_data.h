@@ -10,6 +10,7 @@ typedef struct {
     bool numeric;
     uint32_t values; /* labels, or distinct numbers; also the code of a missing cell */
     uint32_t *codes; /* per row: the label, or the rank of the number */
+    bool borrowed;   /* `codes` belongs to the table */
     double *levels;  /* numeric: the number of each rank */
     bool binned;     /* few enough values for a bin each, from `first_bin` on, with one more for missing */
     uint32_t first_bin;

@@ -20,6 +20,7 @@ struct Separator {
     const Attributes *attributes;
     GArray *columns;        /* of uint32_t: those that vary in the pool */
     double *log_factorials; /* up to the size of the pool */
+    Count *bins;            /* the remaining tests in each of C4.5's bins but the commonest */
     Count *counts;          /* per value of the column in hand */
     uint32_t *values;       /* those that occur, ascending */
     size_t value_count;
@@ -33,18 +34,48 @@ static int compare_values(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-/* Counts the remaining tests by their value, and returns how many have one. */
+static void add(Count *sum, Count count) {
+    sum->chosen += count.chosen;
+    sum->others += count.others;
+}
+
+static void count_bins(Separator *self) {
+    const C45Data *coded = self->attributes->coded;
+    memset(self->bins, 0, coded->bins * sizeof *self->bins);
+    for (size_t i = 0; i < self->met.chosen + self->met.others; i++) {
+        const size_t *starts = &coded->row_starts[self->remaining[i]];
+        Count one = {i < self->met.chosen, i >= self->met.chosen};
+        for (size_t at = starts[0], end = starts[1]; at < end; at++) {
+            add(&self->bins[coded->row_bins[at]], one);
+        }
+    }
+}
+
+static void count_column(Separator *self, const C45Column *column) {
+    if (column->binned) {
+        Count rest = {0};
+        for (uint32_t code = 0; code <= column->values; code++) {
+            add(&rest, self->counts[code] = self->bins[column->first_bin + code]);
+        }
+        self->counts[column->commonest] =
+            (Count){self->met.chosen - rest.chosen, self->met.others - rest.others};
+        return;
+    }
+    for (size_t i = 0; i < self->met.chosen; i++) {
+        self->counts[column->codes[self->remaining[i]]].chosen++;
+    }
+    for (size_t i = self->met.chosen; i < self->met.chosen + self->met.others; i++) {
+        self->counts[column->codes[self->remaining[i]]].others++;
+    }
+}
+
+/* Counts the remaining tests by their value, after count_bins(), and returns how many have one. */
 static size_t count_values(Separator *self, const C45Column *column) {
     for (size_t i = 0; i < self->value_count; i++) {
         self->counts[self->values[i]] = (Count){0};
     }
     size_t size = self->met.chosen + self->met.others;
-    for (size_t i = 0; i < self->met.chosen; i++) {
-        self->counts[column->codes[self->remaining[i]]].chosen++;
-    }
-    for (size_t i = self->met.chosen; i < size; i++) {
-        self->counts[column->codes[self->remaining[i]]].others++;
-    }
+    count_column(self, column);
     Count missing = self->counts[column->values];
     self->counts[column->values] = (Count){0};
     self->value_count = 0;
@@ -95,6 +126,7 @@ Separator *separator_new(const Attributes *attributes, const uint32_t *pool, siz
     *self = (Separator){.attributes = attributes,
                         .columns = g_array_new(false, false, sizeof(uint32_t)),
                         .log_factorials = g_new0(double, size + 1),
+                        .bins = g_new(Count, coded->bins + 1),
                         .counts = g_new0(Count, most_values + 1),
                         .values = g_new(uint32_t, size),
                         .remaining = g_new(uint32_t, size)};
@@ -102,6 +134,7 @@ Separator *separator_new(const Attributes *attributes, const uint32_t *pool, siz
         self->log_factorials[n] = self->log_factorials[n - 1] + log((double)n);
     }
     start(self, pool, size, chosen);
+    count_bins(self);
     for (uint32_t i = 0; i < coded->width; i++) {
         if (is_of_use(self, i)) {
             g_array_append_val(self->columns, i);
@@ -116,6 +149,7 @@ void separator_free(Separator *self) {
     }
     g_array_unref(self->columns);
     g_free(self->log_factorials);
+    g_free(self->bins);
     g_free(self->counts);
     g_free(self->values);
     g_free(self->remaining);
@@ -153,11 +187,6 @@ static bool improves(const Separator *self, Step *best, Count met, double price)
     condition_clear(&best->condition);
     *best = (Step){.price = price, .cost = log_luck(self, met) + price};
     return true;
-}
-
-static void add(Count *sum, Count count) {
-    sum->chosen += count.chosen;
-    sum->others += count.others;
 }
 
 static void try_cuts(const Separator *self, size_t index, double price, Step *best) {
@@ -209,6 +238,7 @@ static void try_labels(const Separator *self, size_t index, double price, Step *
 
 static Step best_step(Separator *self) {
     Step best = {.cost = INFINITY};
+    count_bins(self);
     for (guint i = 0; i < self->columns->len; i++) {
         uint32_t index = g_array_index(self->columns, uint32_t, i);
         const C45Column *column = &self->attributes->coded->columns[index];

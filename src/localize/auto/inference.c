@@ -27,6 +27,7 @@ typedef struct {
     uint32_t count;
     double odds[MAX_LEVELS];
     uint64_t *members;
+    uint8_t *of_test;
 } Levels;
 
 /* Half a passing test keeps a rate below certainty. */
@@ -55,7 +56,7 @@ static Levels levels_without(const Search *search, uint32_t left_out) {
     static const double lowest_band = -4;
     g_autofree double *survival = survival_without(search, left_out);
     double step = (-log(search->leak) - lowest_band) / MAX_LEVELS;
-    Levels levels = {.members = g_new0(uint64_t, MAX_LEVELS * search->words)};
+    Levels levels = {.members = g_new0(uint64_t, MAX_LEVELS * search->words), g_malloc(search->tests)};
     uint32_t slots[MAX_LEVELS] = {0};
     double sizes[MAX_LEVELS] = {0};
     for (size_t test = 0; test < search->tests; test++) {
@@ -64,6 +65,7 @@ static Levels levels_without(const Search *search, uint32_t left_out) {
         slots[band] = slots[band] ? slots[band] : ++levels.count;
         uint32_t level = slots[band] - 1;
         bits_set(levels.members + level * search->words, test);
+        levels.of_test[test] = (uint8_t)level;
         levels.odds[level] += log_odds;
         sizes[level]++;
     }
@@ -71,6 +73,21 @@ static Levels levels_without(const Search *search, uint32_t left_out) {
         levels.odds[level] = exp(levels.odds[level] / sizes[level]);
     }
     return levels;
+}
+
+/* Of many failing tests most causes meet few, which are quicker to look up than to count as bits. */
+static void count_by_level(const Search *search, const Levels *levels, uint32_t cause, size_t *counts) {
+    const uint64_t *tests = causes_bits(search->causes, cause);
+    bool few = 4 * (size_t)causes_at(search->causes, cause)->failed < levels->count * search->words;
+    for (uint32_t level = 0; level < levels->count; level++) {
+        counts[level] =
+            few ? 0 : bits_count_common(tests, levels->members + level * search->words, search->words);
+    }
+    for (size_t i = 0; few && i < search->words; i++) {
+        for (uint64_t word = tests[i]; word; word &= word - 1) {
+            counts[levels->of_test[64 * i + __builtin_ctzll(word)]]++;
+        }
+    }
 }
 
 /* Maximises sum(n log(1 + rate odds)) + passed log(1 - rate), which is concave in the rate. */
@@ -81,9 +98,10 @@ static double best_gain(const Search *search, const Levels *levels, uint32_t cau
     double failed = 0;
     double slope_at_zero = 0;
     double passed = passed_of(search, cause);
+    size_t by_level[MAX_LEVELS];
+    count_by_level(search, levels, cause, by_level);
     for (uint32_t level = 0; level < levels->count; level++) {
-        counts[used] = (double)bits_count_common(causes_bits(search->causes, cause),
-                                                 levels->members + level * search->words, search->words);
+        counts[used] = (double)by_level[level];
         odds[used] = levels->odds[level];
         failed += counts[used];
         slope_at_zero += counts[used] * odds[used];
@@ -139,6 +157,7 @@ static bool choose(Search *search, uint32_t k) {
         }
     }
     g_free(levels.members);
+    g_free(levels.of_test);
     if (!found) {
         g_free(fault->gains);
         memmove(fault, fault + 1, (--result->count - k) * sizeof *fault);
