@@ -13,7 +13,6 @@ IndexSet *index_set_from_bits(const uint64_t *words, size_t word_count);
 /* The indices may come in any order and repeat. */
 IndexSet *index_set_from_list(const uint32_t *indices, size_t count);
 
-
 size_t index_set_count(const IndexSet *self);
 bool index_set_contains(const IndexSet *self, uint32_t index);
 

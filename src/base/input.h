@@ -18,7 +18,6 @@ Input *input_open(const char *path, GError **error);
 void input_close(Input *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_close)
 
-
 /* Returns false at the end of the file, or with `error` set. Drops a UTF-8 BOM and the CR of CRLF. */
 bool input_next_line(Input *self, Line *line, GError **error);
 

@@ -38,7 +38,6 @@ Matrix *ensemble_predict(const Ensemble *self, const Matrix *rows);
 /* Adds the trees from `first_tree` on to `sums`. */
 void ensemble_accumulate(const Ensemble *self, size_t first_tree, const Matrix *rows, Matrix *sums);
 
-
 /* Returns whether every index is in range and every path ends, as must be checked of trees read from a file.
  */
 bool ensemble_is_sound(const Ensemble *self);

@@ -142,4 +142,3 @@ Column *table_add(Table *self, Column *column) {
     g_ptr_array_add(self->columns, column);
     return column;
 }
-

@@ -41,7 +41,6 @@ Column *column_from_texts(const char *name, const char *const *texts, size_t row
 /* Appends a copy of `label` to a nominal column's labels and returns its code. */
 int32_t column_add_label(Column *self, const char *label);
 
-
 static inline bool column_is_missing(const Column *self, size_t row) {
     return self->kind == COLUMN_NUMERIC ? isnan(self->numbers[row]) : self->codes[row] == COLUMN_MISSING;
 }
@@ -55,7 +54,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
 /* Appends `column`, which has the table's number of rows, takes ownership of it and returns it. */
 Column *table_add(Table *self, Column *column);
-
 
 static inline size_t table_width(const Table *self) {
     return self->columns->len;

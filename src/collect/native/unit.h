@@ -18,6 +18,5 @@ typedef struct Unit Unit;
 Unit *unit_new(GcovNotes *notes, GPtrArray *folders, const Build *build);
 void unit_free(Unit *self);
 
-
 /* NULL if there is no such function, or none of its lines is the project's. */
 const Function *unit_function(const Unit *self, uint32_t ident);
