@@ -150,7 +150,7 @@ enum { MOST_OVERLOADS = 256 };
 static Fit argument_fit(const Code *argument, const TypeUse *parameter, unsigned dimensions) {
     const SourceClass *given = argument->type, *wanted = parameter->class;
     bool wants_primitive = wanted && wanted->kind == CLASS_PRIMITIVE && !dimensions;
-    if (argument->kind == CODE_LITERAL && argument->detail == LITERAL_NULL) {
+    if (code_is_null(argument)) {
         return wants_primitive ? FIT_NONE : FIT_POSSIBLE;
     }
     if (!given || !wanted) {

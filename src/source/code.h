@@ -152,6 +152,10 @@ static inline const struct SourceVariable *code_variable(const Code *self) {
     return self->kind == CODE_NAME || self->kind == CODE_MEMBER ? self->variable : NULL;
 }
 
+static inline bool code_is_null(const Code *self) {
+    return self->kind == CODE_LITERAL && self->detail == LITERAL_NULL;
+}
+
 /* Tells whether the node joins conditions with a short-circuit operator. */
 static inline bool code_is_logical(const Code *self) {
     return self->kind == CODE_BINARY && (self->detail == OPERATOR_AND || self->detail == OPERATOR_OR);

@@ -4,10 +4,6 @@
 
 #include "testability/reach/walker.h"
 
-static bool is_null(const Code *code) {
-    return code->kind == CODE_LITERAL && code->detail == LITERAL_NULL;
-}
-
 static void swap(Cost *a, Cost *b) {
     Cost kept = *a;
     *a = *b;
@@ -116,8 +112,8 @@ void walker_condition(Walker *self, const Code *code, Cost *cost, Cost *otherwis
     bool is_equality =
         code->kind == CODE_BINARY && (code->detail == OPERATOR_EQUAL || code->detail == OPERATOR_UNEQUAL);
     const Code *left = code + 1, *right = is_equality ? code_next(left) : NULL;
-    if (is_equality && (is_null(left) || is_null(right))) {
-        test_null(self, is_null(left) ? right : left, cost, otherwise);
+    if (is_equality && (code_is_null(left) || code_is_null(right))) {
+        test_null(self, code_is_null(left) ? right : left, cost, otherwise);
     } else if (!test_value(self, code, cost, otherwise)) {
         return;
     }

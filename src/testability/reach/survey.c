@@ -19,10 +19,6 @@ bool class_is_accessible(const SourceClass *class) {
     return true;
 }
 
-static bool is_null(const Code *code) {
-    return code->kind == CODE_LITERAL && code->detail == LITERAL_NULL;
-}
-
 static bool mentions_parameter(const Code *value) {
     while (value->kind == CODE_CAST || value->kind == CODE_CHOICE) {
         value = code_last_child(value);
@@ -37,7 +33,7 @@ static bool mentions_parameter(const Code *value) {
 static FieldFact assignment_fact(const SourceMethod *method, const Code *assignment) {
     const Code *value =
         assignment->kind == CODE_ASSIGN && !assignment->detail ? code_next(assignment + 1) : NULL;
-    if (value && is_null(value)) {
+    if (value && code_is_null(value)) {
         return 0;
     }
     bool is_given = value && mentions_parameter(value);
@@ -67,7 +63,7 @@ static void note_assignments(Survey *self, const SourceMethod *method) {
 static void note_declarations(Survey *self, const SourceClass *class) {
     uint8_t *facts = self->classes[class->id].fields = arena_new(&self->arena, uint8_t, class->n_fields);
     SOURCE_EACH (field, class->fields) {
-        facts[field->index] = field->initial && !is_null(field->initial) ? FIELD_INITIALISED : 0;
+        facts[field->index] = field->initial && !code_is_null(field->initial) ? FIELD_INITIALISED : 0;
         facts[field->index] |= field->modifiers & (MODIFIER_PRIVATE | MODIFIER_FINAL) ? 0 : FIELD_HAS_SETTER;
         facts[field->index] |= class->kind == CLASS_RECORD && !field->initial ? FIELD_INJECTED : 0;
     }
