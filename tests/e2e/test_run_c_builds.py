@@ -76,13 +76,15 @@ def test_cmake_products_that_go_among_the_sources_go_into_a_copy(faultline, tmp_
         cmake_minimum_required(VERSION 3.14)
         project(p C)
         enable_testing()
-        set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_SOURCE_DIR}/bin)
         add_executable(large tests/large.c next.c)
-        add_test(large ${CMAKE_SOURCE_DIR}/bin/large)
+        add_test(NAME large COMMAND large)
         """
     write_files(
         tmp_path, {**PROJECT, "CMakeLists.txt": script, "config.h": "#define STEP 1", "bin/large": "mine"}
     )
+    faultline("run")
+    script += "set_property(TARGET large PROPERTY RUNTIME_OUTPUT_DIRECTORY ${CMAKE_SOURCE_DIR}/bin)"
+    write_files(tmp_path, {"CMakeLists.txt": script})
     faultline("run")
     assert (tmp_path / "bin/large").read_text() == "mine"
     assert ("next.c", 3) in stored_tests(tmp_path / LAST)["large"].lines

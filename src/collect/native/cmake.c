@@ -67,8 +67,15 @@ static bool has_products_outside(const Tree *tree) {
     return found;
 }
 
-/* Later changes to the scripts are noticed by the build itself. */
-static bool configure_once(const Tree *tree, GPtrArray *arguments, GError **error) {
+/* Takes in changes to the scripts now, as the targets are looked at before anything is built. */
+static bool regenerate(const Tree *tree, GError **error) {
+    const char *target =
+        folder_holds(tree->binaries, "build.ninja") ? "build.ninja" : "cmake_check_build_system";
+    return build_step(tree->build, "configuring with CMake",
+                      (const char *[]){"cmake", "--build", tree->binaries, "--target", target, NULL}, error);
+}
+
+static bool bring_up_to_date(const Tree *tree, GPtrArray *arguments, GError **error) {
     const Build *build = tree->build;
     const RunOptions *options = build->job->options;
     g_autofree char *mark = g_build_filename(tree->binaries, "faultline-configured", NULL);
@@ -77,10 +84,12 @@ static bool configure_once(const Tree *tree, GPtrArray *arguments, GError **erro
         (build->is_copy && !mirror_update(options->root, build->folder, error))) {
         return false;
     }
+    if (!is_new) {
+        return regenerate(tree, error);
+    }
     bool has_own_tests = options->command && !suite_tool_arguments(options, "ctest");
-    return !is_new ||
-           (ask_for_targets(tree, error) && configure(tree, arguments, error) &&
-            (has_own_tests || switch_tests_on(tree, error)) && g_file_set_contents(mark, "", 0, error));
+    return ask_for_targets(tree, error) && configure(tree, arguments, error) &&
+           (has_own_tests || switch_tests_on(tree, error)) && g_file_set_contents(mark, "", 0, error);
 }
 
 static void add_generator(const RunOptions *options, GPtrArray *arguments) {
@@ -168,7 +177,7 @@ static void *prepare(const RunJob *job, GError **error) {
     }
     recorder_status(job->recorder, "Building with CMake in %s", build_short_path(build, build->folder));
     Tree tree = {build, job->options->root, build->folder};
-    if (!configure_once(&tree, arguments, error)) {
+    if (!bring_up_to_date(&tree, arguments, error)) {
         return NULL;
     }
 
@@ -182,7 +191,7 @@ static void *prepare(const RunJob *job, GError **error) {
                         build_short_path(build, build->folder));
         in_copy = g_build_filename(build->folder, "faultline-build", NULL);
         tree = (Tree){build, build->folder, in_copy};
-        if (!configure_once(&tree, arguments, error)) {
+        if (!bring_up_to_date(&tree, arguments, error)) {
             return NULL;
         }
     }
