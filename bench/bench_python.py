@@ -38,7 +38,9 @@ LIBRARIES = (
         "range(n - 2)",
         "range(n - 1)",
     ),
-    Library("mpmath", "1.3.0", "mpmath/tests/test_functions.py", "libmp/libintmath.py", "p *= k", "p += k"),
+    Library(
+        "mpmath", "1.3.0", "mpmath/tests/test_functions.py", "libmp/libmpf.py", "y,y), prec+4", "x,y), prec+4"
+    ),
 )
 
 

@@ -121,6 +121,18 @@ void index_set_mark(const IndexSet *self, uint64_t *words) {
     }
 }
 
+void index_set_fold(const IndexSet *self, uint64_t *words, size_t word_count) {
+    if (self && self->word_count) {
+        for (size_t i = 0; i < self->word_count; i++) {
+            words[i & (word_count - 1)] ^= self->payload[i];
+        }
+        return;
+    }
+    for (size_t i = 0; i < index_set_count(self); i++) {
+        words[members(self)[i] / 64 & (word_count - 1)] ^= (uint64_t)1 << members(self)[i] % 64;
+    }
+}
+
 size_t index_set_count_common(const IndexSet *self, const uint64_t *words) {
     if (self && self->word_count) {
         return bits_count_common(self->payload, words, self->word_count);

@@ -22,6 +22,10 @@ size_t index_set_list(const IndexSet *self, uint32_t *indices);
 /* Sets the members' bits in `words`, which must reach past the largest. */
 void index_set_mark(const IndexSet *self, uint64_t *words);
 
+/* Flips, for each member, the bit of `words` that it comes to when they wrap around. `word_count` is a power
+ * of two. */
+void index_set_fold(const IndexSet *self, uint64_t *words, size_t word_count);
+
 /* How many members have their bit set in `words`, which must reach past the largest. */
 size_t index_set_count_common(const IndexSet *self, const uint64_t *words);
 
