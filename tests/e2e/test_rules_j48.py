@@ -24,7 +24,7 @@ def generate(seed):
     draw = random.Random(seed)
     kinds = [["nominal"], ["integer", "real"], ["nominal", "integer", "real"]][seed % 3]
     columns = [(draw.choice(kinds), draw.randint(2, 6)) for _ in range(draw.randint(4, 9))]
-    missing = [0, 0.15][seed % 2]
+    missing = [0, 0.15, 0.005][seed // 8]  # with few, only some nodes share rows among their branches
     rows = []
     for _ in range(draw.choice([150, 300, 500])):
         shares = [draw.random() for _ in columns]
