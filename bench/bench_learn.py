@@ -52,7 +52,6 @@ def published_table() -> Path:
 def training(table: Path, name: str, threads: int) -> Comparison:
     environment = {**os.environ, "OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": str(threads)}
     ours = train_command(table, name, "--no-evaluation", f"--output={table.parent}/model")
-    # In a process of its own, as the memory of this one would count towards every command that it starts.
     peer = [sys.executable, str(ROOT / "bench/learner_peers.py"), str(table), name, str(threads)]
     return Comparison(
         f"`train`, {name}, 17,184 x 72, {threads} thread{'s' * (threads - 1)}",

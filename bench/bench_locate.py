@@ -48,11 +48,16 @@ def repeat_tests(case: Path, times: int) -> Path:
 
 
 def time_flitsr(case: Path) -> Timing:
+    """It reads only Java's names for lines, and exits with 0 where it cannot read."""
     folder = scratch("locate/plain")
-    for name in ("spectra.csv", "tests.csv"):
-        shutil.copyfile(case / name, folder / name)
+    shutil.copyfile(case / "tests.csv", folder / "tests.csv")
+    (folder / "spectra.csv").write_text((case / "spectra.csv").read_text().replace("space.c", "c$Space#f()"))
     subprocess.run(["zstd", "-qdf", case / "matrix.txt.zst", "-o", folder / "matrix.txt"], check=True)
-    return time_once([Path(sys.executable).with_name("flitsr"), folder])
+    ranking = folder.with_name("flitsr.txt")
+    with ranking.open("w") as out:
+        timing = time_once([Path(sys.executable).with_name("flitsr"), folder], stdout=out)
+    assert ranking.read_text().count("Space") > 1000, "FLITSR gave no ranking"
+    return timing
 
 
 def run() -> Iterator[Comparison]:

@@ -3,6 +3,7 @@
 import os
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,14 +61,17 @@ def scratch(name: str) -> Path:
 
 def time_once(command: Command, statuses: Sequence[int] = (0,), **options: Any) -> Timing:
     options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
-    start = time.perf_counter()
-    process = subprocess.Popen(command, **options)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in statuses:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    with tempfile.NamedTemporaryFile("r") as peak:
+        # A child of this process would count our memory as its own.
+        measured = ["/usr/bin/time", "--quiet", "--format=%M", f"--output={peak.name}", *command]
+        start = time.perf_counter()
+        process = subprocess.Popen(measured, **options)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode not in statuses:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return Timing(seconds, usage.ru_utime + usage.ru_stime, int(peak.read()) / 1024)
 
 
 def measure(command: Command, runs: int = 5, statuses: Sequence[int] = (0,), **options: Any) -> Timing:
