@@ -66,14 +66,18 @@ def run() -> Iterator[Comparison]:
         ours = time_on_huge(FAULTLINE, "locate", "-", "--method", method)
         yield Comparison(f"`locate` {method}, 100,000 tests x 500,000 lines, piped", ours, "`wc -l`", floor)
 
+    # From the case's folder, or the search for its source would go through our build.
     space = shared("faults/space/space-15f-full")
     for name, case in (("Space", space), ("Space x 10", repeat_tests(space, 10))):
         floor = measure(["zstd", "-qt", case / "matrix.txt.zst"], runs=9)
         for method in ("ochiai", "auto"):
-            ours = measure([FAULTLINE, "locate", case, "--method", method], runs=9)
+            ours = measure([FAULTLINE, "locate", case, "--method", method], runs=9, cwd=case)
             yield Comparison(f"`locate` {method}, {name}", ours, "`zstd -t`", floor)
     yield Comparison(
-        "`locate` auto, Space", measure([FAULTLINE, "locate", space]), "FLITSR 3.0", time_flitsr(space)
+        "`locate` auto, Space",
+        measure([FAULTLINE, "locate", space], cwd=space),
+        "FLITSR 3.0",
+        time_flitsr(space),
     )
 
 

@@ -24,13 +24,13 @@ def run() -> Iterator[Comparison]:
     space = shared("faults/space/space-15f-full")
     yield Comparison(
         "`export` as TCM, Space",
-        measure([FAULTLINE, "export", space, "--format=tcm"]),
+        measure([FAULTLINE, "export", space, "--format=tcm"], cwd=space),
         "`locate` ochiai",
-        measure([FAULTLINE, "locate", space, OCHIAI]),
+        measure([FAULTLINE, "locate", space, OCHIAI], cwd=space),
     )
     yield Comparison(
         "`score`, Space",
-        measure([FAULTLINE, "score", space]),
+        measure([FAULTLINE, "score", space], cwd=space),
         "`locate` auto",
-        measure([FAULTLINE, "locate", space]),
+        measure([FAULTLINE, "locate", space], cwd=space),
     )
