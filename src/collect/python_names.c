@@ -52,7 +52,8 @@ static void take_string(Scanner *self, bool has_fields) {
     size_t length = quote[1] == *quote && quote[2] == *quote ? 3 : 1;
     add_token(self, STRING, NULL);
     self->at += length;
-    while (*self->at && (length == 3 || *self->at != '\n') && strncmp(self->at, quote, length) != 0) {
+    while (*(self->at += strcspn(self->at, "\"'\\\n{")) && (length == 3 || *self->at != '\n') &&
+           strncmp(self->at, quote, length) != 0) {
         self->at += *self->at == '\\' && self->at[1];
         self->line += *self->at == '\n';
         for (bool goes_on = *self->at++ == '{' && has_fields; goes_on && is_name_character(*self->at);) {

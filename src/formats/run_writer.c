@@ -149,7 +149,8 @@ RunWriter *run_writer_open(const char *folder, GError **error) {
     if (!is_new && !recall_ids(self, error)) {
         return NULL;
     }
-    check(self, sqlite3_open(self->path, &self->database));
+    check(self, sqlite3_open_v2(self->path, &self->database,
+                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));
     execute_script(self, settings);
     if (is_new) {
         g_autofree char *script =

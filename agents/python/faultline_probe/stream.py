@@ -27,7 +27,9 @@ def escape(text: str) -> str:
 
 
 def record(*fields: object) -> str:
-    return "\t".join([escape(str(field)) for field in fields]) + "\n"
+    texts = list(map(str, fields))
+    whole = "".join(texts)
+    return "\t".join(texts if escape(whole) == whole else map(escape, texts)) + "\n"
 
 
 class Marks(mmap.mmap):
@@ -126,17 +128,16 @@ class Stream:
 
 
 def _declarations(path: str, base: int, functions: dict[int, str], outcomes: list[Outcome]) -> str:
-    lines = [(base + line, line) for line in functions]
+    by_function: dict[str, list[str]] = {function: [] for function in functions.values()}
+    for line, function in functions.items():
+        by_function[function].append(f"{base + line}:{line}")
     ordinals: dict[int, int] = {}
     branches = []
     for identity, (line, reached) in enumerate(outcomes, base + max(functions) + 1):
         ordinals[line] = ordinals.get(line, -1) + 1
         branches.append(f"{identity}:{base + line}:{ordinals[line]}")
         if reached:
-            lines.append((identity, reached))
+            by_function[functions[reached]].append(f"{identity}:{reached}")
 
-    by_function: dict[str, list[str]] = {}
-    for identity, line in lines:
-        by_function.setdefault(functions[line], []).append(f"{identity}:{line}")
     records = [record("lines", path, function, " ".join(items)) for function, items in by_function.items()]
     return "".join(records) + record("branches", " ".join(branches))
