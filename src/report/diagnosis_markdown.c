@@ -68,7 +68,13 @@ static void print_failure(const Output *out, const Diagnosis *diagnosis, const T
     g_autofree char *stack = report_stack(diagnosis, test);
     print_item(out, "Message", message);
     print_item(out, "Stack", stack);
-    print_item(out, "Rerun", test->rerun);
+    if (test->rerun && (strlen(test->rerun) > PROSE_WIDTH || strpbrk(test->rerun, "\t\n"))) {
+        g_autofree char *lines = g_strconcat(test->rerun, "\n", NULL);
+        fputs("- **Rerun**\n", out->file);
+        print_block(out, lines);
+    } else {
+        print_item(out, "Rerun", test->rerun);
+    }
 }
 
 static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index) {

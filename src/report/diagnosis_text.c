@@ -190,7 +190,11 @@ static void print_failure(const Output *out, const Diagnosis *diagnosis, const T
     g_autofree char *stack = report_stack(diagnosis, test);
     print_field(out, "Message", STYLE_PLAIN, message, SIZE_MAX);
     print_field(out, "Stack", STYLE_PLACE, stack, SIZE_MAX);
-    print_field(out, "Rerun", STYLE_GREEN, test->rerun, SIZE_MAX);
+    if (test->rerun && *test->rerun) { /* to be pasted, so never clipped */
+        text_print(out, STYLE_DIM, "  %-10s", "Rerun");
+        text_print(out, STYLE_GREEN, "%s", test->rerun);
+        text_print(out, STYLE_PLAIN, "\n");
+    }
 }
 
 static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index) {
