@@ -157,19 +157,19 @@ static Scores score_tested(const Dataset *data, const Forecast *forecasts, const
     return scores_measure(truth, tested, count);
 }
 
-static void clear_verdict(void *data) {
-    Verdict *verdict = data;
-    g_free(verdict->forecasts);
-    model_free(verdict->first.model);
+static void clear_evaluation(void *data) {
+    Evaluation *evaluation = data;
+    g_free(evaluation->forecasts);
+    model_free(evaluation->first.model);
 }
 
 GArray *study_evaluate(const Study *self, const Dataset *data, const Folds *folds, unsigned tested_folds) {
     Progress progress = start_progress(self, "Evaluating", tested_folds);
-    GArray *verdicts =
-        g_array_set_size(g_array_new(false, true, sizeof(Verdict)), (guint)self->entrant_count);
-    g_array_set_clear_func(verdicts, clear_verdict);
+    GArray *evaluations =
+        g_array_set_size(g_array_new(false, true, sizeof(Evaluation)), (guint)self->entrant_count);
+    g_array_set_clear_func(evaluations, clear_evaluation);
     for (size_t i = 0; i < self->entrant_count; i++) {
-        g_array_index(verdicts, Verdict, i).forecasts = g_new0(Forecast, dataset_size(data));
+        g_array_index(evaluations, Evaluation, i).forecasts = g_new0(Forecast, dataset_size(data));
     }
 
 #pragma omp parallel for schedule(dynamic) if (tested_folds > 1)
@@ -179,17 +179,17 @@ GArray *study_evaluate(const Study *self, const Dataset *data, const Folds *fold
         g_autoptr(GArray) results = train(&progress, training);
         for (size_t i = 0; i < self->entrant_count; i++) {
             Trained *trained = &g_array_index(results, Trained, i);
-            Verdict *verdict = &g_array_index(verdicts, Verdict, i);
+            Evaluation *evaluation = &g_array_index(evaluations, Evaluation, i);
             g_autofree Forecast *part = forecast_dataset(trained->model, test);
-            scatter(folds, fold, part, verdict->forecasts, dataset_size(data));
+            scatter(folds, fold, part, evaluation->forecasts, dataset_size(data));
             if (fold == 0) {
-                verdict->first = (Trained){g_steal_pointer(&trained->model), trained->settings};
+                evaluation->first = (Trained){g_steal_pointer(&trained->model), trained->settings};
             }
         }
     }
     for (size_t i = 0; i < self->entrant_count; i++) {
-        Verdict *verdict = &g_array_index(verdicts, Verdict, i);
-        verdict->scores = score_tested(data, verdict->forecasts, folds, tested_folds);
+        Evaluation *evaluation = &g_array_index(evaluations, Evaluation, i);
+        evaluation->scores = score_tested(data, evaluation->forecasts, folds, tested_folds);
     }
-    return verdicts;
+    return evaluations;
 }

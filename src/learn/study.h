@@ -36,8 +36,8 @@ typedef struct {
     Scores scores;       /* of all the tested rows together */
     Forecast *forecasts; /* for each row of the data; only those of tested rows are set */
     Trained first;       /* the model of the first fold */
-} Verdict;
+} Evaluation;
 
-/* Returns a Verdict for each entrant: study_train on all folds but one, tested on that one, for each of the
- * first `tested_folds`. */
+/* Returns an Evaluation for each entrant: study_train on all folds but one, tested on that one, for each of
+ * the first `tested_folds`. */
 GArray *study_evaluate(const Study *self, const Dataset *data, const Folds *folds, unsigned tested_folds);

@@ -34,12 +34,12 @@ static const Recipe *recipe_at(const Training *training, size_t index) {
     return &g_array_index(training->entrants, Entrant, index).recipe;
 }
 
-static const Verdict *verdict_at(const Training *training, size_t index) {
-    return &g_array_index(training->verdicts, Verdict, index);
+static const Evaluation *evaluation_at(const Training *training, size_t index) {
+    return &g_array_index(training->evaluations, Evaluation, index);
 }
 
-static size_t verdict_count(const Training *training) {
-    return training->verdicts ? training->verdicts->len : 0;
+static size_t evaluation_count(const Training *training) {
+    return training->evaluations ? training->evaluations->len : 0;
 }
 
 static bool has_intervals(const Training *training) {
@@ -62,12 +62,12 @@ static void print_scores(const Output *out, const Training *training) {
     for (size_t k = 0; k < FIGURE_COUNT; k++) {
         text_print(out, STYLE_DIM, "%10s", FIGURES[k].title);
     }
-    for (size_t i = 0; i < verdict_count(training); i++) {
+    for (size_t i = 0; i < evaluation_count(training); i++) {
         const Recipe *recipe = recipe_at(training, i);
         Style style = i == training->best ? STYLE_BOLD : STYLE_PLAIN;
         text_print(out, style, "\n%-16s%-4s", recipe->learner->name, training_data_set_name(recipe));
         for (size_t k = 0; k < FIGURE_COUNT; k++) {
-            print_figure(out, style, &verdict_at(training, i)->scores, k);
+            print_figure(out, style, &evaluation_at(training, i)->scores, k);
         }
     }
     text_print(out, STYLE_PLAIN, "\n");
@@ -77,23 +77,23 @@ static void print_scores(const Output *out, const Training *training) {
 static void print_accuracy_grid(const Output *out, const Training *training) {
     text_print(out, STYLE_DIM, "\n%-20s", "Accuracy");
     for (size_t i = 0;
-         i < verdict_count(training) && recipe_at(training, i)->learner == recipe_at(training, 0)->learner;
+         i < evaluation_count(training) && recipe_at(training, i)->learner == recipe_at(training, 0)->learner;
          i++) {
         text_print(out, STYLE_DIM, "%10s", training_data_set_name(recipe_at(training, i)));
     }
-    for (size_t i = 0; i < verdict_count(training); i++) {
+    for (size_t i = 0; i < evaluation_count(training); i++) {
         if (i == 0 || recipe_at(training, i)->learner != recipe_at(training, i - 1)->learner) {
             text_print(out, STYLE_PLAIN, "\n%-20s", recipe_at(training, i)->learner->name);
         }
-        print_figure(out, STYLE_PLAIN, &verdict_at(training, i)->scores, 0);
+        print_figure(out, STYLE_PLAIN, &evaluation_at(training, i)->scores, 0);
     }
     text_print(out, STYLE_PLAIN, "\n");
 }
 
 static void print_best(const Output *out, const Training *training) {
     const Recipe *recipe = recipe_at(training, training->best);
-    const Verdict *verdict = verdict_at(training, training->best);
-    g_autofree char *settings = settings_describe(&verdict->first.settings);
+    const Evaluation *evaluation = evaluation_at(training, training->best);
+    g_autofree char *settings = settings_describe(&evaluation->first.settings);
     text_print(out, STYLE_BOLD, "\n%s on %s", recipe->learner->name, training_data_set_name(recipe));
     text_print(out, STYLE_DIM, ", in the first fold with %s\n%-20s", settings, "True \\ predicted");
     for (unsigned level = 0; level < LEVEL_COUNT; level++) {
@@ -103,14 +103,14 @@ static void print_best(const Output *out, const Training *training) {
         text_print(out, STYLE_DIM, "\n%-20s", level_name(level));
         for (unsigned other = 0; other < LEVEL_COUNT; other++) {
             text_print(out, level == other ? STYLE_BOLD : STYLE_PLAIN, "%10zu",
-                       verdict->scores.confusion[level][other]);
+                       evaluation->scores.confusion[level][other]);
         }
     }
     text_print(out, STYLE_PLAIN, "\n");
     if (has_intervals(training)) {
         text_print(out, STYLE_PLAIN,
                    "The 80%% interval held %.1f%% of the classes, and was %.0f points wide on average.\n",
-                   100 * verdict->scores.interval_share, 100 * verdict->scores.interval_width);
+                   100 * evaluation->scores.interval_share, 100 * evaluation->scores.interval_width);
     }
 }
 
@@ -134,9 +134,9 @@ static void print_analysis(const Output *out, const FeatureAnalysis *analysis) {
 static void print_text(const Output *out, const Training *training) {
     const Dataset *data = training->samples->data;
     text_print(out, STYLE_PLAIN, "%zu classes, %zu features.", dataset_size(data), data->rows->columns);
-    if (training->verdicts) {
+    if (training->evaluations) {
         text_print(out, STYLE_PLAIN, " Tested on %zu held-out classes: %u of %u folds by %s.\n\n",
-                   verdict_at(training, 0)->scores.count, training->tested_folds, training->folds->count,
+                   evaluation_at(training, 0)->scores.count, training->tested_folds, training->folds->count,
                    split_name(training->split));
         print_scores(out, training);
         if (training->options.paper) {
@@ -161,16 +161,16 @@ static void write_csv(const Output *out, const Training *training) {
         columns[3 + k] = FIGURES[k].key;
     }
     g_autoptr(Records) records = records_begin(out, columns);
-    for (size_t i = 0; i < output_limit(out, verdict_count(training), 0); i++) {
-        const Verdict *verdict = verdict_at(training, i);
-        g_autofree char *settings = settings_describe(&verdict->first.settings);
+    for (size_t i = 0; i < output_limit(out, evaluation_count(training), 0); i++) {
+        const Evaluation *evaluation = evaluation_at(training, i);
+        g_autofree char *settings = settings_describe(&evaluation->first.settings);
         records_text(records, recipe_at(training, i)->learner->name);
         records_text(records, training_data_set_name(recipe_at(training, i)));
-        records_count(records, verdict->scores.count);
+        records_count(records, evaluation->scores.count);
         for (size_t k = 0; k < FIGURE_COUNT; k++) {
-            records_number(records, figure_of(&verdict->scores, k), DIGITS);
+            records_number(records, figure_of(&evaluation->scores, k), DIGITS);
         }
-        records_number(records, has_intervals(training) ? verdict->scores.interval_share : NAN, DIGITS);
+        records_number(records, has_intervals(training) ? evaluation->scores.interval_share : NAN, DIGITS);
         records_text(records, settings);
     }
 }
@@ -184,23 +184,23 @@ static json_t *floats_json(const float *values, size_t count) {
 }
 
 static json_t *result_json(const Training *training, size_t index) {
-    const Verdict *verdict = verdict_at(training, index);
-    g_autofree char *settings = settings_describe(&verdict->first.settings);
+    const Evaluation *evaluation = evaluation_at(training, index);
+    g_autofree char *settings = settings_describe(&evaluation->first.settings);
     json_t *confusion = json_array();
     for (size_t level = 0; level < LEVEL_COUNT; level++) {
         json_t *row = json_array();
         for (size_t other = 0; other < LEVEL_COUNT; other++) {
-            json_array_append_new(row, json_integer((json_int_t)verdict->scores.confusion[level][other]));
+            json_array_append_new(row, json_integer((json_int_t)evaluation->scores.confusion[level][other]));
         }
         json_array_append_new(confusion, row);
     }
-    json_t *result = json_pack("{ss ss ss sb sI so so}", "learner", recipe_at(training, index)->learner->name,
-                               "data_set", training_data_set_name(recipe_at(training, index)), "settings",
-                               settings, "best", index == training->best, "tested",
-                               (json_int_t)verdict->scores.count, "confusion", confusion, "interval_share",
-                               json_number(has_intervals(training) ? verdict->scores.interval_share : NAN));
+    json_t *result = json_pack(
+        "{ss ss ss sb sI so so}", "learner", recipe_at(training, index)->learner->name, "data_set",
+        training_data_set_name(recipe_at(training, index)), "settings", settings, "best",
+        index == training->best, "tested", (json_int_t)evaluation->scores.count, "confusion", confusion,
+        "interval_share", json_number(has_intervals(training) ? evaluation->scores.interval_share : NAN));
     for (size_t k = 0; k < FIGURE_COUNT; k++) {
-        json_object_set_new(result, FIGURES[k].key, json_number(figure_of(&verdict->scores, k)));
+        json_object_set_new(result, FIGURES[k].key, json_number(figure_of(&evaluation->scores, k)));
     }
     return result;
 }
@@ -208,9 +208,9 @@ static json_t *result_json(const Training *training, size_t index) {
 static json_t *predictions_json(const Output *out, const Training *training) {
     const Samples *samples = training->samples;
     json_t *list = json_array();
-    size_t limit = training->verdicts ? output_limit(out, samples->classes->len, 0) : 0;
+    size_t limit = training->evaluations ? output_limit(out, samples->classes->len, 0) : 0;
     for (size_t row = 0; row < samples->classes->len && json_array_size(list) < limit; row++) {
-        const Forecast *forecast = &verdict_at(training, training->best)->forecasts[row];
+        const Forecast *forecast = &evaluation_at(training, training->best)->forecasts[row];
         if (training->folds->of_row[row] < training->tested_folds) {
             json_array_append_new(
                 list,
@@ -257,7 +257,7 @@ static json_t *analysis_json(const FeatureAnalysis *analysis) {
 static void write_json(const Output *out, const Training *training) {
     const Dataset *data = training->samples->data;
     json_t *results = json_array();
-    for (size_t i = 0; i < verdict_count(training); i++) {
+    for (size_t i = 0; i < evaluation_count(training); i++) {
         json_array_append_new(results, result_json(training, i));
     }
     json_print(out->file,

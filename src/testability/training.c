@@ -108,7 +108,7 @@ Training *training_new(const TrainingOptions *options, GError **error) {
 void training_free(Training *self) {
     g_array_unref(self->entrants);
     g_free(self->folds);
-    g_clear_pointer(&self->verdicts, g_array_unref);
+    g_clear_pointer(&self->evaluations, g_array_unref);
     feature_analysis_free(self->analysis);
     g_clear_pointer(&self->kept, g_array_unref);
     g_free(self);
@@ -137,12 +137,12 @@ static Folds *make_folds(const Training *self, Feedback *feedback, GError **erro
 }
 
 static size_t best_entrant(const Training *self) {
-    g_autofree float *merits = g_new(float, self->verdicts->len);
-    for (size_t i = 0; i < self->verdicts->len; i++) {
-        const Scores *scores = &g_array_index(self->verdicts, Verdict, i).scores;
+    g_autofree float *merits = g_new(float, self->evaluations->len);
+    for (size_t i = 0; i < self->evaluations->len; i++) {
+        const Scores *scores = &g_array_index(self->evaluations, Evaluation, i).scores;
         merits[i] = (float)(self->options.classify ? scores->macro_f1 : -scores->mae);
     }
-    return floats_argmax(merits, self->verdicts->len);
+    return floats_argmax(merits, self->evaluations->len);
 }
 
 bool training_run(Training *self, Samples *samples, Feedback *feedback, GError **error) {
@@ -168,12 +168,12 @@ bool training_run(Training *self, Samples *samples, Feedback *feedback, GError *
             return false;
         }
         self->tested_folds = options->holdout ? 1 : self->folds->count;
-        self->verdicts = study_evaluate(&study, samples->data, self->folds, self->tested_folds);
+        self->evaluations = study_evaluate(&study, samples->data, self->folds, self->tested_folds);
         self->best = best_entrant(self);
     }
     if (options->analyse) {
         g_autoptr(Dataset) unseen = folds_part(self->folds, samples->data, 0, true);
-        const Model *model = g_array_index(self->verdicts, Verdict, self->best).first.model;
+        const Model *model = g_array_index(self->evaluations, Evaluation, self->best).first.model;
         self->analysis = feature_analysis_new(model, unseen, samples->data, options->seed, feedback);
     }
     if (options->keep_model) {

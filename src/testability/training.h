@@ -33,8 +33,8 @@ typedef struct {
     const Samples *samples;
     Folds *folds;
     unsigned tested_folds;
-    GArray *verdicts; /* Verdict, for each entrant; NULL without evaluation */
-    size_t best;      /* the entrant that is analysed and kept */
+    GArray *evaluations; /* Evaluation, for each entrant; NULL without evaluation */
+    size_t best;         /* the entrant that is analysed and kept */
     FeatureAnalysis *analysis;
     GArray *kept; /* one Trained, on all the rows; or NULL */
 } Training;
