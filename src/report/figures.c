@@ -37,7 +37,7 @@ static char *draw_bars(const FeatureAnalysis *analysis, bool of_impurity, const 
         double length = MAX(values[order[i]], 0) * scale;
         double spread = of_impurity ? 0 : MIN(feature->permutation_sd * scale, 45);
         draw_name(svg, y, feature->name, false);
-        svg_rect(svg, (SvgPoint){NAMES_WIDTH, y - 8}, length, 16, svg_series_colour(0), NULL);
+        svg_rect(svg, (SvgPoint){NAMES_WIDTH, y - 8}, length, 16, svg_series_colour(0));
         svg_line(svg, (SvgPoint){NAMES_WIDTH + MAX(length - spread, 0), y},
                  (SvgPoint){NAMES_WIDTH + length + spread, y}, "black", 1);
         svg_text(svg, (SvgPoint){NAMES_WIDTH + length + spread + 6, y}, (SvgTextStyle){.size = 11}, "%.4f",
@@ -70,7 +70,7 @@ static char *draw_correlations(const FeatureAnalysis *analysis) {
             g_autofree char *fill =
                 g_strdup_printf("hsl(%d,75%%,%.0f%%)", r < 0 ? 26 : 202, 100 - 62 * fabs(r));
             SvgPoint corner = {NAMES_WIDTH + cell * (double)j, TOP + cell * (double)i};
-            svg_rect(svg, corner, cell - 1, cell - 1, fill, NULL);
+            svg_rect(svg, corner, cell - 1, cell - 1, fill);
             svg_text(svg, (SvgPoint){corner.x + cell / 2, corner.y + cell / 2},
                      (SvgTextStyle){SVG_MIDDLE, 9, .colour = fabs(r) > 0.8 ? "white" : NULL}, "%.2f", r);
         }

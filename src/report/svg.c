@@ -12,20 +12,15 @@ static void append_escaped(GString *svg, const char *text) {
     g_string_append(svg, escaped);
 }
 
-static void append_title(GString *svg, const char *title) {
-    g_string_append(svg, "<title>");
-    append_escaped(svg, title);
-    g_string_append(svg, "</title>");
-}
-
 GString *svg_begin(double width, double height, const char *title) {
     GString *svg = g_string_new(NULL);
     g_string_printf(svg,
                     "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"%.0f\" height=\"%.0f\" "
                     "viewBox=\"0 0 %.0f %.0f\" font-family=\"sans-serif\">",
                     width, height, width, height);
-    append_title(svg, title);
-    svg_rect(svg, (SvgPoint){0, 0}, width, height, "white", NULL);
+    append_escaped(g_string_append(svg, "<title>"), title);
+    g_string_append(svg, "</title>");
+    svg_rect(svg, (SvgPoint){0, 0}, width, height, "white");
     return svg;
 }
 
@@ -33,18 +28,9 @@ char *svg_end(GString *svg) {
     return g_string_free(g_string_append(svg, "</svg>\n"), FALSE);
 }
 
-void svg_rect(GString *svg, SvgPoint corner, double width, double height, const char *fill, const char *tip) {
-    g_string_append_printf(svg, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\">",
+void svg_rect(GString *svg, SvgPoint corner, double width, double height, const char *fill) {
+    g_string_append_printf(svg, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\"/>\n",
                            corner.x, corner.y, width, height, fill);
-    if (tip) {
-        append_title(svg, tip);
-    }
-    g_string_append(svg, "</rect>\n");
-}
-
-void svg_circle(GString *svg, SvgPoint centre, double radius, const char *fill) {
-    g_string_append_printf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" fill=\"%s\"/>\n", centre.x,
-                           centre.y, radius, fill);
 }
 
 void svg_line(GString *svg, SvgPoint from, SvgPoint to, const char *stroke, double width) {

@@ -28,9 +28,7 @@ GString *svg_begin(double width, double height, const char *title);
 /* Returns the document. */
 char *svg_end(GString *svg);
 
-/* `tip`, unless NULL, shows under the pointer. */
-void svg_rect(GString *svg, SvgPoint corner, double width, double height, const char *fill, const char *tip);
-void svg_circle(GString *svg, SvgPoint centre, double radius, const char *fill);
+void svg_rect(GString *svg, SvgPoint corner, double width, double height, const char *fill);
 void svg_line(GString *svg, SvgPoint from, SvgPoint to, const char *stroke, double width);
 
 /* An open line where `fill` is NULL, and otherwise a closed shape. */

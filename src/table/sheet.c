@@ -121,6 +121,14 @@ int sheet_find(const Sheet *self, const char *name) {
     return -1;
 }
 
+int sheet_find_any(const Sheet *self, const char *const *names) {
+    int column = -1;
+    for (; *names && column < 0; names++) {
+        column = sheet_find(self, *names);
+    }
+    return column;
+}
+
 int sheet_require(const Sheet *self, const char *name, GError **error) {
     enum { NAMES_SHOWN = 8 };
     int column = sheet_find(self, name);

@@ -32,6 +32,9 @@ size_t sheet_line(const Sheet *self, size_t row);
 /* The index of the column called `name` in any letter case, or -1. */
 int sheet_find(const Sheet *self, const char *name);
 
+/* As sheet_find, for the first of `names`, which end in NULL, that a column has. */
+int sheet_find_any(const Sheet *self, const char *const *names);
+
 /* As sheet_find, but sets `error`, naming the columns that there are, when it returns -1. */
 int sheet_require(const Sheet *self, const char *name, GError **error);
 

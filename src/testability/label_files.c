@@ -10,20 +10,12 @@
 #include "table/csv.h"
 #include "table/number.h"
 
-static int find_any(const Sheet *sheet, const char *const *names) {
-    int column = -1;
-    for (; *names && column < 0; names++) {
-        column = sheet_find(sheet, *names);
-    }
-    return column;
-}
-
 LabelColumns label_columns_find(const Sheet *sheet) {
     return (LabelColumns){
         sheet_find(sheet, "project"),
-        find_any(sheet, (const char *[]){"class", "TARGET_CLASS", NULL}),
-        find_any(sheet,
-                 (const char *[]){"branch_coverage", "branch coverage", "BranchCoverage", "coverage", NULL}),
+        sheet_find_any(sheet, (const char *[]){"class", "TARGET_CLASS", NULL}),
+        sheet_find_any(sheet, (const char *[]){"branch_coverage", "branch coverage", "BranchCoverage",
+                                               "coverage", NULL}),
     };
 }
 

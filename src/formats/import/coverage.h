@@ -56,7 +56,6 @@ typedef bool CoverageReader(Coverage *coverage, const char *path, GError **error
 /* `root` must outlive it. */
 Coverage *coverage_new(const char *root);
 void coverage_free(Coverage *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
 
 /* Reads one more file, whose path must outlive `self`. Fails too where it passes one of the limits above. */
 bool coverage_read(Coverage *self, CoverageReader *reader, const char *path, GError **error);

@@ -28,7 +28,6 @@ typedef bool ResultsReader(Results *results, const char *path, GError **error);
 
 Results *results_new(Feedback *feedback);
 void results_free(Results *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 
 /* Copies the strings. A test that is reported twice is one test, and fails if either report says so. */
 void results_add(Results *self, TestResult result);

@@ -12,14 +12,6 @@ static const char *const word_columns[] = {"outcome", "result", "verdict", "stat
 static const char *const exit_columns[] = {"exit",        "exit code", "exit_code",  "exit status",
                                            "exit_status", "exitval",   "returncode", NULL};
 
-static int find_column(const Sheet *sheet, const char *const *names) {
-    int column = -1;
-    for (; *names && column < 0; names++) {
-        column = sheet_find(sheet, *names);
-    }
-    return column;
-}
-
 static bool read_word(const Sheet *sheet, size_t row, size_t column, Outcome *outcome, GError **error) {
     static const char *const words[][9] = {
         [OUTCOME_PASS] = {"pass", "passed", "ok", "success"},
@@ -54,9 +46,9 @@ bool results_csv_read(Results *results, const char *path, GError **error) {
     if (!sheet) {
         return false;
     }
-    int names = find_column(sheet, name_columns);
-    int exits = find_column(sheet, exit_columns);
-    int words = find_column(sheet, word_columns);
+    int names = sheet_find_any(sheet, name_columns);
+    int exits = sheet_find_any(sheet, exit_columns);
+    int words = sheet_find_any(sheet, word_columns);
     int messages = sheet_find(sheet, "message");
     if (names < 0 || (exits < 0 && words < 0)) {
         return fail_at(error, path, 1,
