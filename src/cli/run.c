@@ -187,6 +187,10 @@ static bool run(Invocation *call, GError **error) {
         return false;
     }
 
+    if (output && !store_prepare_copy(output, error)) {
+        return false;
+    }
+
     warden_start();
     RunSummary summary;
     bool ok = collect_run(&options, call->feedback, &summary, error) &&

@@ -134,11 +134,16 @@ static bool may_replace(const char *path, GError **error) {
            fail_at(error, path, 0, "this is not a run and will not be replaced; name another folder");
 }
 
+bool store_prepare_copy(const char *folder, GError **error) {
+    g_autofree char *to = g_build_filename(folder, RUN_FILE, NULL);
+    return make_folder(folder, error) && may_replace(to, error);
+}
+
 bool store_copy_run(const char *run, const char *folder, GError **error) {
     g_autofree char *from = g_build_filename(run, RUN_FILE, NULL);
     g_autofree char *to = g_build_filename(folder, RUN_FILE, NULL);
     g_autoptr(GMappedFile) bytes = g_mapped_file_new(from, false, error);
-    return bytes && make_folder(folder, error) && may_replace(to, error) &&
+    return bytes && store_prepare_copy(folder, error) &&
            g_file_set_contents(to, g_mapped_file_get_contents(bytes), (gssize)g_mapped_file_get_length(bytes),
                                error);
 }

@@ -32,6 +32,9 @@ void store_drop_run(const char *run);
 /* Copies the finished run in `run` into `folder`, replacing at one stroke a run that is there. */
 bool store_copy_run(const char *run, const char *folder, GError **error);
 
+/* Makes the folder, and fails where store_copy_run would, before a run is spent on it. */
+bool store_prepare_copy(const char *folder, GError **error);
+
 /* Has `write` put a finished run into an empty folder, and keeps it: in `folder`, or where that is NULL as
  * the last run of the working directory's store. Returns where it is. */
 typedef bool (*DraftWriter)(const char *draft, void *data, GError **error);

@@ -294,3 +294,9 @@ def test_a_damaged_or_newer_run_is_refused(faultline, project):
     file.write_text("my notes")
     assert "will not be replaced" in faultline.error("run", "-o", "copy", *COMMAND)
     assert file.read_text() == "my notes"
+
+
+def test_a_bad_destination_is_named_before_any_test_runs(faultline):
+    (faultline.folder / "taken").write_text("mine")
+    assert "taken" in faultline.error("run", "-o", "taken", "--", "pytest")
+    assert not (faultline.folder / ".faultline").exists()
