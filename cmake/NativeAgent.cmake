@@ -11,13 +11,24 @@ function(faultline_probe_object name)
       -r -nostdlib -o "${object}" ${sources} -lgcc_eh
     COMMAND ${CMAKE_OBJCOPY} --strip-debug --wildcard --weaken-symbol _dl_find_object
       -G __gcov_* -G llvm_* -G __wrap_* -G faultline_* "${object}"
-    DEPENDS ${sources} agents/c/probe.h agents/c/exchange.h
+    DEPENDS ${sources} agents/c/probe.h agents/c/exchange.h agents/c/cases.h
     COMMAND_EXPAND_LISTS VERBATIM)
-  faultline_embed(native_${name} "${object}")
 endfunction()
 
 faultline_probe_object(probe slice.c stack.c units.c)
 faultline_probe_object(server server.c)
+faultline_probe_object(cmocka cmocka.c)
+faultline_probe_object(unity unity.c)
+
+# An archive, so that only a program of that framework takes its part.
+add_custom_command(OUTPUT "${PROJECT_BINARY_DIR}/cases.a"
+  COMMAND ${CMAKE_AR} rcsD cases.a cmocka.o unity.o
+  DEPENDS "${PROJECT_BINARY_DIR}/cmocka.o" "${PROJECT_BINARY_DIR}/unity.o"
+  VERBATIM)
+
+faultline_embed(native_probe "${PROJECT_BINARY_DIR}/probe.o")
+faultline_embed(native_server "${PROJECT_BINARY_DIR}/server.o")
+faultline_embed(native_cases "${PROJECT_BINARY_DIR}/cases.a")
 faultline_embed(native_linker_script agents/c/counters.ld)
 faultline_embed(native_compiler_script agents/c/compiler.sh)
 

@@ -15,6 +15,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     g_ptr_array_unref(googletest_parse_listing(text));
     g_ptr_array_unref(catch2_parse_listing(text));
+    g_ptr_array_unref(doctest_parse_listing(text));
+    g_ptr_array_unref(boost_parse_listing(text));
+    g_ptr_array_unref(probe_parse_listing(text));
     g_strfreev(template_fill_command((char *[]){"sh", "-c", text, text, NULL}, itself, NULL, NULL));
     g_free(bare_name(text));
 

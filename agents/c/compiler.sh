@@ -47,5 +47,6 @@ set -- "$@" "-fprofile-exclude-files=^/usr/include/;^/usr/lib/;/include/c[+][+]/
 /g(test|mock)(-[a-z-]+)?[.](h|cc)\$;/(catch|catch_amalgamated)[.][hc]pp\$;/doctest[.]h\$"
 
 [ $product != object ] || exec "$compiler" "$@"
-[ $product = library ] || set -- "$agent/server.o" "$@"
+[ $product = library ] || set -- "$agent/server.o" "$@" -Xlinker "$agent/cases.a" \
+    -Wl,--wrap=_cmocka_run_group_tests,--wrap=UnityDefaultTestRun
 exec "$compiler" "$agent/probe.o" "$@" -T "$agent/counters.ld" -Wl,--wrap=_exit,--wrap=_Exit

@@ -48,3 +48,8 @@ typedef struct {
 #define SERVER_SYMBOL "faultline_serve"
 
 enum { SERVER_REQUEST_LIMIT = 1 << 15 };
+
+/* A cmocka or Unity program runs only the case whose number, from 1, this variable holds. If it is empty, the
+ * program runs none, and prints the name of each on a line after the mark. */
+#define CASE_VARIABLE "FAULTLINE_CASE"
+#define CASE_MARK "faultline case: "

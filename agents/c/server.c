@@ -8,6 +8,9 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
+/* cmocka.c comes last in a link, too late to keep a library that nothing else calls. This comes first. */
+__asm__(".globl __real__cmocka_run_group_tests");
+
 static char request[SERVER_REQUEST_LIMIT + 1];
 
 static bool receive(int socket, int streams[3]) {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-void attribute_options_add(AttributeOptions *self, Invocation *call) {
+void attribute_options_add_sources(AttributeOptions *self, Invocation *call) {
     self->rules = RULE_DEFAULTS;
     self->min_tests = (int)self->rules.min_tests;
     self->min_leaf = (int)self->rules.tree.min_rows;
@@ -15,6 +15,14 @@ void attribute_options_add(AttributeOptions *self, Invocation *call) {
          "Find each test's input here, in a file of its name", "DIR"},
         {"derive", 0, 0, G_OPTION_ARG_NONE, &self->derive,
          "Take the attributes as raw values, and derive categories", NULL},
+        {0},
+    };
+    invocation_add_options(call, entries);
+}
+
+void attribute_options_add(AttributeOptions *self, Invocation *call) {
+    attribute_options_add_sources(self, call);
+    const GOptionEntry entries[] = {
         {"min-tests", 0, 0, G_OPTION_ARG_INT, &self->min_tests, "Select rules with more tests than this (10)",
          "N"},
         {"min-accuracy", 0, 0, G_OPTION_ARG_DOUBLE, &self->rules.min_accuracy,

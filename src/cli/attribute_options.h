@@ -15,8 +15,12 @@ typedef struct {
     gboolean derive, unpruned;
 } AttributeOptions;
 
-/* Adds --attributes, --categories, --inputs, --derive and the limits of rules. */
+/* Adds --attributes, --categories, --inputs and --derive. */
+void attribute_options_add_sources(AttributeOptions *self, Invocation *call);
+
+/* Adds those, and the limits of rules. */
 void attribute_options_add(AttributeOptions *self, Invocation *call);
+
 void attribute_options_clear(AttributeOptions *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AttributeOptions, attribute_options_clear)
 

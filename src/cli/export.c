@@ -34,7 +34,7 @@ static bool export(Invocation *call, GError **error) {
         {0},
     };
     invocation_add_options(call, entries);
-    attribute_options_add(&sources, call);
+    attribute_options_add_sources(&sources, call);
     if (!invocation_parse(call, 0, 1, error) || !attribute_options_check(&sources, error)) {
         return false;
     }

@@ -23,7 +23,7 @@ static GOptionEntry *suite_entries(RunOptions *options) {
         {"configure", 0, 0, G_OPTION_ARG_FILENAME, &options->configure,
          "More arguments for cmake or meson setup", "WORDS"},
         {"split", 0, 0, G_OPTION_ARG_FILENAME, &options->split,
-         "Run GoogleTest and Catch2 programs as single 'cases' (default), or 'none'", "MODE"},
+         "Run the programs of known C and C++ frameworks as single 'cases' (default), or 'none'", "MODE"},
         {"each", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs,
          "Run the command once for each of these files, as {} or on standard input", "GLOB"},
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,

@@ -22,8 +22,8 @@ static const char *const third_party_folders[] = {
     "catch2*",         NULL,
 };
 static const char *const third_party_files[] = {
-    "catch.hpp", "catch_amalgamated.*", "doctest.h", "gtest*.h",   "gtest*.cc", "gmock*.h", "gmock*.cc",
-    "acutest.h", "greatest.h",          "minunit.h", "munit.[ch]", "utest.h",   NULL,
+    "catch.hpp", "catch_amalgamated.*", "doctest.h", "gtest*.h",   "gtest*.cc", "gmock*.h",    "gmock*.cc",
+    "acutest.h", "greatest.h",          "minunit.h", "munit.[ch]", "utest.h",   "cmocka.[ch]", NULL,
 };
 
 static bool is_named(const char *name, const char *const *globs) {

@@ -1,8 +1,9 @@
-"""`run` in CMake and Meson projects, and with GoogleTest and Catch2."""
+"""`run` in CMake and Meson projects, and with each test framework."""
 
 import shutil
 import subprocess
 
+import pytest
 from conftest import ROOT
 from runs import LAST, stored_tests, verdicts
 
@@ -117,3 +118,85 @@ def test_catch2_programs_are_split_into_cases(faultline):
     }
     assert "7 == 12" in tests["./c: #3, wide"].message
     assert tests["./c: crash"].frames[0] == "catch_cases.cc:7"
+
+
+def test_doctest_programs_are_split_into_cases(faultline):
+    copy(DATA / "frameworks", faultline)
+    faultline("run", "--build", "g++ doctest_cases.cc -o d", "--", "./d")
+    tests = stored_tests(faultline.folder / LAST)
+    assert {name: (test.verdict, test.parameters, lines_of_shapes(test)) for name, test in tests.items()} == {
+        "./d: area, of a * \\ square": ("passed", {}, {4, 5, 7, 9}),
+        "./d: wide": ("failed", {}, {4, 5, 7, 8}),
+        "./d: crash": ("crashed", {}, {4, 5, 7, 9}),
+        "./d: types<double>": ("passed", {"type": "double"}, {4, 5, 6}),
+    }
+    assert "7 == 12" in tests["./d: wide"].message
+    assert tests["./d: crash"].frames[0] == "doctest_cases.cc:8"
+
+
+def test_boost_programs_are_split_into_cases(faultline):
+    copy(DATA / "frameworks", faultline)
+    faultline("run", "--build", "g++ boost_cases.cc -lboost_unit_test_framework -o b")
+    tests = stored_tests(faultline.folder / LAST)
+    assert {name: (test.verdict, test.parameters, lines_of_shapes(test)) for name, test in tests.items()} == {
+        "b: area/square": ("passed", {}, {4, 5, 7, 9}),
+        "b: area/odd/wide": ("failed", {}, {4, 5, 7, 8}),
+        "b: area/odd/crash": ("crashed", {}, {4, 5, 7, 9}),
+        "b: area/off": ("skipped", {}, set()),
+        "b: area/unfit": ("skipped", {}, set()),
+        "b: empty": ("skipped", {}, set()),
+        "b: types<double>": ("passed", {"type": "double"}, {4, 5, 6}),
+    }
+    assert "7 != 12" in tests["b: area/odd/wide"].message
+    assert tests["b: area/odd/crash"].frames[0] == "boost_cases.cc:11"
+
+
+def tally_results(faultline):
+    """Without the closing brace, which only clang counts."""
+    return {
+        name: (test.verdict, {line for path, line in test.lines if path == "tally.c" and line != 8})
+        for name, test in stored_tests(faultline.folder / LAST).items()
+    }
+
+
+@pytest.mark.parametrize(("compiler", "style"), [("gcc", "STDOUT"), ("clang", "TAP")])
+def test_cmocka_cases_keep_the_verdicts_of_their_program(faultline, monkeypatch, compiler, style):
+    copy(DATA / "frameworks", faultline)
+    monkeypatch.setenv("CMOCKA_MESSAGE_OUTPUT", style)
+    warnings = faultline("run", "--build", f"{compiler} cmocka_test.c tally.c -lcmocka -o c").stderr
+    assert tally_results(faultline) == {
+        "c: first": ("passed", {3, 4, 5, 7}),
+        "c: needs_first": ("skipped", set()),
+        "c: spoilt_by_others": ("failed", {3, 4, 5, 6, 7}),
+        "c: overflows": ("failed", {3, 4, 5, 6}),
+        "c: crashes": ("crashed", {3, 4}),
+        "c: skips": ("skipped", set()),
+        "c: given": ("failed", set()),
+        "c: given #2": ("passed", set()),
+    }
+    assert "pass only with the rest" in warnings and "fail only with the rest" in warnings
+    tests = stored_tests(faultline.folder / LAST)
+    assert tests["c: crashes"].frames[0] == "tally.c:4"
+    rerun = tests["c: overflows"].command
+    alone = subprocess.run(rerun, shell=True, cwd=faultline.folder, capture_output=True, text=True)
+    assert "overflows" in alone.stdout and "first" not in alone.stdout
+
+
+def test_a_cmocka_program_without_assertions_still_links(faultline):
+    source = (DATA / "frameworks/cmocka_test.c").read_text().partition("int add")[0]
+    source += "void one(void **state) {}\nint main(void) {\n"
+    source += "const struct CMUnitTest all[] = {cmocka_unit_test(one)};\n"
+    (faultline.folder / "a.c").write_text(source + "return cmocka_run_group_tests(all, 0, 0);\n}\n")
+    faultline("run", "--build", "gcc a.c -Wl,--as-needed -lcmocka -o a")
+    assert verdicts(faultline.folder / LAST) == {"a: one": "passed"}
+
+
+def test_a_unity_case_that_crashes_only_in_order_is_blamed(faultline):
+    copy(DATA / "frameworks", faultline)
+    faultline("run", "--build", "gcc unity_test.c mock_unity_test.c tally.c -o u")
+    assert tally_results(faultline) == {
+        "u: first": ("passed", {3, 4, 5, 7}),
+        "u: needs_first": ("skipped", set()),
+        "u: crashes_after_others": ("crashed", {3, 4, 5, 6, 7}),
+        "u: never_reached": ("failed", {3, 4, 5, 6}),
+    }

@@ -14,6 +14,7 @@
 
 EMBEDDED_DECLARE(native_probe);
 EMBEDDED_DECLARE(native_server);
+EMBEDDED_DECLARE(native_cases);
 EMBEDDED_DECLARE(native_linker_script);
 EMBEDDED_DECLARE(native_compiler_script);
 
@@ -36,6 +37,7 @@ static bool install_probe(Installer *self, GError **error) {
     } files[] = {
         {"native/probe.o", EMBEDDED(native_probe), EMBEDDED_SIZE(native_probe)},
         {"native/server.o", EMBEDDED(native_server), EMBEDDED_SIZE(native_server)},
+        {"native/cases.a", EMBEDDED(native_cases), EMBEDDED_SIZE(native_cases)},
         {"native/counters.ld", EMBEDDED(native_linker_script), EMBEDDED_SIZE(native_linker_script)},
         {"native/compiler.sh", EMBEDDED(native_compiler_script), EMBEDDED_SIZE(native_compiler_script)},
     };

@@ -56,12 +56,12 @@ static bool is_changed(const char *entry, const GPtrArray *changes, unsigned fro
     return false;
 }
 
-const char **test_environment(const Build *build, const TestSettings *settings, const char *extra) {
+const char **test_environment(const Build *build, const TestSettings *settings, const char *const *extras) {
     const GPtrArray *changes = settings->environment;
-    const char **all = g_new0(const char *, g_strv_length(build->environment) + changes->len + 2),
-               **next = all;
-    if (extra) {
-        *next++ = extra;
+    size_t count = g_strv_length((char **)extras) + g_strv_length(build->environment) + changes->len;
+    const char **all = g_new0(const char *, count + 1), **next = all;
+    while (*extras) {
+        *next++ = *extras++;
     }
     for (char **entry = build->environment; *entry; entry++) {
         if (!is_changed(*entry, changes, 0)) {
@@ -74,6 +74,10 @@ const char **test_environment(const Build *build, const TestSettings *settings, 
         }
     }
     return all;
+}
+
+static char *pick_setting(const TestCase *test) {
+    return test->number ? g_strdup_printf(CASE_VARIABLE "=%u", test->number) : NULL;
 }
 
 /* The environment is never stored, so a test that depends on it or on others goes through its own runner. */
@@ -89,6 +93,10 @@ static char *rerun_command(const Build *build, const TestCase *test) {
         g_string_append(line, " &&");
     }
     bool moved = line->len > 0;
+    g_autofree char *pick = pick_setting(test);
+    if (pick) {
+        g_string_append_printf(line, "%s%s", moved ? " " : "", pick);
+    }
     const char *program = path_below(test->argv[0], settings->folder);
     g_autofree char *local = program ? g_strconcat("./", program, NULL) : NULL;
     for (char **word = test->argv; *word; word++) {
@@ -130,8 +138,9 @@ static bool launch(Executor *self, const TestCase *test, bool fresh, GError **er
             return fail_errno(error, name, "find this required file");
         }
     }
-    g_autofree const char **environment =
-        test_environment(self->build, test->settings, counters_setting(self->counters));
+    g_autofree char *pick = pick_setting(test);
+    g_autofree const char **environment = test_environment(
+        self->build, test->settings, (const char *[]){counters_setting(self->counters), pick, NULL});
     const Product *program = fresh ? NULL : products_get(self->products, test->argv[0]);
     ProcessSpec spec = {
         (const char *const *)test->argv, environment,
@@ -197,4 +206,8 @@ TestRecord *executor_run(Executor *self, const TestCase *test, bool fresh, GErro
         }
     }
     return g_steal_pointer(&record);
+}
+
+const GString *executor_output(const Executor *self) {
+    return self->actual.output;
 }

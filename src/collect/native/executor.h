@@ -15,5 +15,9 @@ void executor_free(Executor *self);
 /* `fresh` rules out the fork server. A test that cannot start is skipped with a warning. */
 TestRecord *executor_run(Executor *self, const TestCase *test, bool fresh, GError **error);
 
-/* The build's environment with the test's changes. The strings are borrowed; free the array alone. */
-const char **test_environment(const Build *build, const TestSettings *settings, const char *extra);
+/* What the last test printed. */
+const GString *executor_output(const Executor *self);
+
+/* The build's environment with the test's changes, after `extras`, which end in NULL. The strings are
+ * borrowed; free the array alone. */
+const char **test_environment(const Build *build, const TestSettings *settings, const char *const *extras);

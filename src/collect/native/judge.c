@@ -8,10 +8,14 @@
 
 enum { MESSAGE_LINES = 8, SHOWN_CHARACTERS = 100 };
 
+static bool matches(const GRegex *pattern, const GString *output) {
+    return pattern && g_regex_match_full(pattern, output->str, (gssize)output->len, 0, 0, NULL, NULL);
+}
+
 static bool any_matches(const GPtrArray *patterns, const GString *output) {
     bool found = false;
     for (unsigned i = 0; i < patterns->len && !found; i++) {
-        found = g_regex_match_full(patterns->pdata[i], output->str, (gssize)output->len, 0, 0, NULL, NULL);
+        found = matches(patterns->pdata[i], output);
     }
     return found;
 }
@@ -33,6 +37,9 @@ static char *excerpt(const GString *output) {
         {"SUMMARY: ", 1},
         {": Failure\n", MESSAGE_LINES},
         {": FAILED:", MESSAGE_LINES},
+        {": ERROR: ", 2},
+        {": FATAL ERROR: ", 2},
+        {"error: in \"", 1},
         {": Assertion `", 1},
         {":FAIL", 1},
         {"[  ERROR   ]", 2},
@@ -117,8 +124,8 @@ static bool find_fault(const TestCase *test, const Execution *actual, const Exec
     if (any_matches(settings->fail_patterns, actual->output)) {
         *complaint = g_strdup("the output matches a pattern of failure");
     } else if (settings->pass_patterns->len > 0) {
-        bool matches = any_matches(settings->pass_patterns, actual->output);
-        *complaint = matches ? NULL : g_strdup("the output lacks the expected pattern");
+        bool found = any_matches(settings->pass_patterns, actual->output);
+        *complaint = found ? NULL : g_strdup("the output lacks the expected pattern");
     } else if (status != ANY_STATUS && actual->end.status != status) {
         *complaint = status == 0 ? g_strdup_printf("exit status %d", actual->end.status)
                                  : g_strdup_printf("exit status %d, expected %d", actual->end.status, status);
@@ -137,6 +144,7 @@ static bool find_fault(const TestCase *test, const Execution *actual, const Exec
 static bool is_skipped(const TestCase *test, const Execution *actual, const Execution *reference) {
     return (actual->end.status == test->settings->skip_status && !actual->end.signal) ||
            any_matches(test->settings->skip_patterns, actual->output) ||
+           matches(test->skipped, actual->output) ||
            (reference && (reference->end.signal || reference->end.timed_out));
 }
 

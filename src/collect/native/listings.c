@@ -1,6 +1,7 @@
-/* GoogleTest lists suites with their cases indented below. Catch2 lists a name per line. */
+/* GoogleTest and Boost.Test list suites with their cases indented below. The others list a name per line. */
 #include "collect/native/listings.h"
 
+#include "c/exchange.h"
 #include "collect/native/parameters.h"
 
 #include <string.h>
@@ -86,6 +87,70 @@ GPtrArray *catch2_parse_listing(const char *text) {
             if (type) {
                 add_type(listed, type + strlen(" - "));
             }
+        }
+    }
+    return cases;
+}
+
+/* The instances of a template are named "NAME<TYPE>". */
+static void add_type_in_brackets(ListedCase *self) {
+    const char *open = strchr(self->name, '<');
+    if (open && g_str_has_suffix(open, ">")) {
+        g_autofree char *type = g_strndup(open + 1, strlen(open) - 2);
+        add_type(self, type);
+    }
+}
+
+/* The names stand between two rules. A filter selects all the cases of a name. */
+GPtrArray *doctest_parse_listing(const char *text) {
+    GPtrArray *cases = g_ptr_array_new_with_free_func(free_case);
+    const char *start = strstr(text, "listing all test case names");
+    g_auto(GStrv) lines = g_strsplit_set(start ? start : "", "\n", -1);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    int rules = 0;
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, "========================================")) {
+            rules++;
+        } else if (rules == 1 && g_hash_table_add(seen, *line)) {
+            /* Only some versions can escape these, but all have the wildcard. */
+            char *selector = g_strdelimit(g_strconcat("--test-case=", *line, NULL), ",\\*", '?');
+            add_type_in_brackets(add_case(cases, g_strdup(*line), selector));
+        }
+    }
+    return cases;
+}
+
+/* Each level is indented by four. An enabled unit has a star, which a description may follow. */
+GPtrArray *boost_parse_listing(const char *text) {
+    GPtrArray *cases = g_ptr_array_new_with_free_func(free_case);
+    g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
+    g_autoptr(GRegex) unit = g_regex_new("^((?:    )*+)(\\S.*?)([* ])(: .*)?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GPtrArray) path = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    for (char **line = lines; *line; line++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        size_t indent = strspn(*line, " ");
+        if (!g_regex_match(unit, *line, 0, &match) || indent / 4 > path->len) {
+            continue;
+        }
+        g_ptr_array_set_size(path, (int)(indent / 4));
+        g_ptr_array_add(path, g_match_info_fetch(match, 2));
+        if (!line[1] || strspn(line[1], " ") <= indent) {
+            char *name = g_strjoinv("/", (char **)path->pdata);
+            ListedCase *listed = add_case(cases, name, g_strconcat("--run_test=", name, NULL));
+            g_autofree char *state = g_match_info_fetch(match, 3);
+            listed->disabled = *state != '*';
+            add_type_in_brackets(listed);
+        }
+    }
+    return cases;
+}
+
+GPtrArray *probe_parse_listing(const char *text) {
+    GPtrArray *cases = g_ptr_array_new_with_free_func(free_case);
+    g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, CASE_MARK)) {
+            add_case(cases, g_strdup(*line + strlen(CASE_MARK)), NULL);
         }
     }
     return cases;

@@ -30,13 +30,7 @@ static void read_symbols(Product *self, Elf *file) {
         self->may_thread |= loads || starts_with_any(each.name, thread_starters);
         self->is_program |= g_str_equal(each.name, SERVER_SYMBOL);
         sanitized |= starts_with_any(each.name, sanitizers);
-        if (g_str_has_prefix(each.name, "_ZN7testing8internal23MakeAndRegisterTestInfo")) {
-            self->framework = FRAMEWORK_GOOGLETEST;
-        } else if (g_str_has_prefix(each.name, "_ZN5Catch18listTestsNamesOnly")) {
-            self->framework = FRAMEWORK_CATCH2_V2;
-        } else if (g_str_has_prefix(each.name, "_ZN5Catch7AutoReg") && self->framework == FRAMEWORK_NONE) {
-            self->framework = FRAMEWORK_CATCH2_V3;
-        }
+        self->framework = framework_by_symbol(self->framework, each.name);
     }
     /* A sanitizer starts before the server does, and remembers its process. */
     self->can_serve = self->is_program && !sanitized;

@@ -1,16 +1,14 @@
 /* The instrumented programs and libraries of a build, and what their symbols tell of them. */
 #pragma once
 
-#include "base/error.h"
-
-typedef enum { FRAMEWORK_NONE, FRAMEWORK_GOOGLETEST, FRAMEWORK_CATCH2_V2, FRAMEWORK_CATCH2_V3 } Framework;
+#include "collect/native/frameworks.h"
 
 typedef struct {
     char *path;
     bool is_program;
-    bool can_serve;  /* it may run as a fork server */
-    bool may_thread; /* it, or a library that is not the project's, may start threads */
-    Framework framework;
+    bool can_serve;             /* it may run as a fork server */
+    bool may_thread;            /* it, or a library that is not the project's, may start threads */
+    const Framework *framework; /* or NULL */
 } Product;
 
 /* Returns every Product below `folder`, in order of path. */

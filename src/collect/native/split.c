@@ -2,6 +2,7 @@
 #include "collect/native/split.h"
 
 #include "base/process.h"
+#include "c/exchange.h"
 #include "collect/native/executor.h"
 #include "collect/native/listings.h"
 #include "collect/native/parameters.h"
@@ -39,24 +40,22 @@ static char **with_arguments(char *const *argv, const char *first, const char *s
 }
 
 /* A program that fails to list its cases has none, and is run whole. */
-static GPtrArray *list_cases(const Splitter *self, Framework framework, char *const *argv,
+static GPtrArray *list_cases(const Splitter *self, const Framework *framework, char *const *argv,
                              const TestSettings *settings, GError **error) {
-    g_auto(GStrv) command =
-        framework == FRAMEWORK_GOOGLETEST  ? with_arguments(argv, "--gtest_list_tests", NULL)
-        : framework == FRAMEWORK_CATCH2_V2 ? with_arguments(argv, "--list-test-names-only", NULL)
-                                           : with_arguments(argv, "--list-tests", "--verbosity=quiet");
-    g_autofree const char **environment = test_environment(self->build, settings, NULL);
+    g_auto(GStrv) command = with_arguments(argv, framework->list_arguments[0], framework->list_arguments[1]);
+    g_autofree const char **environment =
+        test_environment(self->build, settings, (const char *[]){CASE_VARIABLE "=", NULL});
     ProcessSpec spec = {(const char *const *)command, environment, settings->folder};
     g_autoptr(GString) text = g_string_new(NULL);
     ProcessEnd end = {0};
-    bool listed = process_capture(&spec, RUN_DEFAULT_TIMEOUT, text, NULL, &end, NULL) && !end.signal;
+    bool listed = process_capture(&spec, RUN_DEFAULT_TIMEOUT, text,
+                                  framework->lists_on_standard_error ? text : NULL, &end, NULL) &&
+                  !end.signal;
     if (process_interrupted(error)) {
         return NULL;
     }
-    GPtrArray *cases =
-        (framework == FRAMEWORK_GOOGLETEST ? googletest_parse_listing : catch2_parse_listing)(text->str);
-    /* Catch2 2 exits with the number of cases. */
-    if (!listed || (end.status != 0 && framework != FRAMEWORK_CATCH2_V2)) {
+    GPtrArray *cases = framework->parse_listing(text->str);
+    if (!listed || (end.status != 0 && !framework->exits_with_count)) {
         g_ptr_array_set_size(cases, 0);
     }
     return cases;
@@ -72,8 +71,9 @@ static const Listing *listing_of(Splitter *self, const Product *program, const T
         listing = g_new(Listing, 1);
         *listing = (Listing){cases, g_hash_table_new(g_str_hash, g_str_equal)};
         for (unsigned i = 0; i < cases->len; i++) {
-            g_hash_table_insert(listing->by_selector, ((ListedCase *)cases->pdata[i])->selector,
-                                cases->pdata[i]);
+            ListedCase *listed = cases->pdata[i];
+            g_hash_table_insert(listing->by_selector, listed->selector ? listed->selector : listed->name,
+                                listed);
         }
         g_hash_table_insert(self->listings, (void *)program, listing);
     }
@@ -84,27 +84,28 @@ static void copy_parameters(TestCase *test, const ListedCase *listed) {
     g_ptr_array_extend(test->parameters, listed->parameters, (GCopyFunc)(void (*)(void))g_strdup, NULL);
 }
 
-/* A verdict that is drawn from the whole program's output or status cannot be shared out. Nor can Catch2
- * narrow a list of alternatives, or list plainly through another reporter. */
-static bool can_split(const TestCase *test, Framework framework) {
+/* A verdict that is drawn from the whole program's output or status cannot be shared out. */
+static bool can_split(const TestCase *test, const Framework *framework) {
     const TestSettings *settings = test->settings;
     bool can = !settings->must_fail && settings->pass_patterns->len == 0 &&
                !test_case_compares_output(test) && settings->fixtures_set_up->len == 0 &&
-               settings->fixtures_cleaned->len == 0 && !settings->disabled;
-    for (char **word = test->argv + 1; *word && framework != FRAMEWORK_GOOGLETEST; word++) {
-        can = can && !strchr(*word, ',') &&
-              !g_regex_match_simple("^(-[rof]|--(reporter|out|input-file|list))", *word, G_REGEX_RAW, 0);
+               settings->fixtures_cleaned->len == 0 && !settings->disabled && !test->standard_input &&
+               test->status == 0;
+    for (char **word = test->argv + 1; *word && framework->forbids_split; word++) {
+        can = can && !g_regex_match_simple(framework->forbids_split, *word, G_REGEX_RAW, 0);
     }
     return can;
 }
 
-static void add_cases(Splitter *self, const TestCase *whole, Framework framework, const GPtrArray *cases) {
+static void add_cases(Splitter *self, const TestCase *whole, const Framework *framework,
+                      const GPtrArray *cases) {
     TestSettings *settings = whole->settings;
     g_clear_pointer(&settings->rerun, g_free);
-    if (framework == FRAMEWORK_GOOGLETEST) {
-        patterns_add(settings->skip_patterns, "(?m)^\\[  PASSED  \\] 0 tests\\.\\n\\[  SKIPPED \\] 1 test");
-    } else if (framework == FRAMEWORK_CATCH2_V3) {
-        patterns_add(settings->skip_patterns, "(?m)^test cases: 1 \\| 1 skipped");
+    g_autoptr(GRegex) skipped =
+        framework->case_skipped ? g_regex_new(framework->case_skipped, G_REGEX_RAW, 0, NULL) : NULL;
+    g_autoptr(Rehearsal) rehearsal = framework->verdict_line ? rehearsal_new(framework->verdict_line) : NULL;
+    for (const char *const *setting = framework->case_settings; *setting; setting++) {
+        g_ptr_array_add(settings->environment, g_strdup(*setting));
     }
     bool runs_disabled = g_strv_contains((const char *const *)whole->argv, "--gtest_also_run_disabled_tests");
     for (unsigned i = 0; i < cases->len; i++) {
@@ -112,6 +113,12 @@ static void add_cases(Splitter *self, const TestCase *whole, Framework framework
         g_autofree char *name = g_strconcat(whole->name, ": ", listed->name, NULL);
         TestCase *test = test_case_new(name, with_arguments(whole->argv, listed->selector, NULL), settings);
         test->disabled = listed->disabled && !runs_disabled;
+        test->skipped = skipped ? g_regex_ref(skipped) : NULL;
+        if (rehearsal) {
+            test->number = i + 1;
+            test->rehearsal = g_rc_box_acquire(rehearsal);
+            g_ptr_array_add(rehearsal->names, g_strdup(listed->name));
+        }
         copy_parameters(test, listed);
         g_ptr_array_add(self->result, test);
     }
@@ -151,7 +158,7 @@ GPtrArray *split_tests(const Build *build, GPtrArray *products, GPtrArray *tests
         TestCase *test = tests->pdata[i];
         const Product *program = products_get(products, test->argv[0]);
         bool split = false;
-        if (program && program->framework != FRAMEWORK_NONE && wanted) {
+        if (program && program->framework && wanted) {
             if (!split_test(&splitter, program, test, &split, error)) {
                 return NULL;
             }

@@ -1,4 +1,4 @@
-/* Splits the tests that run a GoogleTest or Catch2 program into single cases. */
+/* Splits the tests that run a program of a known framework into single cases. */
 #pragma once
 
 #include "collect/native/build.h"

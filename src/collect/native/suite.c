@@ -4,8 +4,8 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/walk.h"
-#include "collect/native/executor.h"
 #include "collect/native/inputs.h"
+#include "collect/native/picked_case.h"
 #include "collect/native/schedule.h"
 #include "collect/native/split.h"
 #include "collect/python.h"
@@ -96,7 +96,8 @@ static void add_test_programs(const Suite *self, GPtrArray *tests) {
         g_autoptr(GString) path = g_string_new(product->path);
         g_string_replace(path, "/.libs/", "/", 0);
         if (product->is_program && g_file_test(path->str, G_FILE_TEST_IS_EXECUTABLE) &&
-            (product->framework != FRAMEWORK_NONE || scope_role(as_source, NULL, NULL) == ROLE_TEST)) {
+            ((product->framework && !product->framework->lives_in_products) ||
+             scope_role(as_source, NULL, NULL) == ROLE_TEST)) {
             g_autofree char *folder = working_folder(self->build, path->str);
             g_autoptr(TestSettings) settings = test_settings_new(name, folder);
             settings->skip_status = AUTOMAKE_SKIP_STATUS;
@@ -172,8 +173,12 @@ static TestRecord *run_case(Suite *self, const TestCase *test, unsigned worker, 
     Executor **executor = &self->executors[worker];
     *executor =
         *executor ? *executor : executor_new(self->build, self->products, self->modules, worker, error);
+    if (!*executor) {
+        return NULL;
+    }
     /* A failure must also show in a process that was started in the ordinary way. */
-    return *executor ? executor_run(*executor, test, self->round > 0, error) : NULL;
+    return test->rehearsal ? picked_case_run(*executor, test, self->build->job->recorder, error)
+                           : executor_run(*executor, test, self->round > 0, error);
 }
 
 static TestRecord *blocked_case(const TestCase *test, GError **error) {

@@ -70,6 +70,8 @@ void test_case_free(TestCase *self) {
         g_free(self->expected_file);
         g_free(self->expected_text);
         g_strfreev(self->reference);
+        g_clear_pointer(&self->skipped, g_regex_unref);
+        g_clear_pointer(&self->rehearsal, rehearsal_unref);
         g_free(self);
     }
 }

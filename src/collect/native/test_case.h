@@ -1,7 +1,7 @@
 /* A native test: one command, and how to judge it. */
 #pragma once
 
-#include "base/error.h"
+#include "collect/native/rehearsal.h"
 
 enum { ANY_STATUS = -1, AUTOMAKE_SKIP_STATUS = 77 };
 
@@ -48,6 +48,10 @@ typedef struct {
     int status;
     char *expected_file, *expected_text;
     char **reference;
+
+    GRegex *skipped;      /* how its framework says so in the output, or NULL */
+    unsigned number;      /* by which the probe picks it from its program; else 0 */
+    Rehearsal *rehearsal; /* of that program, or NULL */
 } TestCase;
 
 /* Takes `argv` over. The case expects the status 0. */
