@@ -9,9 +9,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     spectrum_add_test(spectrum, &(Test){.name = "007", .outcome = OUTCOME_PASS});
     spectrum_add_test(spectrum, &(Test){.name = "d", .outcome = OUTCOME_SKIP});
     const char *path = fuzz_file(size > 0 && data[0] == '@' ? "t.arff" : "t.csv", data, size);
-    for (int raw = 0; raw < 2; raw++) {
+    g_autoptr(GError) unread = NULL;
+    g_autoptr(AttributeFile) file = attribute_file_read(path, &unread);
+    g_assert((file == NULL) == (unread != NULL));
+    for (int raw = 0; file && raw < 2; raw++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(Table) table = attribute_file_read(path, spectrum, raw, NULL, &error);
+        g_autoptr(Table) table = attribute_file_join(file, spectrum, raw, NULL, &error);
         g_assert((table == NULL) == (error != NULL));
     }
     return 0;

@@ -41,6 +41,7 @@ void attribute_options_clear(AttributeOptions *self) {
     g_free(self->sources.table);
     g_free(self->sources.categories);
     g_free(self->sources.inputs);
+    g_clear_pointer(&self->sources.read_ahead, attribute_file_free);
 }
 
 bool attribute_options_check(AttributeOptions *self, GError **error) {

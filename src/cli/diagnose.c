@@ -28,7 +28,11 @@ void diagnoser_add_steps(Diagnoser *self, Invocation *call) {
 }
 
 Spectrum *diagnoser_load(Diagnoser *self, const char *path, GError **error) {
-    g_autoptr(Spectrum) first = load_spectrum(path, error);
+    Method method;
+    bool needs_attributes =
+        !self->method || (method_find(self->method, &method, NULL) && method.needs_attributes);
+    g_autoptr(Spectrum) first = needs_attributes ? attributes_load_run(path, &self->attributes.sources, error)
+                                                 : load_spectrum(path, error);
     self->later = g_ptr_array_new_with_free_func((GDestroyNotify)spectrum_free);
     for (char **next = self->later_paths; first && next && *next; next++) {
         Spectrum *later = load_spectrum(*next, error);

@@ -3,7 +3,6 @@
 
 #include "cli/attribute_options.h"
 #include "cli/commands.h"
-#include "formats/load.h"
 #include "report/findings.h"
 
 enum { MAX_FOLDS = 1000 };
@@ -57,7 +56,7 @@ static bool rules(Invocation *call, GError **error) {
     }
     options.sources.derive |= categories_path != NULL;
 
-    g_autoptr(Spectrum) spectrum = load_spectrum(call->operands[0], error);
+    g_autoptr(Spectrum) spectrum = attributes_load_run(call->operands[0], &options.sources, error);
     if (!spectrum) {
         return false;
     }

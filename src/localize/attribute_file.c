@@ -200,13 +200,29 @@ static bool is_arff(const char *path) {
     return g_regex_match_simple("\\.arff(\\.gz|\\.zst)?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-Table *attribute_file_read(const char *path, const Spectrum *spectrum, bool raw, Feedback *feedback,
-                           GError **error) {
-    g_autoptr(Table) arff = is_arff(path) ? arff_read(path, error) : NULL;
-    g_autoptr(Sheet) sheet = is_arff(path) ? NULL : csv_read(path, "test", error);
+AttributeFile *attribute_file_read(const char *path, GError **error) {
+    Table *arff = is_arff(path) ? arff_read(path, error) : NULL;
+    Sheet *sheet = is_arff(path) ? NULL : csv_read(path, "test", error);
     if (!arff && !sheet) {
         return NULL;
     }
+    AttributeFile *self = g_new(AttributeFile, 1);
+    *self = (AttributeFile){g_strdup(path), sheet, arff};
+    return self;
+}
+
+void attribute_file_free(AttributeFile *self) {
+    g_free(self->path);
+    sheet_free(self->sheet);
+    table_free(self->arff);
+    g_free(self);
+}
+
+Table *attribute_file_join(const AttributeFile *self, const Spectrum *spectrum, bool raw, Feedback *feedback,
+                           GError **error) {
+    const char *path = self->path;
+    const Sheet *sheet = self->sheet;
+    const Table *arff = self->arff;
     g_autoptr(GHashTable) tests = index_tests(spectrum);
     Join join = {path,
                  sheet,

@@ -4,7 +4,7 @@
 #include "base/input.h"
 #include "categories/derive.h"
 #include "categories/partition.h"
-#include "localize/attribute_file.h"
+#include "formats/load.h"
 
 Attributes *attributes_new(const Spectrum *spectrum, Table *table) {
     Attributes *self = g_new(Attributes, 1);
@@ -30,12 +30,37 @@ void attributes_free(Attributes *self) {
     g_free(self);
 }
 
-static char *find_table(const Spectrum *spectrum, const AttributeSources *sources) {
-    if (sources->table || !spectrum->folder || (sources->inputs && !sources->categories)) {
+static char *find_table(const char *folder, const AttributeSources *sources) {
+    if (sources->table || !folder || (sources->inputs && !sources->categories)) {
         return g_strdup(sources->table);
     }
-    char *csv = input_find(spectrum->folder, "attributes.csv");
-    return csv ? csv : input_find(spectrum->folder, "attributes.arff");
+    char *csv = input_find(folder, "attributes.csv");
+    return csv ? csv : input_find(folder, "attributes.arff");
+}
+
+/* A table with an error is read again for the message, which a pipe would not allow. */
+Spectrum *attributes_load_run(const char *run, AttributeSources *sources, GError **error) {
+    g_autofree char *path = find_table(run, sources);
+    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        return load_spectrum(run, error);
+    }
+    Spectrum *spectrum = NULL;
+#pragma omp parallel sections
+    {
+#pragma omp section
+        spectrum = load_spectrum(run, error);
+#pragma omp section
+        sources->read_ahead = attribute_file_read(path, NULL);
+    }
+    return spectrum;
+}
+
+static Table *read_table(const char *path, const Spectrum *spectrum, AttributeSources *sources, bool raw,
+                         Feedback *feedback, GError **error) {
+    g_autoptr(AttributeFile) ahead = g_steal_pointer(&sources->read_ahead);
+    g_autoptr(AttributeFile) file =
+        ahead && g_str_equal(ahead->path, path) ? g_steal_pointer(&ahead) : attribute_file_read(path, error);
+    return file ? attribute_file_join(file, spectrum, raw, feedback, error) : NULL;
 }
 
 static RawValues *gather_raw_values(const Spectrum *spectrum, const Table *table, const char *inputs,
@@ -75,11 +100,11 @@ static Attributes *derive(const Spectrum *spectrum, const RawValues *raw, GError
     return self;
 }
 
-Attributes *attributes_gather(const Spectrum *spectrum, const AttributeSources *sources, Feedback *feedback,
+Attributes *attributes_gather(const Spectrum *spectrum, AttributeSources *sources, Feedback *feedback,
                               GError **error) {
     bool as_given = !sources->categories && !sources->inputs && !sources->derive;
-    g_autofree char *path = find_table(spectrum, sources);
-    g_autoptr(Table) table = path ? attribute_file_read(path, spectrum, !as_given, feedback, error) : NULL;
+    g_autofree char *path = find_table(spectrum->folder, sources);
+    g_autoptr(Table) table = path ? read_table(path, spectrum, sources, !as_given, feedback, error) : NULL;
     if (path && !table) {
         return NULL;
     }

@@ -3,7 +3,7 @@
 
 #include "base/feedback.h"
 #include "learn/c45.h"
-#include "spectrum/spectrum.h"
+#include "localize/attribute_file.h"
 
 /* All may be left unset. */
 typedef struct {
@@ -11,6 +11,7 @@ typedef struct {
     char *categories; /* a categories file */
     char *inputs;     /* a folder with an input file per test */
     bool derive;      /* derive categories even where there is a table: its columns are then raw values */
+    AttributeFile *read_ahead; /* owned: see attributes_load_run */
 } AttributeSources;
 
 typedef struct {
@@ -21,9 +22,12 @@ typedef struct {
     char *derived; /* in that case, the text of a categories file that defines them */
 } Attributes;
 
+/* As load_spectrum. Meanwhile it reads the table that attributes_gather will probably take from `sources`. */
+Spectrum *attributes_load_run(const char *run, AttributeSources *sources, GError **error);
+
 /* With a categories file, its categories over the raw values; else the table's columns, joined by test name;
  * else derived categories. Columns that restate the verdict are left out. */
-Attributes *attributes_gather(const Spectrum *spectrum, const AttributeSources *sources, Feedback *feedback,
+Attributes *attributes_gather(const Spectrum *spectrum, AttributeSources *sources, Feedback *feedback,
                               GError **error);
 
 /* Takes `table`, which has a row per test. */
