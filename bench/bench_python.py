@@ -14,7 +14,7 @@ from pathlib import Path
 
 from harness import FAULTLINE, Command, Comparison, Timing, scratch, time_once
 
-ROUNDS = 3
+ROUNDS = 7
 TOOLS = ("pytest==8.4.2", "pytest-cov==7.0.0")
 
 
