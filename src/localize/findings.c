@@ -9,6 +9,9 @@
 
 enum { MAX_CONTRASTS = 20 };
 
+/* Of the failures. Among thousands, some will always seem to have a condition of their own. */
+#define MIN_CONTRASTED_SHARE 0.01
+
 typedef struct {
     Findings *findings;
     Tally *tallies;
@@ -172,6 +175,9 @@ static void add_contrasts(const Finder *self, GArray *left) {
             }
         }
         g_array_set_size(left, kept);
+        if (family->len < MIN_CONTRASTED_SHARE * self->findings->spectrum->failed_count) {
+            continue;
+        }
         const uint32_t *members = (const uint32_t *)(void *)family->data;
         if (add_contrast(self, members, family->len, 1) || family->len == 1 || family->len > CONTRAST_FEW ||
             is_partly_explained(self, name)) {

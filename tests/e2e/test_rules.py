@@ -161,3 +161,13 @@ def test_space_has_the_tree_and_accuracy_of_j48(faultline, shared):
     report = faultline.json("rules", shared / "faults/space/space-15f-full")
     assert (report["leaves"], report["selected_leaves"]) == (609, {"fail": 37, "pass": 81})
     assert min(report["cross_validation"]["precision"], report["cross_validation"]["recall"]) >= 0.96
+
+
+@pytest.mark.parametrize(("others", "listed"), [(20, True), (200, False)])
+def test_one_failure_among_hundreds_gets_no_condition_of_its_own(faultline, tmp_path, others, listed):
+    outcomes = {f"area[{width}]": width == 0 for width in range(40)}
+    outcomes |= {f"other[{index}]": index % 2 == 0 for index in range(2 * others)}
+    run = write_run(tmp_path / "run", outcomes)
+    widths = [(name, "none" if name == "area[0]" else "some") for name in outcomes]
+    write_csv(run / "attributes.csv", [("test", "width"), *widths])
+    assert conditions(faultline, run) == ["width = none"] * listed
