@@ -78,8 +78,11 @@ def python(requirement: str, *arguments: str) -> Project:
     return Project("python", from_pypi, requirement, ["--", *PYTEST, *arguments])
 
 
-def c(package: str, **cmake: str) -> Project:
-    return Project("c", from_debian, package, [], cmake=cmake)
+def c(package: str, *run: str, **cmake: str) -> Project:
+    return Project("c", from_debian, package, list(run), cmake=cmake)
+
+
+WHOLE = "--split=none"  # The ranker must also learn from suites of a few large tests.
 
 
 LANG3 = "org.apache.commons:commons-lang3:3.9"
@@ -93,10 +96,12 @@ MOCKITO = [
 ASSERTJ = "org.assertj:assertj-core:3.11.1"
 
 PROJECTS = {
-    "cjson": c("cjson", ENABLE_CJSON_UTILS="ON", ENABLE_CUSTOM_COMPILER_FLAGS="OFF"),
+    "cjson": c("cjson", WHOLE, ENABLE_CJSON_UTILS="ON", ENABLE_CUSTOM_COMPILER_FLAGS="OFF"),
     "jansson": c("jansson", JANSSON_BUILD_DOCS="OFF", JANSSON_EXAMPLES="OFF"),
     "jsonc": c("json-c", BUILD_STATIC_LIBS="OFF", DISABLE_WERROR="ON"),
-    "libcbor": c("libcbor", WITH_TESTS="ON", WITH_EXAMPLES="OFF", SANITIZE="OFF", BUILD_SHARED_LIBS="ON"),
+    "libcbor": c(
+        "libcbor", WHOLE, WITH_TESTS="ON", WITH_EXAMPLES="OFF", SANITIZE="OFF", BUILD_SHARED_LIBS="ON"
+    ),
     "uriparser": c("uriparser", URIPARSER_BUILD_DOCS="OFF", URIPARSER_BUILD_TOOLS="OFF"),
     "toolz": python("toolz==1.0.0", "toolz"),
     "sqlparse": python("sqlparse==0.5.3", "tests", "--ignore=tests/test_cli.py"),
