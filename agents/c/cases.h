@@ -4,20 +4,28 @@
 #include "probe.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/uio.h>
 
-static inline bool runs_every_case(void) {
-    return !getenv(CASE_VARIABLE);
+enum { EVERY_CASE = -1, LIST_CASES = 0 };
+
+/* Read once, since a case may clear the environment. */
+static inline long wanted_case(void) {
+    static bool known;
+    static long wanted;
+    if (!known) {
+        const char *value = find_setting(environ, CASE_VARIABLE "=");
+        wanted = value ? strtol(value, NULL, 10) : EVERY_CASE;
+        known = true;
+    }
+    return wanted;
 }
 
 /* Counts the next case, and tells whether it is to run. */
 static inline bool takes_case(const char *name) {
     static long number;
-    const char *wanted = getenv(CASE_VARIABLE);
-    if (wanted && !*wanted) {
+    if (wanted_case() == LIST_CASES) {
         struct iovec line[] = {{"\n" CASE_MARK, sizeof CASE_MARK}, {(char *)name, strlen(name)}, {"\n", 1}};
         syscall(SYS_writev, STDOUT_FILENO, line, 3);
     }
-    return !wanted || strtol(wanted, NULL, 10) == ++number;
+    return wanted_case() == EVERY_CASE || wanted_case() == ++number;
 }

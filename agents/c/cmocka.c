@@ -29,7 +29,7 @@ static void run_with_our_handlers(void **state) {
 
 int __wrap__cmocka_run_group_tests(const char *group, const Case *cases, size_t count, Fixture *set_up,
                                    Fixture *tear_down) {
-    if (runs_every_case()) {
+    if (wanted_case() == EVERY_CASE) {
         return __real__cmocka_run_group_tests(group, cases, count, set_up, tear_down);
     }
     int failures = 0;

@@ -47,6 +47,23 @@ set -- "$@" "-fprofile-exclude-files=^/usr/include/;^/usr/lib/;/include/c[+][+]/
 /g(test|mock)(-[a-z-]+)?[.](h|cc)\$;/(catch|catch_amalgamated)[.][hc]pp\$;/doctest[.]h\$"
 
 [ $product != object ] || exec "$compiler" "$@"
-[ $product = library ] || set -- "$agent/server.o" "$@" -Xlinker "$agent/cases.a" \
+
+# What a test mocks with --wrap must stay real for the probe, so such a link gets a copy that says so.
+probe=$agent
+case "$*" in
+*-wrap*)
+    renames=$(printf ' %s' "$@" | sed -E 's/,| -Xlinker | -Wl,/ /g' | grep -oE ' --?wrap[= ]\w+' |
+        sed -E 's/.*[= ](\w+)/--redefine-sym \1=__real_\1/' | sort -u)
+    probe=$agent/unmocked/$(echo "$renames" | cat - "$agent"/*.[oa] | cksum | tr ' ' -)
+    mkdir -p "$probe" || exit
+    for part in probe.o server.o cases.a; do
+        [ -e "$probe/$part" ] ||
+            { objcopy $renames "$agent/$part" "$probe/$$" && mv "$probe/$$" "$probe/$part"; } || exit
+    done
+    ;;
+esac
+
+[ $product = library ] || set -- "$probe/server.o" "$@" -Xlinker "$probe/cases.a" \
     -Wl,--wrap=_cmocka_run_group_tests,--wrap=UnityDefaultTestRun
-exec "$compiler" "$agent/probe.o" "$@" -T "$agent/counters.ld" -Wl,--wrap=_exit,--wrap=_Exit
+# The probe's unwinder needs the table of frames, which a static link would leave out.
+exec "$compiler" "$probe/probe.o" "$@" -T "$agent/counters.ld" -Wl,--wrap=_exit,--wrap=_Exit,--eh-frame-hdr

@@ -1,11 +1,13 @@
 /* What the parts of the C probe share. Every program and library has its own hidden copy of the probe.
- * It allocates nothing and reaches files by system calls, because tests replace malloc, open and the like. */
+ * It allocates nothing and reaches files by system calls, because tests replace malloc, open, getenv and the
+ * like. */
 #pragma once
 
 #include "exchange.h"
 
 #include <fcntl.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,6 +21,16 @@ static inline int open_file(const char *path, int flags) {
 
 static inline void close_file(int file) {
     syscall(SYS_close, file);
+}
+
+/* The value in `environment` after `start`, which is "NAME="; or NULL. */
+static inline char *find_setting(char **environment, const char *start) {
+    for (; environment && *environment; environment++) {
+        if (strncmp(*environment, start, strlen(start)) == 0) {
+            return *environment + strlen(start);
+        }
+    }
+    return NULL;
 }
 
 /* Maps the counters and starts the layout, at the first call. Tells whether units are to be described. */

@@ -60,15 +60,11 @@ static void serve(int socket, int argc, char **argv) {
 
 /* The C library has not set `environ` yet. */
 void faultline_serve(int argc, char **argv, char **environment) {
-    for (char **entry = environment; *entry; entry++) {
-        if (strncmp(*entry, SERVER_VARIABLE "=", sizeof SERVER_VARIABLE) == 0) {
-            char *value = *entry + sizeof SERVER_VARIABLE;
-            int socket = (int)strtol(value, NULL, 10);
-            if (socket > 0) {
-                memset(value, '0', strlen(value));
-                serve(socket, argc, argv);
-            }
-        }
+    char *value = find_setting(environment, SERVER_VARIABLE "=");
+    int socket = value ? (int)strtol(value, NULL, 10) : 0;
+    if (socket > 0) {
+        memset(value, '0', strlen(value));
+        serve(socket, argc, argv);
     }
 }
 

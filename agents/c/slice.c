@@ -139,7 +139,7 @@ static void start_layout(const char *module_path) {
 }
 
 static void start_recording(void) {
-    const char *setting = getenv(COUNTERS_VARIABLE), *module_path = NULL;
+    const char *setting = find_setting(environ, COUNTERS_VARIABLE "="), *module_path = NULL;
     setting = setting ? setting : group_leaders_setting();
     struct stat file;
     if (!setting || setting[0] != '/' || !dl_iterate_phdr(find_own_module, &module_path) ||

@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from runs import LAST, stored_tests, verdicts, write_files
 
 PROJECT = {
@@ -103,3 +104,32 @@ def test_a_project_that_autoconf_configured_in_place_is_configured_anew_in_the_c
     faultline("run")
     assert verdicts(tmp_path / LAST) == {"test_a": "passed"}
     assert not (tmp_path / "test_a").exists()
+
+
+MOCKING_TEST = """
+    #include <stdlib.h>
+    int next(int);
+    char *getenv(const char *name) { abort(); }
+    int __wrap_getpid(void) { abort(); }
+    char *__wrap_realpath(const char *path, char *real) { abort(); }
+    int __wrap_sigaction(int number, const void *to, void *from) { abort(); }
+    int main() { return next(1) != 2; }
+    """
+NEXT = "int next(int n) {\n    return n ? n + 1 : *(volatile int *)0;\n}\n"
+
+
+def test_the_probe_calls_no_mock(faultline, tmp_path):
+    write_files(tmp_path, {"next.c": NEXT, "test.c": MOCKING_TEST})
+    wraps = "-Wl,--wrap=getpid,-wrap,realpath -Xlinker --wrap -Xlinker sigaction"
+    faultline("run", "--build", f"gcc test.c next.c {wraps} -o test")
+    test = stored_tests(tmp_path / LAST)["test"]
+    assert (test.verdict, test.lines["next.c", 2]) == ("passed", 1)
+
+
+@pytest.mark.parametrize("link", ["gcc -static", "gcc -static-pie", "clang -static"])
+def test_static_programs_end_and_crash_as_others_do(faultline, tmp_path, link):
+    main = "int next(int), atoi(const char *);\nint main(int c, char **v) { return !next(atoi(v[1])); }"
+    write_files(tmp_path, {"next.c": NEXT, "test.c": main, "n.csv": "test\n0\n1\n2\n3"})
+    faultline("run", "--build", f"{link} test.c next.c -o test", "--table=n.csv", "--", "./test", "{test}")
+    assert verdicts(tmp_path / LAST) == {"0": "crashed", "1": "passed", "2": "passed", "3": "passed"}
+    assert stored_tests(tmp_path / LAST)["0"].frames == ["next.c:2", "test.c:2"]
