@@ -15,14 +15,15 @@ for word; do
     -E | -M | -MM | -fsyntax-only | -m16 | -m32 | -mx32 | -ffreestanding | -Wl,--version) exec "$compiler" "$@" ;;
     -c | -S | -r | -Wl,-r | c-header | c++-header | -xc*-header) product=object ;;
     -shared) [ $product = object ] || product=library ;;
-    -s | -Wl,-s | -Wl,-S | -Wl,--strip-* | -fuse-ld=gold | -fuse-ld=mold | -gsplit-dwarf | -f*-prefix-map=*)
+    -s | -Wl,-s | -Wl,-S | -Wl,--strip-* | -fuse-ld=gold | -fuse-ld=mold | -gsplit-dwarf | -f*-prefix-map=* | \
+        -fprofile-generate* | -fprofile-use*)
         unwanted="$unwanted<$word>" ;;
     @* | *.[coaC] | *.c[cp] | *.c[px+][px+] | *.[lo]o | *.os | *.obj) inputs=yes ;;
     esac
 done
 [ -n "$inputs" ] || exec "$compiler" "$@"
 
-# We need the symbols, the real paths, and a linker that can extend its script.
+# We need the symbols, the real paths, counters of one kind, and a linker that can extend its script.
 if [ -n "$unwanted" ]; then
     for word; do
         shift

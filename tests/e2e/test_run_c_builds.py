@@ -126,8 +126,10 @@ def test_the_probe_calls_no_mock(faultline, tmp_path):
     assert (test.verdict, test.lines["next.c", 2]) == ("passed", 1)
 
 
-@pytest.mark.parametrize("link", ["gcc -static", "gcc -static-pie", "clang -static"])
-def test_static_programs_end_and_crash_as_others_do(faultline, tmp_path, link):
+@pytest.mark.parametrize(
+    "link", ["gcc -static", "gcc -static-pie", "clang -static", "gcc -fprofile-generate"]
+)
+def test_programs_end_and_crash_alike_however_they_are_linked(faultline, tmp_path, link):
     main = "int next(int), atoi(const char *);\nint main(int c, char **v) { return !next(atoi(v[1])); }"
     write_files(tmp_path, {"next.c": NEXT, "test.c": main, "n.csv": "test\n0\n1\n2\n3"})
     faultline("run", "--build", f"{link} test.c next.c -o test", "--table=n.csv", "--", "./test", "{test}")
