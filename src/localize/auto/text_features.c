@@ -19,7 +19,7 @@ typedef struct {
 
 /* Documents are lines or routines. Of their words only those of the failing tests are kept. */
 typedef struct {
-    GHashTable *terms; /* GQuark -> Term */
+    GHashTable *terms; /* Stem -> Term */
     GPtrArray *found;  /* the Terms of each document in turn */
     GArray *ends;      /* uint32_t: where each document's end */
     bool known[PARTS];
@@ -27,7 +27,7 @@ typedef struct {
 
 static void add_query(Search *search, GArray *words, Part part, size_t test) {
     for (guint i = 0; i < words->len; i++) {
-        void *key = GUINT_TO_POINTER(g_array_index(words, GQuark, i));
+        void *key = GUINT_TO_POINTER(g_array_index(words, Stem, i));
         if (!g_hash_table_contains(search->terms, key)) {
             g_hash_table_insert(search->terms, key, g_new0(Term, 1));
         }
@@ -40,7 +40,7 @@ static void add_query(Search *search, GArray *words, Part part, size_t test) {
 static void add_words(Search *search, const char *text) {
     g_autoptr(GArray) words = stems_of(text ? text : "", -1);
     for (guint i = 0; i < words->len; i++) {
-        Term *term = g_hash_table_lookup(search->terms, GUINT_TO_POINTER(g_array_index(words, GQuark, i)));
+        Term *term = g_hash_table_lookup(search->terms, GUINT_TO_POINTER(g_array_index(words, Stem, i)));
         if (term && term->last_document != search->ends->len + 1) {
             term->last_document = search->ends->len + 1;
             term->documents++;
