@@ -27,10 +27,13 @@ void diagnoser_add_steps(Diagnoser *self, Invocation *call) {
     invocation_add_options(call, entries);
 }
 
+static bool find_method(const Diagnoser *self, Method *method, GError **error) {
+    return method_find(self->method ? self->method : "auto", method, error);
+}
+
 Spectrum *diagnoser_load(Diagnoser *self, const char *path, GError **error) {
     Method method;
-    bool needs_attributes =
-        !self->method || (method_find(self->method, &method, NULL) && method.needs_attributes);
+    bool needs_attributes = find_method(self, &method, NULL) && method.needs_attributes;
     g_autoptr(Spectrum) first = needs_attributes ? attributes_load_run(path, &self->attributes.sources, error)
                                                  : load_spectrum(path, error);
     self->later = g_ptr_array_new_with_free_func((GDestroyNotify)spectrum_free);
@@ -105,8 +108,7 @@ static bool choose(Diagnoser *self, Method *method, Granularity *granularity, GE
     }
     for (*granularity = 0; *granularity < G_N_ELEMENTS(units); ++*granularity) {
         if (!self->granularity || g_ascii_strcasecmp(self->granularity, units[*granularity]) == 0) {
-            return attribute_options_check(&self->attributes, error) &&
-                   method_find(self->method ? self->method : "auto", method, error);
+            return attribute_options_check(&self->attributes, error) && find_method(self, method, error);
         }
     }
     return fail(error, "--by takes line, function or file, not '%s'", self->granularity);

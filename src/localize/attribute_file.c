@@ -8,11 +8,8 @@
 #include "formats/arff.h"
 #include "table/csv.h"
 
-/* One of `sheet` and `table` is set. */
 typedef struct {
-    const char *path;
-    const Sheet *sheet;
-    const Table *table;
+    const AttributeFile *file;
     size_t rows, columns;
     GHashTable *tests; /* by name: index + 1, or SET_ASIDE */
 } Join;
@@ -20,10 +17,10 @@ typedef struct {
 #define SET_ASIDE UINT32_MAX
 
 static const char *cell(const Join *self, size_t row, size_t column) {
-    if (self->sheet) {
-        return sheet_cell(self->sheet, row, column);
+    if (self->file->sheet) {
+        return sheet_cell(self->file->sheet, row, column);
     }
-    const Column *typed = table_column(self->table, column);
+    const Column *typed = table_column(self->file->arff, column);
     return typed->kind == COLUMN_NUMERIC || column_is_missing(typed, row)
                ? ""
                : column_label(typed, typed->codes[row]);
@@ -71,12 +68,12 @@ static int find_names(const Join *self, size_t stride) {
 }
 
 static bool same_rows(const Join *self, size_t a, size_t b) {
-    for (size_t column = 0; self->sheet && column < self->columns; column++) {
+    for (size_t column = 0; self->file->sheet && column < self->columns; column++) {
         if (strcmp(cell(self, a, column), cell(self, b, column)) != 0) {
             return false;
         }
     }
-    return self->sheet != NULL;
+    return self->file->sheet != NULL;
 }
 
 /* Fills in the row of each test. */
@@ -97,7 +94,8 @@ static bool match_rows(const Join *self, size_t names, const Spectrum *spectrum,
             continue;
         }
         if (rows[test - 1] != TABLE_NO_ROW && !same_rows(self, rows[test - 1], row)) {
-            return fail_at(error, self->path, self->sheet ? sheet_line(self->sheet, row) : 0,
+            return fail_at(error, self->file->path,
+                           self->file->sheet ? sheet_line(self->file->sheet, row) : 0,
                            "the test \"%s\" has a second row; keep one", name);
         }
         rows[test - 1] = row;
@@ -111,11 +109,11 @@ static bool match_rows(const Join *self, size_t names, const Spectrum *spectrum,
     }
     if (surplus) {
         feedback_warn(feedback, "%s: ignored %zu row%s that no test has the name of, such as \"%s\"",
-                      self->path, surplus, plural(surplus), first_surplus);
+                      self->file->path, surplus, plural(surplus), first_surplus);
     }
     if (missing) {
         feedback_warn(feedback, "%s: no row for %zu test%s, such as \"%s\"; the attributes count as unknown",
-                      self->path, missing, plural(missing), first_missing);
+                      self->file->path, missing, plural(missing), first_missing);
     }
     return true;
 }
@@ -180,16 +178,16 @@ static Column *text_column(const Sheet *sheet, size_t column, const size_t *rows
 }
 
 static Table *select_rows(const Join *self, const size_t *rows, size_t count, bool raw, GError **error) {
-    if (self->sheet && !raw) {
-        return sheet_select(self->sheet, rows, count, error);
+    if (self->file->sheet && !raw) {
+        return sheet_select(self->file->sheet, rows, count, error);
     }
     Table *table = table_new(count);
     for (size_t i = 0; i < self->columns; i++) {
-        Column *column = self->sheet ? sheet_to_column(self->sheet, i, rows, count, NULL)
-                                     : column_select(table_column(self->table, i), rows, count);
-        if (self->sheet && (!column || column->kind == COLUMN_NOMINAL)) {
+        Column *column = self->file->sheet ? sheet_to_column(self->file->sheet, i, rows, count, NULL)
+                                           : column_select(table_column(self->file->arff, i), rows, count);
+        if (self->file->sheet && (!column || column->kind == COLUMN_NOMINAL)) {
             column_free(column); /* as a raw value, an empty cell is an empty text */
-            column = text_column(self->sheet, i, rows, count);
+            column = text_column(self->file->sheet, i, rows, count);
         }
         table_add(table, column);
     }
@@ -201,8 +199,9 @@ static bool is_arff(const char *path) {
 }
 
 AttributeFile *attribute_file_read(const char *path, GError **error) {
-    Table *arff = is_arff(path) ? arff_read(path, error) : NULL;
-    Sheet *sheet = is_arff(path) ? NULL : csv_read(path, "test", error);
+    bool as_arff = is_arff(path);
+    Table *arff = as_arff ? arff_read(path, error) : NULL;
+    Sheet *sheet = as_arff ? NULL : csv_read(path, "test", error);
     if (!arff && !sheet) {
         return NULL;
     }
@@ -222,14 +221,9 @@ Table *attribute_file_join(const AttributeFile *self, const Spectrum *spectrum, 
                            GError **error) {
     const char *path = self->path;
     const Sheet *sheet = self->sheet;
-    const Table *arff = self->arff;
     g_autoptr(GHashTable) tests = index_tests(spectrum);
-    Join join = {path,
-                 sheet,
-                 arff,
-                 sheet ? sheet_rows(sheet) : arff->rows,
-                 sheet ? sheet_columns(sheet) : table_width(arff),
-                 tests};
+    Join join = {self, sheet ? sheet_rows(sheet) : self->arff->rows,
+                 sheet ? sheet_columns(sheet) : table_width(self->arff), tests};
     int names = find_names(&join, join.rows / 200 + 1);
     if (names < 0) {
         fail_at(error, path, sheet && join.rows ? sheet_line(sheet, 0) : 0,

@@ -82,8 +82,11 @@ def test_meson_settings_decide_the_verdicts(faultline):
     assert set(verdicts(faultline.folder / LAST)) == {"failed_plainly", "failed_by_passing"}
 
 
-def lines_of_shapes(test):
-    return {line for path, line in test.lines if path == "shapes.h"}
+def shapes_results(tests):
+    return {
+        name: (test.verdict, test.parameters, {line for path, line in test.lines if path == "shapes.h"})
+        for name, test in tests.items()
+    }
 
 
 def test_googletest_programs_are_split_into_cases(faultline):
@@ -91,7 +94,7 @@ def test_googletest_programs_are_split_into_cases(faultline):
     build = ["--build", "g++ googletest_cases.cc -lgtest -lgtest_main -o g"]
     faultline("run", *build)
     tests = stored_tests(faultline.folder / LAST)
-    assert {name: (test.verdict, test.parameters, lines_of_shapes(test)) for name, test in tests.items()} == {
+    assert shapes_results(tests) == {
         "g: Some/Sides.Multiply/0": ("passed", {"param1": "2", "param2": '"a, b"'}, {4, 5, 7, 9}),
         "g: Some/Sides.Multiply/1": ("failed", {"param1": "3", "param2": '"c"'}, {4, 5, 7, 8}),
         "g: Types/0.Work": ("passed", {"type": "double"}, {4, 5, 7, 9}),
@@ -110,7 +113,7 @@ def test_catch2_programs_are_split_into_cases(faultline):
     copy(DATA / "frameworks", faultline)
     faultline("run", "--build", "g++ catch_cases.cc -lCatch2WithMain -o c", "--", "./c")
     tests = stored_tests(faultline.folder / LAST)
-    assert {name: (test.verdict, test.parameters, lines_of_shapes(test)) for name, test in tests.items()} == {
+    assert shapes_results(tests) == {
         "./c: area, of [a] square \\ cube": ("passed", {}, {4, 5, 7, 9}),
         "./c: #3, wide": ("failed", {}, {4, 5, 7, 8}),
         "./c: crash": ("crashed", {}, {4, 5, 7, 9}),
@@ -124,7 +127,7 @@ def test_doctest_programs_are_split_into_cases(faultline):
     copy(DATA / "frameworks", faultline)
     faultline("run", "--build", "g++ doctest_cases.cc -o d", "--", "./d")
     tests = stored_tests(faultline.folder / LAST)
-    assert {name: (test.verdict, test.parameters, lines_of_shapes(test)) for name, test in tests.items()} == {
+    assert shapes_results(tests) == {
         "./d: area, of a * \\ square": ("passed", {}, {4, 5, 7, 9}),
         "./d: wide": ("failed", {}, {4, 5, 7, 8}),
         "./d: crash": ("crashed", {}, {4, 5, 7, 9}),
@@ -138,7 +141,7 @@ def test_boost_programs_are_split_into_cases(faultline):
     copy(DATA / "frameworks", faultline)
     faultline("run", "--build", "g++ boost_cases.cc -lboost_unit_test_framework -o b")
     tests = stored_tests(faultline.folder / LAST)
-    assert {name: (test.verdict, test.parameters, lines_of_shapes(test)) for name, test in tests.items()} == {
+    assert shapes_results(tests) == {
         "b: area/square": ("passed", {}, {4, 5, 7, 9}),
         "b: area/odd/wide": ("failed", {}, {4, 5, 7, 8}),
         "b: area/odd/crash": ("crashed", {}, {4, 5, 7, 9}),

@@ -95,7 +95,7 @@ static char *rerun_command(const Build *build, const TestCase *test) {
     bool moved = line->len > 0;
     g_autofree char *pick = pick_setting(test);
     if (pick) {
-        g_string_append_printf(line, "%s%s", moved ? " " : "", pick);
+        shell_append(line, pick);
     }
     const char *program = path_below(test->argv[0], settings->folder);
     g_autofree char *local = program ? g_strconcat("./", program, NULL) : NULL;

@@ -10,7 +10,7 @@ static TestRecord *run_whole(Executor *executor, const TestCase *test, GError **
 
 static bool rehearse(Executor *executor, const TestCase *test, GError **error) {
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&test->rehearsal->lock);
-    if (test->rehearsal->done) {
+    if (test->rehearsal->outcomes->len > 0) {
         return true;
     }
     g_autoptr(TestRecord) whole = run_whole(executor, test, error);

@@ -68,5 +68,4 @@ void rehearsal_conclude(Rehearsal *self, const GString *output, bool failed) {
         }
         g_array_append_val(self->outcomes, outcome);
     }
-    self->done = true;
 }

@@ -7,11 +7,10 @@
 typedef enum { IN_ORDER_UNKNOWN, IN_ORDER_PASSES, IN_ORDER_FAILS } InOrder;
 
 typedef struct {
-    GMutex lock; /* held while the program runs */
-    bool done;
+    GMutex lock;              /* held while the program runs */
     const char *verdict_line; /* see Framework */
     GPtrArray *names;         /* of the cases, in order */
-    GArray *outcomes;         /* InOrder for each, once done */
+    GArray *outcomes;         /* InOrder for each; empty until concluded */
 } Rehearsal;
 
 /* Rehearsals are counted references. */
