@@ -25,7 +25,7 @@ target_compile_options(faultline_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:-Wall;
 -Wstrict-prototypes;-Wmissing-prototypes;-Wvla;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>")
 target_compile_definitions(faultline_flags INTERFACE _GNU_SOURCE FAULTLINE_VERSION="${PROJECT_VERSION}")
 
-file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c src/*/*/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(faultline_core STATIC ${library_sources})
 target_include_directories(faultline_core PUBLIC src)

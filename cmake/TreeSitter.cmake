@@ -30,7 +30,7 @@ target_compile_definitions(tree_sitter PRIVATE _POSIX_C_SOURCE=200112L _DEFAULT_
 target_compile_options(tree_sitter PRIVATE -O3 -g0 -w -fno-sanitize=all)
 target_link_libraries(faultline_core PUBLIC tree_sitter)
 
-faultline_embed(java_library src/source/java_library.txt)
+faultline_embed(java_library src/source/java/library.txt)
 
 # The floor of bench/bench_metrics.py.
 add_executable(bare_parse EXCLUDE_FROM_ALL bench/bare_parse.c)

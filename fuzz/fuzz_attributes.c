@@ -1,5 +1,5 @@
 /* A table of attributes, and its joining to the tests of a run. */
-#include "localize/attribute_file.h"
+#include "rules/attribute_file.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,5 +1,5 @@
 /* The categories file, and the evaluation of its expressions. */
-#include "categories/partition.h"
+#include "rules/categories/partition.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

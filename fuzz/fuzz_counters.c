@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/files.h"
-#include "collect/native/counters.h"
 #include "collect/recording.h"
+#include "runners/native/gcov/counters.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,5 +1,5 @@
 /* Test names and parameter values, a test to a line, through derivation to the findings. */
-#include "localize/findings.h"
+#include "rules/findings.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

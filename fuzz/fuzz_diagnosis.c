@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "formats/tcm.h"
-#include "localize/diagnosis.h"
+#include "rank/diagnosis.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

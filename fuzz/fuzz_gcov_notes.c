@@ -1,6 +1,6 @@
 /* The .gcno reader, and the solver on whatever graphs it accepts, with counters and a stop from the same
  * bytes. */
-#include "formats/gcov_flow.h"
+#include "runners/native/gcov/flow.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,5 +1,5 @@
 /* GZoltar's three files, given as one input with '~' between them. */
-#include "formats/gzoltar.h"
+#include "formats/gzoltar/gzoltar.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

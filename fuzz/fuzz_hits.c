@@ -1,5 +1,5 @@
 /* The packed hits of a stored run: whatever unpacks must pack to the same hits again. */
-#include "formats/hit_codec.h"
+#include "store/hit_codec.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

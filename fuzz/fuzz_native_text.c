@@ -1,10 +1,10 @@
 /* The texts that the C and C++ runners read: lists of cases, printed parameters, templates, linker names and
  * CMake's cache.
  */
-#include "collect/native/cmake_cache.h"
-#include "collect/native/listings.h"
-#include "collect/native/names.h"
-#include "collect/native/template.h"
+#include "runners/native/build/cmake_cache.h"
+#include "runners/native/cases/listings.h"
+#include "runners/native/cases/template.h"
+#include "runners/native/gcov/names.h"
 #include "support.h"
 
 static const char *itself(const char *name, void *data G_GNUC_UNUSED) {

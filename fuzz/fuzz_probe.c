@@ -1,8 +1,8 @@
 /* The reader of probes' records: whatever it takes in must give a run that loads. */
 #include "base/files.h"
-#include "collect/probe_stream.h"
 #include "collect/recording.h"
-#include "formats/store.h"
+#include "runners/probe_stream.h"
+#include "store/store.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(ProbeStream) stream = probe_stream_new(stem, recorder, &command, &counts);
     bool died;
     if (probe_stream_read(stream, NULL)) {
-        g_assert(probe_stream_bury(stream, &died, NULL));
+        g_assert(probe_stream_record_death(stream, &died, NULL));
     }
     g_assert(run_writer_finish(writer, NULL));
     g_autoptr(Spectrum) spectrum = store_load(folder, NULL);

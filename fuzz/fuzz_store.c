@@ -1,5 +1,5 @@
 /* The reader of stored runs. */
-#include "formats/store.h"
+#include "store/store.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

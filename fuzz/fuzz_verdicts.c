@@ -1,6 +1,6 @@
 /* What cmocka and Unity programs print of their cases. */
-#include "collect/native/frameworks.h"
-#include "collect/native/rehearsal.h"
+#include "runners/native/cases/frameworks.h"
+#include "runners/native/cases/rehearsal.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

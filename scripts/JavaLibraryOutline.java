@@ -1,5 +1,5 @@
-// Prints the outline of the running JDK's public API, in the form that src/source/java_library.c reads:
-//     java scripts/JavaLibraryOutline.java > src/source/java_library.txt
+// Prints the outline of the running JDK's public API, in the form that src/source/java/library.c reads:
+//     java scripts/JavaLibraryOutline.java > src/source/java/library.txt
 // An argument is a pattern of the classes to keep. fuzz/fuzz_java.c has one.
 import java.io.IOException;
 import java.lang.reflect.Executable;

@@ -7,9 +7,14 @@ from pathlib import Path
 
 FLOORS = [
     ["base"],
-    ["spectrum", "table", "source"],
-    ["categories", "formats", "learn", "metrics"],
-    ["collect", "localize", "testability"],
+    ["source", "table"],
+    ["spectrum", "learn", "metrics", "git", "mutate"],
+    ["formats"],
+    ["store"],
+    ["rules", "runners"],
+    ["collect", "rank", "testability"],
+    ["experiment"],
+    ["workflow"],
     ["report"],
     ["cli"],
 ]

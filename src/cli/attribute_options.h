@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "localize/rules.h"
+#include "rules/rules.h"
 
 /* Declare as `g_auto(AttributeOptions) options = {0}`. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* faultline clean: removes the stored runs and the instrumented builds. */
 #include "cli/commands.h"
-#include "formats/store_folder.h"
+#include "store/store_folder.h"
 
 static bool clean(Invocation *call, GError **error) {
     bool existed;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/suggest.h"
+#include "cli/spelling.h"
 #include "cli/terminal.h"
 
 /* In the order of Format's bits. */
@@ -85,12 +85,12 @@ const OptionInfo *options_find(const GArray *options, const char *name) {
     return NULL;
 }
 
-char *options_suggest(const GArray *options, const char *prefix, const char *name) {
+char *options_spelling_hint(const GArray *options, const char *prefix, const char *name) {
     g_autofree const char **names = g_new0(const char *, options->len + 1);
     for (guint i = 0; i < options->len; i++) {
         names[i] = g_array_index(options, OptionInfo, i).name;
     }
-    return suggest(names, prefix, name);
+    return spelling_hint(names, prefix, name);
 }
 
 /* GLib reads "-j4" as the two switches j and 4. */
@@ -121,7 +121,7 @@ static bool refuse_options(const Invocation *self, const GError *problem, GError
     const char *dashes =
         problem->code == G_OPTION_ERROR_UNKNOWN_OPTION ? strstr(problem->message, "--") : NULL;
     g_autofree char *name = dashes ? g_strndup(dashes + 2, strcspn(dashes + 2, "=")) : NULL;
-    g_autofree char *hint = name ? options_suggest(self->options, "--", name) : g_strdup("");
+    g_autofree char *hint = name ? options_spelling_hint(self->options, "--", name) : g_strdup("");
     return *hint ? fail(error, "%s%s", problem->message, hint)
                  : fail(error, "%s; see 'faultline %s --help'", problem->message, self->command->name);
 }

@@ -63,4 +63,4 @@ GArray *command_options(const Command *command);
 const OptionInfo *options_find(const GArray *options, const char *name);
 
 /* "; did you mean 'NAME'?" for the option most like `name`, or "". */
-char *options_suggest(const GArray *options, const char *prefix, const char *name);
+char *options_spelling_hint(const GArray *options, const char *prefix, const char *name);

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "cli/suggest.h"
+#include "cli/spelling.h"
 
 const Command *const all_commands[] = {
     // clang-format off
@@ -32,10 +32,10 @@ const Command *command_find(const char *name) {
     return *command;
 }
 
-char *command_suggest(const char *name) {
+char *command_spelling_hint(const char *name) {
     const char *names[G_N_ELEMENTS(all_commands)] = {0};
     for (size_t i = 0; all_commands[i]; i++) {
         names[i] = all_commands[i]->name;
     }
-    return suggest(names, "", name);
+    return spelling_hint(names, "", name);
 }

@@ -10,7 +10,7 @@ extern const Command *const all_commands[];
 const Command *command_find(const char *name);
 
 /* "; did you mean 'NAME'?" for the command most like `name`, or "". */
-char *command_suggest(const char *name);
+char *command_spelling_hint(const char *name);
 
 extern const Command run_command;
 extern const Command report_command;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "localize/methods.h"
+#include "rank/methods.h"
 
 static bool takes(const OptionInfo *option, const char *placeholder) {
     return g_strcmp0(option->placeholder, placeholder) == 0;

@@ -1,8 +1,8 @@
 #include "cli/diagnose.h"
 
-#include "formats/load.h"
-#include "localize/stepwise.h"
+#include "rank/stepwise.h"
 #include "report/text.h"
+#include "store/load.h"
 
 void diagnoser_add_options(Diagnoser *self, Invocation *call) {
     const GOptionEntry entries[] = {

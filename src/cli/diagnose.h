@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/attribute_options.h"
-#include "localize/diagnosis.h"
+#include "rank/diagnosis.h"
 #include "report/diagnosis.h"
 
 /* Declare as `g_auto(Diagnoser) diagnoser = {0}`. */

@@ -1,11 +1,11 @@
 /* faultline export: writes a run for other tools. */
-#include "formats/export.h"
+#include "formats/export/export.h"
 
 #include <string.h>
 
 #include "cli/attribute_options.h"
 #include "cli/commands.h"
-#include "formats/load.h"
+#include "store/load.h"
 
 static const ExportFormat *choose_format(const char *name, const char *output, GError **error) {
     const char *dot = output ? strrchr(output, '.') : NULL;

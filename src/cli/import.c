@@ -3,7 +3,7 @@
 #include "base/words.h"
 #include "cli/commands.h"
 #include "cli/diagnose.h"
-#include "formats/store.h"
+#include "store/store.h"
 
 static bool import(Invocation *call, GError **error) {
     g_auto(Diagnoser) diagnoser = {0};

@@ -40,7 +40,7 @@ static int dispatch(char **arguments, Feedback *feedback, GError **error) {
     }
     const Command *command = command_find(arguments[0]);
     if (!command) {
-        g_autofree char *hint = command_suggest(arguments[0]);
+        g_autofree char *hint = command_spelling_hint(arguments[0]);
         fail(error, "there is no command '%s'%s", arguments[0], *hint ? hint : "; see 'faultline --help'");
         return EXIT_BAD_INPUT;
     }

@@ -1,9 +1,9 @@
 /* faultline merge: joins the shards of a suite into one run, and prints its diagnosis. */
 #include "cli/commands.h"
 #include "cli/diagnose.h"
-#include "formats/shards.h"
-#include "formats/store.h"
-#include "formats/store_folder.h"
+#include "store/shards.h"
+#include "store/store.h"
+#include "store/store_folder.h"
 
 static bool merge(Invocation *call, GError **error) {
     g_auto(Diagnoser) diagnoser = {0};

@@ -104,7 +104,7 @@ static bool add_section(GPtrArray *words, GKeyFile *file, const char *section, c
         bool is_known = option || (is_shared ? any_command_has(*key)
                                              : command == &run_command && g_str_equal(*key, COMMAND_KEY));
         if (!is_known) {
-            g_autofree char *hint = options_suggest(options, "", *key);
+            g_autofree char *hint = options_spelling_hint(options, "", *key);
             return fail_at(error, PROJECT_FILE, 0, "[%s] has no option '%s'%s", section, *key,
                            *hint ? hint : "; the keys are the long options that --help shows");
         }
@@ -116,7 +116,7 @@ static bool check_sections(GKeyFile *file, GError **error) {
     g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
     for (char **section = sections; *section; section++) {
         if (!g_str_equal(*section, "all") && !command_find(*section)) {
-            g_autofree char *hint = command_suggest(*section);
+            g_autofree char *hint = command_spelling_hint(*section);
             return fail_at(error, PROJECT_FILE, 0, "[%s] is no command%s", *section,
                            *hint ? hint : "; name a section after a command, or [all]");
         }

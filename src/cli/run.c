@@ -8,8 +8,8 @@
 #include "cli/diagnose.h"
 #include "cli/warden.h"
 #include "collect/run.h"
-#include "formats/store.h"
-#include "formats/store_folder.h"
+#include "store/store.h"
+#include "store/store_folder.h"
 
 enum { JOB_LIMIT = 4096, RERUN_LIMIT = 100 };
 

@@ -30,12 +30,12 @@ static bool train_ranker(Invocation *call, GError **error) {
     if (folds < 0 || folds == 1) {
         return fail(error, "--folds takes a number from 2 up, not %d", folds);
     }
-    g_autoptr(Casebook) casebook = casebook_load(call->operands, real, call->feedback, error);
-    if (!casebook) {
+    g_autoptr(KnownCases) cases = known_cases_load(call->operands, real, call->feedback, error);
+    if (!cases) {
         return false;
     }
     if (path) {
-        g_autoptr(Model) model = casebook_train(casebook);
+        g_autoptr(Model) model = known_cases_train(cases);
         if (!model_save(model, path, error)) {
             return false;
         }
@@ -45,7 +45,7 @@ static bool train_ranker(Invocation *call, GError **error) {
         return true;
     }
     g_autoptr(GArray) accuracies =
-        casebook_hold_out(casebook, (unsigned)folds, folder, call->feedback, error);
+        known_cases_hold_out(cases, (unsigned)folds, folder, call->feedback, error);
     if (accuracies) {
         report_accuracy(&call->output, accuracies);
     }

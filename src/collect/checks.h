@@ -1,7 +1,7 @@
 /* The checks before ranking: a run that cannot support a diagnosis is refused with its cause and remedy. */
 #pragma once
 
-#include "collect/runner.h"
+#include "runners/runner.h"
 
 /* After the first pass: were there tests, and did they run the project's code? */
 bool check_tests_ran(const RunJob *job, GError **error);

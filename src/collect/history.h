@@ -1,8 +1,8 @@
 /* What git knows of the project: a fresh edit is a likelier place for a bug. */
 #pragma once
 
-#include "collect/runner.h"
-#include "formats/run_writer.h"
+#include "runners/runner.h"
+#include "store/run_writer.h"
 
 /* The commit that is checked out, or NULL. */
 char *history_commit(const char *root);

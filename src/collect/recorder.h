@@ -4,7 +4,7 @@
  * Paths are absolute or relative to the project's root, and name the user's own files, never a copy. */
 #pragma once
 
-#include "formats/test_record.h"
+#include "spectrum/test_record.h"
 
 typedef struct Recorder Recorder;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/feedback.h"
-#include "collect/catalog.h"
+#include "runners/catalog.h"
 
 Recorder *recorder_new(const RunOptions *options, Feedback *feedback);
 void recorder_free(Recorder *self);

@@ -9,7 +9,7 @@
 #include "collect/checks.h"
 #include "collect/history.h"
 #include "collect/recording.h"
-#include "formats/store_folder.h"
+#include "store/store_folder.h"
 
 /* Each shard has a home of its own in the store, so that shards can run side by side in one checkout. */
 typedef struct {

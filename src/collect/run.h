@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/feedback.h"
-#include "collect/runner.h"
+#include "runners/runner.h"
 
 typedef struct {
     char *folder; /* where the run is stored; the caller's to free */

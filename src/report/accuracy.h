@@ -1,7 +1,7 @@
 /* Writes the ranker's accuracy on each set of cases, beside the best formula's. */
 #pragma once
 
-#include "localize/casebook.h"
+#include "rank/train/known_cases.h"
 #include "report/output.h"
 
 /* `accuracies` holds SetAccuracy. */

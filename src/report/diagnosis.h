@@ -1,7 +1,7 @@
 /* Writes a diagnosis in the output's format. */
 #pragma once
 
-#include "localize/diagnosis.h"
+#include "rank/diagnosis.h"
 #include "report/output.h"
 
 enum { DIAGNOSIS_FORMATS = FORMATS_USUAL | FORMAT_SARIF | FORMAT_QUICKFIX | FORMAT_MARKDOWN };

@@ -1,8 +1,8 @@
 /* Writes failure conditions as text, CSV or JSON. */
 #pragma once
 
-#include "localize/findings.h"
 #include "report/output.h"
+#include "rules/findings.h"
 #include "spectrum/sources.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* The failure rules and their tree, for the page. */
 #pragma once
 
-#include "localize/findings.h"
 #include "report/json.h"
+#include "rules/findings.h"
 
 /* Each rule lists its tests. The tree is flat, in preorder, and "reached" gives the last node that each test
  * reaches. */

@@ -1,8 +1,8 @@
 /* The page of a run: its bugs, ranking, tests, rules, testability and source. */
 #pragma once
 
-#include "localize/diagnosis.h"
-#include "localize/findings.h"
+#include "rank/diagnosis.h"
+#include "rules/findings.h"
 #include "testability/assessment.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Writes how several methods fare on a run with known faults. */
 #pragma once
 
-#include "localize/cost.h"
+#include "rank/cost.h"
 #include "report/output.h"
 
 /* `cards` holds Scorecard. With `curves`, CSV has the cost-effectiveness curves in place of the costs. */

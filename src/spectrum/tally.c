@@ -1,5 +1,7 @@
 #include "spectrum/tally.h"
 
+#include <math.h>
+
 void tally_tests(const Spectrum *spectrum, const uint32_t *tests, size_t test_count, uint32_t *counts) {
     g_autofree const IndexSet **rows = g_new(const IndexSet *, test_count);
     for (size_t i = 0; i < test_count; i++) {
@@ -24,4 +26,9 @@ Tally *tally_elements(const Spectrum *spectrum) {
                              spectrum->test_count - spectrum->failed_count};
     }
     return tallies;
+}
+
+double tally_ochiai(Tally tally) {
+    double failed = tally.failed;
+    return failed ? sqrt(failed * failed / (tally.total_failed * (failed + tally.passed))) : 0;
 }

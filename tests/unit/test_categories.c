@@ -2,9 +2,9 @@
 #include "unit.h"
 
 #include "base/random.h"
-#include "categories/derive.h"
-#include "categories/partition.h"
-#include "categories/test_name.h"
+#include "rules/categories/derive.h"
+#include "rules/categories/partition.h"
+#include "rules/categories/test_name.h"
 #include "table/number.h"
 
 TEST(names_give_their_family_and_parameters) {

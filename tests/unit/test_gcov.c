@@ -1,7 +1,7 @@
 /* The notes reader and the solver against each compiler's own gcov, on the reference samples. */
 #include "unit.h"
 
-#include "formats/gcov_flow.h"
+#include "runners/native/gcov/flow.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Packed hits come back as they went in, and damaged bytes are refused. */
 #include "unit.h"
 
-#include "formats/hit_codec.h"
+#include "store/hit_codec.h"
 
 static GArray *hits_new(void) {
     return g_array_new(false, false, sizeof(Hit));

@@ -1,8 +1,8 @@
 /* Hand-worked cases for the texts that the C and C++ runners read. */
 #include "unit.h"
 
-#include "collect/native/names.h"
-#include "collect/native/parameters.h"
+#include "runners/native/cases/parameters.h"
+#include "runners/native/gcov/names.h"
 
 TEST(printed_values_become_parameters) {
     const char *const cases[][2] = {

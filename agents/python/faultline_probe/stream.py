@@ -1,4 +1,4 @@
-"""How a test process reports (src/collect/probe.h): a file of records, and a mapped table of marks.
+"""How a test process reports (src/runners/probe.h): a file of records, and a mapped table of marks.
 
 The marks live in a file so that they outlast a crash. Processes that a test starts are helpers: they share
 the files of the test's process, so their lines count for the test that is running.

@@ -1,4 +1,4 @@
-// Writes records in the format of src/collect/probe.h. The file is made on the first flush, so that a JVM
+// Writes records in the format of src/runners/probe.h. The file is made on the first flush, so that a JVM
 // that runs no tests, such as the build tool's own, leaves nothing.
 package faultline.agent;
 

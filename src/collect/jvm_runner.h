@@ -1,6 +1,0 @@
-/* The runner of Maven, Gradle and any other command that starts a JVM with JUnit or TestNG in it. */
-#pragma once
-
-#include "collect/runner.h"
-
-extern const Runner jvm_runner;

@@ -1,6 +1,0 @@
-/* Python's tests, under pytest or unittest, with the probe of agents/python. */
-#pragma once
-
-#include "collect/runner.h"
-
-extern const Runner python_runner;

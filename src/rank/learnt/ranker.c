@@ -1,0 +1,90 @@
+#include "rank/learnt/ranker.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/embedded.h"
+#include "learn/model_file.h"
+#include "learn/order.h"
+#include "rank/bugs/bugs.h"
+#include "rank/learnt/experts.h"
+
+EMBEDDED_DECLARE(ranker_model);
+
+enum { ROWS_AT_ONCE = 4096 };
+
+/* Seeded faults say nothing of history, so recency is not learnt. The newest lines gain in inverse proportion
+ * to their share of all suspects, as if a quarter of all bugs were among them. */
+static void favour_recent(const RankerFeatures *features, double *scores) {
+    static const double recent_share = 0.25;
+    static const double most_gain = 30;
+    const Element *elements = features->analysis->evidence->spectrum->elements;
+    int64_t newest = 0;
+    for (uint32_t row = 0; row < features->count; row++) {
+        newest = MAX(newest, elements[features->elements[row]].changed);
+    }
+    g_autofree float *ages = g_new(float, features->count);
+    for (uint32_t row = 0; row < features->count; row++) {
+        ages[row] = (float)(newest - elements[features->elements[row]].changed);
+    }
+    g_autofree uint32_t *order = order_ascending(ages, features->count);
+    for (uint32_t i = features->count, as_new = i; i-- > 0;) {
+        as_new = i + 1 < features->count && ages[order[i]] != ages[order[i + 1]] ? i + 1 : as_new;
+        scores[features->elements[order[i]]] *= CLAMP(recent_share * features->count / as_new, 1, most_gain);
+    }
+}
+
+static bool predict(const RankerFeatures *features, double *scores, GError **error) {
+    const char *path = features->analysis->evidence->model_path;
+    const char *name = path ? path : "the built-in ranking model";
+    g_autoptr(Model) model =
+        path ? model_load(path, RANKER_PURPOSE, error)
+             : model_decode(EMBEDDED(ranker_model), EMBEDDED_SIZE(ranker_model), RANKER_PURPOSE, name, error);
+    g_autofree uint32_t *columns =
+        model && experts_check(model, name, error)
+            ? model_match_features(model, (const char *const *)features->names->pdata, name, error)
+            : NULL;
+    if (!columns) {
+        return false;
+    }
+    const float *prior = feature_column(features, FEATURE_PRIOR);
+    for (size_t first = 0; first < features->count; first += ROWS_AT_ONCE) {
+        g_autoptr(Matrix) rows =
+            ranker_features_matrix(features, first, ROWS_AT_ONCE, columns, g_strv_length(model->features));
+        g_autoptr(Matrix) corrections = experts_predict(model, rows, run_kind(features));
+        for (size_t row = 0; row < rows->rows; row++) {
+            double log_odds = RANKER_TEMPERING * (prior[first + row] + matrix_row(corrections, row)[0]);
+            scores[features->elements[first + row]] = exp(fmax(fmin(log_odds, 200), -200));
+        }
+    }
+    return true;
+}
+
+bool ranker_diagnose(const Evidence *evidence, double *scores, GArray *bugs, GError **error) {
+    uint32_t count = evidence->spectrum->element_count;
+    bool any_reached = false;
+    for (uint32_t i = 0; i < count; i++) {
+        scores[i] = 0;
+        any_reached |= evidence->tallies[i].failed > 0;
+    }
+    if (!any_reached) {
+        return true;
+    }
+    g_autoptr(Analysis) analysis = analysis_new(evidence);
+    g_autoptr(RankerFeatures) features = ranker_features_new(analysis);
+    if (!predict(features, scores, error)) {
+        return false;
+    }
+    favour_recent(features, scores);
+    double total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        total += scores[i];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        scores[i] /= total;
+    }
+    if (bugs) {
+        bugs_find(analysis, scores, bugs);
+    }
+    return true;
+}

@@ -1,0 +1,123 @@
+/* A list in the copy notes each file's size and times when it was copied: "STAMP PATH", each ending in NUL.
+ */
+#include "runners/mirror.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/walk.h"
+#include "runners/native/build/build.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *root, *copy;
+    GHashTable *earlier; /* the stamp of each path that has not been met again */
+    bool is_first;
+    GString *list;
+    GError **error;
+} Mirror;
+
+static bool is_built(int file, const char *path) {
+    char magic[4] = {0};
+    return (pread(file, magic, sizeof magic, 0) > 0 &&
+            (!memcmp(magic, "\177ELF", 4) || !memcmp(magic, "!<ar", 4))) ||
+           g_str_has_suffix(path, ".lo") || g_str_has_suffix(path, ".la") || g_str_has_suffix(path, ".gch");
+}
+
+/* At first a file keeps its time, lest generated files look stale. Later it must look newer than its
+ * products, even if the user went back to an older version. */
+static bool copy_file(const Mirror *self, const char *from, const char *to, const struct stat *about) {
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0) {
+        return true; /* the user's own build could not read it either */
+    }
+    bool built = is_built(source, from);
+    int target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (about->st_mode & 0777) | S_IWUSR);
+    ssize_t sent = target;
+    while (sent >= 0 && (sent = sendfile(target, source, NULL, 1 << 30)) > 0) {
+    }
+    struct timespec time = built ? (struct timespec){1} : about->st_mtim;
+    bool ok = sent == 0 || fail_errno(self->error, to, "write");
+    if (ok && (built || self->is_first)) {
+        futimens(target, (struct timespec[]){time, time});
+    }
+    close(source);
+    if (target >= 0) {
+        close(target);
+    }
+    return ok;
+}
+
+/* A link into the project leads into the copy; any other still leads where it did. */
+static bool copy_link(const Mirror *self, const char *from, const char *to) {
+    g_autofree char *spelt = g_file_read_link(from, NULL);
+    g_autofree char *folder = g_path_get_dirname(from);
+    g_autofree char *goal = g_canonicalize_filename(spelt ? spelt : "", folder);
+    const char *inside = g_str_equal(goal, self->root) ? "" : path_below(goal, self->root);
+    g_autofree char *target = inside ? g_build_filename(self->copy, inside, NULL) : g_strdup(goal);
+    return symlink(target, to) == 0 || fail_errno(self->error, to, "write");
+}
+
+static bool is_real_folder(const char *path) {
+    struct stat file;
+    return lstat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}
+
+static WalkStep update(const char *path, const struct stat *file, void *data) {
+    Mirror *self = data;
+    bool is_folder = S_ISDIR(file->st_mode);
+    if (is_folder ? is_outside_sources(path) : !S_ISREG(file->st_mode) && !S_ISLNK(file->st_mode)) {
+        return WALK_PAST;
+    }
+    const char *name = path_below(path, self->root);
+    g_autofree char *to = g_build_filename(self->copy, name, NULL);
+    g_autofree char *stamp = is_folder ? g_strdup("folder")
+                                       : g_strdup_printf("%jd.%ld.%jd", (intmax_t)file->st_ctim.tv_sec,
+                                                         file->st_ctim.tv_nsec, (intmax_t)file->st_size);
+    bool is_current =
+        is_folder ? is_real_folder(to) : g_strcmp0(g_hash_table_lookup(self->earlier, name), stamp) == 0;
+    g_hash_table_remove(self->earlier, name);
+    g_string_append_printf(self->list, "%s %s%c", stamp, name, '\0');
+    bool ok = is_current || (!process_interrupted(self->error) && remove_tree(to, self->error) &&
+                             (is_folder                ? make_folder(to, self->error)
+                              : S_ISLNK(file->st_mode) ? copy_link(self, path, to)
+                                                       : copy_file(self, path, to, file)));
+    return ok ? WALK_ON : WALK_STOP;
+}
+
+/* A folder above the path may have become a link, which could lead out of the copy. */
+static bool remove_stale(const Mirror *self, const char *name) {
+    g_autofree char *path = g_build_filename(self->copy, name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *real = realpath(folder, NULL);
+    return g_strcmp0(real, folder) != 0 || remove_tree(path, self->error);
+}
+
+bool mirror_update(const char *root, const char *copy, GError **error) {
+    g_autofree char *list_path = g_build_filename(copy, ".faultline-copied", NULL);
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    bool is_first = !g_file_get_contents(list_path, &text, &size, NULL);
+    g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t at = 0, length; at < size; at += length + 1) {
+        length = strlen(text + at);
+        char *space = strchr(text + at, ' ');
+        if (space && space[1]) {
+            *space = '\0';
+            g_hash_table_insert(earlier, space + 1, text + at);
+        }
+    }
+    g_autoptr(GString) list = g_string_new(NULL);
+    Mirror mirror = {root, copy, earlier, is_first, list, error};
+    bool ok = walk_tree(root, update, &mirror);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, earlier);
+    for (void *name; ok && g_hash_table_iter_next(&each, &name, NULL);) {
+        ok = remove_stale(&mirror, name);
+    }
+    return ok && g_file_set_contents_full(list_path, list->str, (gssize)list->len,
+                                          G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+}

@@ -1,0 +1,119 @@
+/* Gives the recorder the lines and branches of one object file. */
+#include "runners/native/gcov/unit.h"
+
+#include "runners/native/gcov/names.h"
+
+#include <string.h>
+
+struct Unit {
+    GcovNotes *notes;
+    GHashTable *functions; /* by ident */
+};
+
+typedef struct {
+    const Build *build;
+    GPtrArray *folders;
+    GHashTable *paths; /* the user's file, or NULL, for each name in the notes */
+} Sources;
+
+static const char *source_path(Sources *self, const char *file) {
+    void *path = NULL;
+    if (!g_hash_table_lookup_extended(self->paths, file, NULL, &path)) {
+        for (unsigned i = 0; i < self->folders->len && !path; i++) {
+            path = build_source_path(self->build, self->folders->pdata[i], file);
+        }
+        g_hash_table_insert(self->paths, (void *)file, path);
+    }
+    return path;
+}
+
+/* The bodies of GoogleTest's and Catch2's cases show a file to be test code, wherever it is kept. */
+static bool is_test_case(const char *name) {
+    return g_str_has_suffix(name, "8TestBodyEv") || strstr(name, "C_A_T_C_H_T_E_S_T") ||
+           strstr(name, "CATCH2_INTERNAL_TEST");
+}
+
+/* Tells whether any line is the project's. */
+static bool declare_lines(Function *self, Sources *sources) {
+    const GcovFunction *graph = self->graph;
+    Recorder *recorder = sources->build->job->recorder;
+    g_autofree char *name = readable_name(graph->name);
+    g_autoptr(GHashTable) leaders = g_hash_table_new(NULL, NULL);
+    bool any = false;
+    for (uint32_t i = 0; i < graph->line_count; i++) {
+        const char *path = source_path(sources, graph->lines[i].file);
+        uint32_t id = path ? recorder_line(recorder, path, graph->lines[i].line, name) : HIT_IGNORED;
+        void *leader;
+        if (!g_hash_table_lookup_extended(leaders, GUINT_TO_POINTER(id), NULL, &leader)) {
+            leader = GUINT_TO_POINTER(i);
+            g_hash_table_insert(leaders, GUINT_TO_POINTER(id), leader);
+        }
+        self->line_ids[i] = id;
+        self->leaders[i] = GPOINTER_TO_UINT(leader);
+        if (id != HIT_IGNORED && !any && is_test_case(graph->name)) {
+            recorder_mark_test_code(recorder, path);
+        }
+        any |= id != HIT_IGNORED;
+    }
+    return any;
+}
+
+/* A block that ends in a call has ways out for exceptions, which are no decision of the code. */
+static void declare_branches(Function *self, Recorder *recorder) {
+    const GcovFunction *graph = self->graph;
+    g_autofree uint32_t *last_line = g_new0(uint32_t, graph->block_count); /* index + 1 */
+    g_autofree uint32_t *ordinals = g_new0(uint32_t, graph->line_count);
+    for (uint32_t i = 0; i < graph->line_count; i++) {
+        last_line[graph->lines[i].block] = self->line_ids[i] == HIT_IGNORED ? 0 : i + 1;
+    }
+    for (uint32_t first = 0, end = 0; first < graph->arc_count; first = end) {
+        uint32_t block = graph->arcs[first].from;
+        bool calls = false;
+        for (; end < graph->arc_count && graph->arcs[end].from == block; end++) {
+            calls |= graph->arcs[end].fake;
+            self->branch_ids[end] = HIT_IGNORED;
+        }
+        for (uint32_t arc = first; arc < end && end - first > 1 && !calls && last_line[block]; arc++) {
+            uint32_t line = self->leaders[last_line[block] - 1];
+            self->branch_ids[arc] = recorder_branch(recorder, self->line_ids[line], ordinals[line]++);
+        }
+    }
+}
+
+static void free_function(void *data) {
+    Function *self = data;
+    g_free(self->line_ids);
+    g_free(self->leaders);
+    g_free(self->branch_ids);
+    g_free(self);
+}
+
+Unit *unit_new(GcovNotes *notes, GPtrArray *folders, const Build *build) {
+    Unit *self = g_new(Unit, 1);
+    *self = (Unit){notes, g_hash_table_new_full(NULL, NULL, NULL, free_function)};
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Sources sources = {build, folders, paths};
+    for (unsigned i = 0; i < notes->functions->len; i++) {
+        const GcovFunction *graph = &g_array_index(notes->functions, GcovFunction, i);
+        Function *function = g_new(Function, 1);
+        *function = (Function){graph, g_new(uint32_t, graph->line_count), g_new(uint32_t, graph->line_count),
+                               g_new(uint32_t, graph->arc_count)};
+        if (!graph->artificial && declare_lines(function, &sources)) {
+            declare_branches(function, build->job->recorder);
+            g_hash_table_insert(self->functions, GUINT_TO_POINTER(graph->ident), function);
+        } else {
+            free_function(function);
+        }
+    }
+    return self;
+}
+
+void unit_free(Unit *self) {
+    g_hash_table_unref(self->functions);
+    gcov_notes_free(self->notes);
+    g_free(self);
+}
+
+const Function *unit_function(const Unit *self, uint32_t ident) {
+    return g_hash_table_lookup(self->functions, GUINT_TO_POINTER(ident));
+}

@@ -1,0 +1,22 @@
+/* One object file: its functions' flow graphs, with the recorder's id for each line and branch. */
+#pragma once
+
+#include "runners/native/build/build.h"
+#include "runners/native/gcov/notes.h"
+
+typedef struct {
+    const GcovFunction *graph;
+    uint32_t *line_ids;   /* for each of the graph's lines, or HIT_IGNORED */
+    uint32_t *leaders;    /* likewise: the first of the graph's lines that has the same id */
+    uint32_t *branch_ids; /* for each arc, or HIT_IGNORED */
+} Function;
+
+typedef struct Unit Unit;
+
+/* Declares the lines and branches of the notes, and takes the notes over. `folders` lists where the compiler
+ * may have run, likeliest first. */
+Unit *unit_new(GcovNotes *notes, GPtrArray *folders, const Build *build);
+void unit_free(Unit *self);
+
+/* NULL if there is no such function, or none of its lines is the project's. */
+const Function *unit_function(const Unit *self, uint32_t ident);

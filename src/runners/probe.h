@@ -1,0 +1,72 @@
+/* Runs a test command whose processes hold a probe (Python, JVM), and reads what the probes write.
+ *
+ * A probe finds a folder in $FAULTLINE_SPOOL and appends to a file there of its own, ANYTHING.probe, flushing
+ * after each `start` and `end`. A record is a line of UTF-8 fields separated by tabs; in a field, backslash,
+ * tab, line feed and carriage return are written \\, \t, \n and \r. The probe picks each ID (a small number,
+ * one series for lines and branches, declared before use) and each KEY (a number that tells apart the tests
+ * that are running at once).
+ *
+ *   process  PID                      first; whom to signal when a test hangs
+ *   lines    PATH FUNCTION ID:LINE ID:LINE ...          executable lines; FUNCTION may be empty
+ *   branches ID:LINE_ID:ORDINAL ...                     ways out of declared lines; ID may be a line's too
+ *   testcode PATH                     this file holds tests
+ *   expect   COUNT                    so many more tests will run (optional)
+ *   complete                          those of them that have not run never will (optional)
+ *   omit     NAME                     this test exists, but the selection leaves it out
+ *   start    KEY NAME
+ *   param    KEY NAME VALUE
+ *   command  KEY TEXT                 a shell command that runs the test alone
+ *   hits     KEY ID ID:COUNT ...      may be repeated
+ *   frame    KEY PATH LINE FUNCTION   innermost first
+ *   limit    KEY SECONDS              the project's own time limit for the test
+ *   settled  KEY                      if it fails, do not rerun it
+ *   end      KEY VERDICT MESSAGE SECONDS                passed, failed, skipped, crashed or timeout
+ *   warn     TEXT
+ *
+ * The items of a list are separated by spaces. If the process dies within a test, that test has crashed. The
+ * probe may keep its marks in a mapped file ANYTHING.hits, where byte ID is not 0 once ID has run: the test
+ * then keeps its lines however the process ends.
+ *
+ * The file `selection` in the spool says what to run. Its first line is `only` or `skip`, a tab, the shard
+ * from 0, a tab and the number of shards; each other line is a test's name, escaped as above. A test is in
+ * the shard if the CRC-32 of its name, modulo the number of shards, is the shard. A probe that cannot leave a
+ * test out may run and report it: unwanted results are dropped. */
+#pragma once
+
+#include "base/process.h"
+#include "runners/runner.h"
+
+typedef struct {
+    const char *const *argv;
+    const char *const *environment; /* NULL: ours. FAULTLINE_SPOOL is added */
+
+    /* Sent to a process whose test hangs, two seconds before SIGKILL, so that it can write its stack. */
+    int last_signal;
+
+    /* The `expect` records count all tests before any runs, so a relaunch can be spared once they have ended.
+     */
+    bool expects_all;
+
+    /* Optional. Returns the file that a probe's PATH stands for, newly allocated, or NULL to ignore it. */
+    char *(*resolve)(const char *path, void *data);
+
+    /* Optional. Adds what else is known of a test whose process died; `stem` is the path of ANYTHING. */
+    void (*explain_death)(const char *stem, TestRecord *record, void *data);
+
+    /* Optional. Adds to a test that is about to be saved. */
+    void (*complete)(TestRecord *record, void *data);
+
+    void *data;
+} ProbeCommand;
+
+typedef struct {
+    ProcessEnd end;      /* of the last launch */
+    unsigned processes;  /* that held a probe */
+    unsigned tests;      /* that were reported or omitted */
+    unsigned unfinished; /* tests that the last launch announced and did not end */
+} ProbeSummary;
+
+/* Runs the command in the root, with its output in the log, and records each test as it ends. After a test
+ * has crashed or hung, launches the command again for the tests that remain. The command's status is no
+ * error: the caller judges it from `summary`. */
+bool probe_run(const RunJob *job, const ProbeCommand *command, ProbeSummary *summary, GError **error);

@@ -1,0 +1,351 @@
+#include "runners/probe_stream.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { ID_LIMIT = 1 << 26, MAX_FIELDS = 6, CHUNK = 1 << 16 };
+
+/* What a probe's id stands for: the recorder's ids plus 1, so that 0 is HIT_IGNORED. */
+typedef struct {
+    uint32_t line, branch;
+} Meaning;
+
+typedef struct {
+    TestRecord *record;
+    int64_t started;
+    double limit;
+    bool hung;
+} OpenTest;
+
+struct ProbeStream {
+    char *stem, *path;
+    Recorder *recorder;
+    const ProbeCommand *command;
+    ProbeCounts *counts;
+    off_t offset;
+    size_t line_number;
+    GString *unread;
+    GArray *meanings;
+    GHashTable *open; /* key to OpenTest */
+    pid_t process;
+};
+
+static void free_test(void *test) {
+    test_record_free(((OpenTest *)test)->record);
+    g_free(test);
+}
+
+ProbeStream *probe_stream_new(const char *stem, Recorder *recorder, const ProbeCommand *command,
+                              ProbeCounts *counts) {
+    ProbeStream *self = g_new(ProbeStream, 1);
+    *self = (ProbeStream){
+        .stem = g_strdup(stem),
+        .path = g_strconcat(stem, ".probe", NULL),
+        .recorder = recorder,
+        .command = command,
+        .counts = counts,
+        .unread = g_string_new(NULL),
+        .meanings = g_array_new(false, true, sizeof(Meaning)),
+        .open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_test),
+    };
+    return self;
+}
+
+void probe_stream_free(ProbeStream *self) {
+    g_free(self->stem);
+    g_free(self->path);
+    g_string_free(self->unread, true);
+    g_array_unref(self->meanings);
+    g_hash_table_unref(self->open);
+    g_free(self);
+}
+
+/* Reads one item of a list, up to `most` numbers joined by colons. Returns how many, or 0 at the end. */
+static int take_item(char **list, uint64_t *numbers, int most) {
+    char *at = *list + strspn(*list, " ");
+    int count = 0;
+    while (count < most && g_ascii_isdigit(*at)) {
+        for (numbers[count] = 0; g_ascii_isdigit(*at); at++) {
+            numbers[count] = MIN(numbers[count] * 10 + (uint64_t)(*at - '0'), UINT32_MAX);
+        }
+        count++;
+        at += *at == ':';
+    }
+    *list = at;
+    return count;
+}
+
+static uint32_t number_in(char *field) {
+    uint64_t number = 0;
+    take_item(&field, &number, 1);
+    return number;
+}
+
+static Meaning meaning_of(const ProbeStream *self, uint64_t id) {
+    return id < self->meanings->len ? g_array_index(self->meanings, Meaning, id) : (Meaning){0};
+}
+
+static void define(ProbeStream *self, uint64_t id, Meaning meaning) {
+    if (id < ID_LIMIT) {
+        g_array_set_size(self->meanings, MAX(self->meanings->len, id + 1));
+        g_array_index(self->meanings, Meaning, id) = meaning;
+    }
+}
+
+static void add_hit(const ProbeStream *self, TestRecord *record, uint64_t id, uint64_t count) {
+    Meaning meaning = meaning_of(self, id);
+    test_record_add_line(record, meaning.line - 1, count);
+    test_record_add_branch(record, meaning.branch - 1, count);
+}
+
+static char *resolve(const ProbeStream *self, const char *path) {
+    return self->command->resolve ? self->command->resolve(path, self->command->data) : g_strdup(path);
+}
+
+/* Each takes the fields after the record's name, and the open test where the first of them is a key. */
+
+static void read_process(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    uint32_t process = number_in(fields[0]);
+    self->process = process > 1 && process <= INT32_MAX ? (pid_t)process : 0;
+}
+
+static void read_lines(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    g_autofree char *path = resolve(self, fields[0]);
+    for (uint64_t item[2]; path && take_item(&fields[2], item, 2) == 2;) {
+        define(self, item[0], (Meaning){recorder_line(self->recorder, path, item[1], fields[1]) + 1});
+    }
+}
+
+static void read_branches(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    for (uint64_t item[3]; take_item(&fields[0], item, 3) == 3;) {
+        uint32_t branch = recorder_branch(self->recorder, meaning_of(self, item[1]).line - 1, item[2]);
+        define(self, item[0], (Meaning){meaning_of(self, item[0]).line, branch + 1});
+    }
+}
+
+static void read_testcode(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    g_autofree char *path = resolve(self, fields[0]);
+    if (path) {
+        recorder_mark_test_code(self->recorder, path);
+    }
+}
+
+static void read_expect(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    self->counts->expected += number_in(fields[0]);
+    recorder_expect(self->recorder, number_in(fields[0]));
+}
+
+static void read_complete(ProbeStream *self, char **fields G_GNUC_UNUSED, OpenTest *test G_GNUC_UNUSED) {
+    self->counts->expected = 0;
+}
+
+static void read_omit(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    self->counts->omitted++;
+    recorder_wants(self->recorder, fields[0]);
+}
+
+static void read_warn(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    recorder_warn(self->recorder, "%s", fields[0]);
+}
+
+static void read_start(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    OpenTest opened = {test_record_new(fields[1]), g_get_monotonic_time(), RUN_DEFAULT_TIMEOUT};
+    g_hash_table_insert(self->open, g_strdup(fields[0]), g_memdup2(&opened, sizeof opened));
+}
+
+static void read_param(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
+    test_record_add_parameter(test->record, fields[1], fields[2]);
+}
+
+static void read_command(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
+    g_free(test->record->command);
+    test->record->command = g_strdup(fields[1]);
+}
+
+static void read_settled(ProbeStream *self G_GNUC_UNUSED, char **fields G_GNUC_UNUSED, OpenTest *test) {
+    test->record->is_settled = true;
+}
+
+static void read_limit(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
+    test->limit = g_ascii_strtod(fields[1], NULL);
+}
+
+static void read_hits(ProbeStream *self, char **fields, OpenTest *test) {
+    uint64_t item[2];
+    for (int count; (count = take_item(&fields[1], item, 2));) {
+        add_hit(self, test->record, item[0], count == 2 ? item[1] : 1);
+    }
+}
+
+static void read_frame(ProbeStream *self, char **fields, OpenTest *test) {
+    g_autofree char *path = resolve(self, fields[1]);
+    if (path) {
+        test_record_add_frame(test->record, path, number_in(fields[2]), fields[3]);
+    }
+}
+
+static void read_end(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
+    static const char *const verdicts[] = {"passed", "failed", "crashed", "timeout", "skipped"};
+    test->record->verdict = VERDICT_FAILED;
+    for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
+        test->record->verdict = g_str_equal(fields[1], verdicts[i]) ? i : test->record->verdict;
+    }
+    test->record->message = *fields[2] ? g_strdup(fields[2]) : NULL;
+    test->record->seconds = g_ascii_strtod(fields[3], NULL);
+}
+
+static const struct {
+    const char *name;
+    void (*read)(ProbeStream *self, char **fields, OpenTest *test);
+    bool has_key;
+} kinds[] = {
+    {"hits", read_hits, true},
+    {"start", read_start},
+    {"command", read_command, true},
+    {"end", read_end, true},
+    {"param", read_param, true},
+    {"frame", read_frame, true},
+    {"lines", read_lines},
+    {"branches", read_branches},
+    {"omit", read_omit},
+    {"process", read_process},
+    {"expect", read_expect},
+    {"testcode", read_testcode},
+    {"warn", read_warn},
+    {"complete", read_complete},
+    {"limit", read_limit, true},
+    {"settled", read_settled, true},
+};
+
+static void unescape(char *field) {
+    char *out = strchr(field, '\\');
+    for (const char *in = out; in && (*out++ = *in++);) {
+        if (in[-1] == '\\' && *in) {
+            out[-1] = *in == 't' ? '\t' : *in == 'n' ? '\n' : *in == 'r' ? '\r' : *in;
+            in++;
+        }
+    }
+}
+
+static double age_of(const OpenTest *test) {
+    return (double)(g_get_monotonic_time() - test->started) / G_USEC_PER_SEC;
+}
+
+static bool save(ProbeStream *self, OpenTest *test, GError **error) {
+    if (test->hung) {
+        test->record->verdict = VERDICT_TIMED_OUT;
+        g_clear_pointer(&test->record->message, g_free);
+    }
+    if (self->command->complete) {
+        self->command->complete(test->record, self->command->data);
+    }
+    self->counts->ended++;
+    return recorder_add(self->recorder, test->record, error);
+}
+
+static bool read_record(ProbeStream *self, char *line, GError **error) {
+    char *fields[MAX_FIELDS];
+    char *none = line + strlen(line);
+    for (int i = 0; i < MAX_FIELDS; i++) {
+        fields[i] = line ? strsep(&line, "\t") : none;
+        unescape(fields[i]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (!g_str_equal(fields[0], kinds[i].name)) {
+            continue;
+        }
+        OpenTest *test = kinds[i].has_key ? g_hash_table_lookup(self->open, fields[1]) : NULL;
+        if (test || !kinds[i].has_key) {
+            kinds[i].read(self, fields + 1, test);
+        }
+        if (test && kinds[i].read == read_end) {
+            bool saved = save(self, test, error);
+            g_hash_table_remove(self->open, fields[1]);
+            return saved;
+        }
+        return true;
+    }
+    return fail_at(error, self->path, self->line_number, "the probe's record is damaged; is the disk full?");
+}
+
+static bool read_records(ProbeStream *self, size_t searched, GError **error) {
+    char *line = self->unread->str;
+    char *limit = line + self->unread->len;
+    bool ok = true;
+    for (char *end = line + searched; ok && (end = memchr(end, '\n', limit - end)); line = ++end) {
+        *end = '\0';
+        self->line_number++;
+        ok = read_record(self, line, error);
+    }
+    g_string_erase(self->unread, 0, line - self->unread->str);
+    return ok;
+}
+
+bool probe_stream_read(ProbeStream *self, GError **error) {
+    int file = open(self->path, O_RDONLY | O_CLOEXEC);
+    bool ok = file >= 0 || fail_errno(error, self->path, "open");
+    char bytes[CHUNK];
+    for (ssize_t length; ok && (length = pread(file, bytes, sizeof bytes, self->offset)) > 0;) {
+        size_t searched = self->unread->len;
+        self->offset += length;
+        g_string_append_len(self->unread, bytes, length);
+        ok = read_records(self, searched, error);
+    }
+    if (file >= 0) {
+        close(file);
+    }
+    return ok;
+}
+
+pid_t probe_stream_busy_process(const ProbeStream *self) {
+    return g_hash_table_size(self->open) ? self->process : 0;
+}
+
+bool probe_stream_find_hung(ProbeStream *self, double timeout) {
+    bool found = false;
+    GHashTableIter each;
+    void *value;
+    for (g_hash_table_iter_init(&each, self->open); g_hash_table_iter_next(&each, NULL, &value);) {
+        OpenTest *test = value;
+        test->record->seconds = age_of(test);
+        test->hung = test->hung || test->record->seconds > (timeout > 0 ? timeout : test->limit);
+        found = found || test->hung;
+    }
+    return found;
+}
+
+static void add_marks(const ProbeStream *self, TestRecord *record) {
+    g_autofree char *path = g_strconcat(self->stem, ".hits", NULL);
+    g_autoptr(GMappedFile) marks = g_mapped_file_new(path, false, NULL);
+    size_t count = marks ? MIN(g_mapped_file_get_length(marks), self->meanings->len) : 0;
+    for (size_t id = 0; id < count; id++) {
+        add_hit(self, record, id, g_mapped_file_get_contents(marks)[id] != 0);
+    }
+}
+
+bool probe_stream_record_death(ProbeStream *self, bool *died, GError **error) {
+    g_autoptr(GList) tests = g_hash_table_get_values(self->open);
+    bool any_hung = false;
+    for (GList *item = tests; item; item = item->next) {
+        any_hung = any_hung || ((OpenTest *)item->data)->hung;
+    }
+    bool ok = true;
+    for (GList *item = tests; ok && item; item = item->next) {
+        OpenTest *test = item->data;
+        if (test->hung == any_hung) {
+            test->record->verdict = VERDICT_CRASHED;
+            add_marks(self, test->record);
+            if (self->command->explain_death) {
+                self->command->explain_death(self->stem, test->record, self->command->data);
+            }
+            if (!test->record->message) {
+                test->record->message = g_strdup("the process ended in the middle of the test");
+            }
+            ok = save(self, test, error);
+        }
+    }
+    *died = tests != NULL;
+    g_hash_table_remove_all(self->open);
+    return ok;
+}

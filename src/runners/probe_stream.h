@@ -1,0 +1,30 @@
+/* Reads the records of one probe (runners/probe.h) into the recorder. */
+#pragma once
+
+#include "runners/probe.h"
+
+typedef struct ProbeStream ProbeStream;
+
+typedef struct {
+    unsigned expected, ended, omitted;
+} ProbeCounts;
+
+/* `stem` is the path of the probe's files without their ending. The stream adds to `counts`. */
+ProbeStream *probe_stream_new(const char *stem, Recorder *recorder, const ProbeCommand *command,
+                              ProbeCounts *counts);
+void probe_stream_free(ProbeStream *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeStream, probe_stream_free)
+
+/* Reads the whole records that have been added since the last call. */
+bool probe_stream_read(ProbeStream *self, GError **error);
+
+/* The process that is running tests; 0 where no test is open or the probe has not said. */
+pid_t probe_stream_busy_process(const ProbeStream *self);
+
+/* Marks the open tests that are past their time as hung, and tells whether there are any. `timeout` is the
+ * user's, as in RunOptions. */
+bool probe_stream_find_hung(ProbeStream *self, double timeout);
+
+/* Records the tests that were open when the process died: the hung ones if there are any, else all as
+ * crashed. `died` tells whether there were any. */
+bool probe_stream_record_death(ProbeStream *self, bool *died, GError **error);

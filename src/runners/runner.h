@@ -1,0 +1,81 @@
+/* A runner builds one kind of project and runs its tests into a recorder. The store, sharding, resuming,
+ * reruns and the checks before ranking are done for it. To add one, list it in the table of runners/runner.c.
+ */
+#pragma once
+
+#include "collect/recorder.h"
+#include "store/shards.h"
+
+/* What the user asked for. A runner's own options are fields here and entries in cli/run.c. */
+typedef struct {
+    char *root;     /* the project's folder: absolute, without symbolic links */
+    char **command; /* the words after `--`, or NULL */
+    char *build;    /* --build: a shell command, or NULL */
+    int jobs;       /* at least 1 */
+    double timeout; /* seconds per test; 0 if the user gave none: then the project's own, or the default */
+    int reruns;     /* how often a failure is run again; a runner may do so itself, more cheaply */
+
+    /* For C and C++; each may be NULL. docs/c.md describes them. */
+    char *configure, *split;
+    char **inputs; /* --each */
+    char *table, *standard_input, *expect, *reference;
+
+    /* Not a runner's concern. */
+    char *runner;
+    char **include, **exclude;
+    char *suite; /* the options that decide which tests there are and how they are built, as shell words */
+    Shard shard;
+    bool is_shard, resume, affected;
+} RunOptions;
+
+#define RUN_DEFAULT_TIMEOUT 60.0
+
+typedef struct {
+    const RunOptions *options;
+    Recorder *recorder;
+    const char
+        *workspace;      /* a folder under .faultline for builds and agents; locked, and kept between runs */
+    const char *scratch; /* an empty folder, removed after the run */
+    const char *log;     /* the file to which tools' output is appended */
+} RunJob;
+
+typedef struct {
+    const char *name; /* for --runner */
+
+    /* Tells whether the options, or else the files in the root, are this runner's. If there is a command
+     * after `--`, go by that. The first runner of the table to say yes is used. */
+    bool (*detect)(const RunOptions *options);
+
+    /* Builds, finds the tests, and returns the state that `test` needs; NULL on an error, which names the
+     * cause and the remedy. `job` outlives the state. */
+    void *(*prepare)(const RunJob *job, GError **error);
+
+    /* Runs each test that recorder_wants and gives it to recorder_add. It is called again to rerun failures.
+     * Failing tests are no error. A test cut short by an interruption must not be added. */
+    bool (*test)(void *state, const RunJob *job, GError **error);
+
+    GDestroyNotify free;
+} Runner;
+
+/* Returns the runner called `name` or, if that is NULL, the one that detects the project. */
+const Runner *runner_find(const char *name, const RunOptions *options, GError **error);
+
+/* Runs one step of a build in the root, with its output in the log. If it fails, the error is "`what`
+ * failed", the end of the output and the log's path. `environment` may be NULL. */
+bool runner_step(const RunJob *job, const char *what, const char *const *argv, const char *const *environment,
+                 GError **error);
+
+/* Notes a command in the log, and returns a descriptor for its output, to be closed; -1 on an error. */
+int runner_open_log(const RunJob *job, const char *const *argv, GError **error);
+
+/* Sets `error` to `problem`, followed by the end of the log and its path. Returns false. */
+bool runner_fail_with_log(const RunJob *job, const char *problem, GError **error);
+
+/* Writes an embedded file to `name`, absolute or in the workspace, making folders, unless it is already there
+ * unchanged. Returns its absolute path. */
+char *runner_install(const RunJob *job, const char *name, const void *data, size_t size, GError **error);
+
+/* Calls `task(index, worker, data, error)` for each index below `count`, on options->jobs threads, numbered
+ * by `worker` from 0. Stops at the first error or interruption. */
+typedef bool (*RunnerTask)(unsigned index, unsigned worker, void *data, GError **error);
+bool runner_for_each(const RunJob *job, unsigned count, RunnerTask task, void *data, GError **error);
