@@ -2,8 +2,6 @@
  * a.c, the layout of the module 1 and the slices, with "~~~~" between them. */
 #include <stdio.h>
 
-#include "base/files.h"
-#include "collect/recording.h"
 #include "runners/native/gcov/counters.h"
 #include "support.h"
 
@@ -11,13 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_file("a.c", "", 0);
     fuzz_next_file("a.gcno", "~~~~", &data, &size);
     fuzz_next_file("1.layout", "~~~~", &data, &size);
-    g_assert(remove_tree("run", NULL) && make_folder("run", NULL));
 
     RunOptions options = {.root = (char *)fuzz_folder(), .shard = {0, 1}};
-    g_autoptr(RunWriter) writer = run_writer_open("run", NULL);
-    g_autoptr(Recorder) recorder = recorder_new(&options, NULL);
-    recorder_write_to(recorder, writer);
-    RunJob job = {.options = &options, .recorder = recorder, .workspace = "/workspace"};
+    g_autoptr(Catalog) catalog = catalog_new(options.root, NULL, NULL);
+    RunJob job = {.options = &options, .catalog = catalog, .workspace = "/workspace"};
     Build build = {&job};
     Modules *modules = modules_new(&build, fuzz_folder());
     Counters *counters = counters_new(modules, "slices", NULL);

@@ -1,6 +1,6 @@
 /* The reader of probes' records: whatever it takes in must give a run that loads. */
 #include "base/files.h"
-#include "collect/recording.h"
+#include "collect/recorder.h"
 #include "runners/probe_stream.h"
 #include "store/store.h"
 #include "support.h"
@@ -15,11 +15,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     RunOptions options = {.root = (char *)fuzz_folder(), .shard = {0, 1}};
     g_autoptr(RunWriter) writer = run_writer_open(folder, NULL);
-    g_autoptr(Recorder) recorder = recorder_new(&options, NULL);
-    recorder_write_to(recorder, writer);
-    ProbeCommand command = {0};
-    ProbeCounts counts = {0};
-    g_autoptr(ProbeStream) stream = probe_stream_new(stem, recorder, &command, &counts);
+    g_autoptr(Catalog) catalog = catalog_new(options.root, NULL, NULL);
+    RunJob job = {&options, catalog};
+    g_autoptr(Recorder) recorder = recorder_new(&job);
+    g_autoptr(TestSelection) tests = selection_all(options.shard);
+    g_autoptr(GPtrArray) reported = g_ptr_array_new_with_free_func(g_free);
+    ProbeTarget target = {&job, &(ProbeCommand){0}, tests, recorder_sink(recorder, writer), reported};
+    g_autoptr(ProbeStream) stream = probe_stream_new(stem, &target);
     bool died;
     if (probe_stream_read(stream, NULL)) {
         g_assert(probe_stream_record_death(stream, &died, NULL));

@@ -9,6 +9,9 @@
 #define FAULTLINE_ERROR (faultline_error_quark())
 GQuark faultline_error_quark(void);
 
+/* The code of an error that the project's own command would have met too. Other errors have the code 0. */
+enum { FAULTLINE_ERROR_RED = 1 };
+
 /* Each sets `error` and returns false, so that a caller can `return fail(...)`. */
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 static bool import(Invocation *call, GError **error) {
-    g_auto(Diagnoser) diagnoser = {0};
+    g_auto(DiagnosisOptions) ranking = {0};
     g_auto(GStrv) include = NULL;
     g_auto(GStrv) exclude = NULL;
     g_autofree char *output = NULL;
@@ -24,11 +24,11 @@ static bool import(Invocation *call, GError **error) {
         {0},
     };
     invocation_add_options(call, entries);
-    diagnoser_add_options(&diagnoser, call);
-    if (!invocation_parse(call, 1, SIZE_MAX, error) || !diagnoser_check(&diagnoser, error)) {
+    diagnosis_options_add(&ranking, call);
+    if (!invocation_parse(call, 1, SIZE_MAX, error) || !diagnosis_options_check(&ranking, error)) {
         return false;
     }
-    ImportOptions options = {diagnoser.source_root, (const char **)include, (const char **)exclude,
+    ImportOptions options = {ranking.source_root, (const char **)include, (const char **)exclude,
                              trusts_contexts, call->feedback};
     g_autoptr(Spectrum) spectrum = import_spectrum((const char **)call->operands, &options, error);
     g_autofree char *folder = spectrum ? store_save_spectrum(spectrum, output, error) : NULL;
@@ -40,7 +40,7 @@ static bool import(Invocation *call, GError **error) {
     feedback_remark(call->feedback, "Imported %zu test%s and %u line%s", tests, plural(tests),
                     spectrum->element_count, plural(spectrum->element_count));
     call->gate_failed = gate && spectrum->failed_count > 0;
-    return diagnoser_conclude(&diagnoser, call, spectrum, error);
+    return print_diagnosis(call, &ranking.diagnoser, spectrum, error);
 }
 
 const Command import_command = {

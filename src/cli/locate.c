@@ -14,24 +14,25 @@ static void list_methods(const Output *out) {
 }
 
 static bool locate(Invocation *call, GError **error) {
-    g_auto(Diagnoser) diagnoser = {0};
+    g_auto(DiagnosisOptions) ranking = {0};
     gboolean list = false;
     const GOptionEntry entries[] = {
         {"list-methods", 0, 0, G_OPTION_ARG_NONE, &list, "Show the ranking methods", NULL},
         {0},
     };
-    diagnoser_add_options(&diagnoser, call);
-    diagnoser_add_steps(&diagnoser, call);
+    diagnosis_options_add(&ranking, call);
+    diagnosis_options_add_steps(&ranking, call);
     invocation_add_options(call, entries);
-    if (!invocation_parse(call, 0, 1, error) || !diagnoser_check(&diagnoser, error)) {
+    if (!invocation_parse(call, 0, 1, error) || !diagnosis_options_check(&ranking, error)) {
         return false;
     }
     if (list) {
         list_methods(&call->output);
         return true;
     }
-    g_autoptr(Spectrum) spectrum = diagnoser_load(&diagnoser, call->operands[0], error);
-    return spectrum && diagnoser_print(&diagnoser, call, spectrum, error);
+    g_autoptr(Spectrum) spectrum =
+        diagnoser_load(&ranking.diagnoser, call->operands[0], ranking.later_paths, error);
+    return spectrum && print_diagnosis(call, &ranking.diagnoser, spectrum, error);
 }
 
 const Command locate_command = {

@@ -50,7 +50,7 @@ static int dispatch(char **arguments, Feedback *feedback, GError **error) {
     }
     g_autoptr(Invocation) call = invocation_new(command, completed, feedback);
     if (!command->run(call, error)) {
-        return EXIT_BAD_INPUT;
+        return call->gate_failed ? EXIT_GATE_FAILED : EXIT_BAD_INPUT;
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fail_errno(error, "standard output", "write");

@@ -6,7 +6,7 @@
 #include "store/store_folder.h"
 
 static bool merge(Invocation *call, GError **error) {
-    g_auto(Diagnoser) diagnoser = {0};
+    g_auto(DiagnosisOptions) ranking = {0};
     g_autofree char *output = NULL;
     gboolean allow_missing = false;
     gboolean gate = false;
@@ -18,16 +18,16 @@ static bool merge(Invocation *call, GError **error) {
         {0},
     };
     invocation_add_options(call, entries);
-    diagnoser_add_options(&diagnoser, call);
-    if (!invocation_parse(call, 0, SIZE_MAX, error) || !diagnoser_check(&diagnoser, error)) {
+    diagnosis_options_add(&ranking, call);
+    if (!invocation_parse(call, 0, SIZE_MAX, error) || !diagnosis_options_check(&ranking, error)) {
         return false;
     }
     const char *const own[] = {STORE_NAME "/shards", NULL};
     g_autofree char *folder = shards_merge(call->operand_count ? (const char **)call->operands : own, output,
                                            allow_missing, call->feedback, error);
     g_autoptr(Spectrum) spectrum = folder ? store_load(folder, error) : NULL;
-    call->gate_failed = gate && spectrum && spectrum->failed_count > 0;
-    return spectrum && diagnoser_conclude(&diagnoser, call, spectrum, error);
+    call->gate_failed = gate && spectrum && spectrum_was_red(spectrum);
+    return spectrum && print_diagnosis(call, &ranking.diagnoser, spectrum, error);
 }
 
 const Command merge_command = {

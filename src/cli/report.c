@@ -65,35 +65,36 @@ static Assessment *assess(Invocation *call, const char *root, Features **feature
 }
 
 static bool report(Invocation *call, GError **error) {
-    g_auto(Diagnoser) diagnoser = {0};
+    g_auto(DiagnosisOptions) ranking = {0};
     g_autofree char *output = NULL;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the page to this file", "FILE"},
         {0},
     };
     invocation_add_options(call, entries);
-    diagnoser_add_options(&diagnoser, call);
-    if (!invocation_parse(call, 0, 1, error) || !diagnoser_check(&diagnoser, error) ||
+    diagnosis_options_add(&ranking, call);
+    if (!invocation_parse(call, 0, 1, error) || !diagnosis_options_check(&ranking, error) ||
         !check_destination(output, error)) {
         return false;
     }
-    g_autoptr(Spectrum) spectrum = diagnoser_load(&diagnoser, call->operands[0], error);
-    Evidence evidence;
-    if (!spectrum || !diagnoser_gather(&diagnoser, call, spectrum, true, &evidence, error)) {
+    g_autoptr(Spectrum) spectrum =
+        diagnoser_load(&ranking.diagnoser, call->operands[0], ranking.later_paths, error);
+    const Evidence *evidence = spectrum ? diagnoser_gather(&ranking.diagnoser, spectrum, true, error) : NULL;
+    if (!evidence) {
         return false;
     }
     g_autoptr(Diagnosis) diagnosis = NULL;
-    if (spectrum->failed_count && !(diagnosis = diagnoser_diagnose(&diagnoser, call, spectrum, error))) {
+    if (spectrum->failed_count && !(diagnosis = diagnoser_diagnose(&ranking.diagnoser, spectrum, error))) {
         return false;
     }
-    bool has_attributes = evidence.attributes && table_width(evidence.attributes->table) > 0;
-    g_autoptr(Findings) findings =
-        has_attributes ? findings_new(spectrum, evidence.attributes, (FindingOptions){evidence.rules, FOLDS})
-                       : NULL;
-    const char *root = diagnoser.source_root ? diagnoser.source_root : spectrum->root;
+    bool has_attributes = evidence->attributes && table_width(evidence->attributes->table) > 0;
+    g_autoptr(Findings) findings = has_attributes ? findings_new(spectrum, evidence->attributes,
+                                                                 (FindingOptions){evidence->rules, FOLDS})
+                                                  : NULL;
+    const char *root = ranking.source_root ? ranking.source_root : spectrum->root;
     g_autoptr(Features) features = NULL;
-    g_autoptr(Assessment) assessment = has_java_source(&evidence) ? assess(call, root, &features) : NULL;
-    return write_page(call, output, &(RunPage){&evidence, diagnosis, findings, assessment}, error);
+    g_autoptr(Assessment) assessment = has_java_source(evidence) ? assess(call, root, &features) : NULL;
+    return write_page(call, output, &(RunPage){evidence, diagnosis, findings, assessment}, error);
 }
 
 const Command report_command = {

@@ -2,113 +2,16 @@
 #include <stdlib.h>
 
 #include "base/files.h"
-#include "base/shell.h"
+#include "base/process.h"
 #include "base/words.h"
 #include "cli/commands.h"
 #include "cli/diagnose.h"
+#include "cli/suite_options.h"
 #include "cli/warden.h"
-#include "collect/run.h"
-#include "store/store.h"
 #include "store/store_folder.h"
+#include "workflow/run.h"
 
-enum { JOB_LIMIT = 4096, RERUN_LIMIT = 100 };
-
-/* The options that decide which tests there are and how they are built, all of them text or lists of text.
- * They are stored with the run, recalled by --resume and --affected, and compared by merge. */
-static GOptionEntry *suite_entries(RunOptions *options) {
-    const GOptionEntry entries[] = {
-        {"runner", 0, 0, G_OPTION_ARG_FILENAME, &options->runner, "Use this runner, not the one detected",
-         "NAME"},
-        {"build", 0, 0, G_OPTION_ARG_FILENAME, &options->build, "Build with this shell command", "COMMAND"},
-        {"configure", 0, 0, G_OPTION_ARG_FILENAME, &options->configure,
-         "More arguments for cmake or meson setup", "WORDS"},
-        {"split", 0, 0, G_OPTION_ARG_FILENAME, &options->split,
-         "Run the programs of known C and C++ frameworks as single 'cases' (default), or 'none'", "MODE"},
-        {"each", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs,
-         "Run the command once for each of these files, as {} or on standard input", "GLOB"},
-        {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
-         "Run the command once for each row of this CSV file, with {COLUMN} filled in", "FILE"},
-        {"stdin", 0, 0, G_OPTION_ARG_FILENAME, &options->standard_input,
-         "Give the command this file as standard input, such as '{base}.in'", "FILE"},
-        {"expect", 0, 0, G_OPTION_ARG_FILENAME, &options->expect,
-         "Compare the command's output with this file, such as '{base}.out'", "FILE"},
-        {"reference", 0, 0, G_OPTION_ARG_FILENAME, &options->reference,
-         "Compare the command's output and status with this program's", "COMMAND"},
-        {"include", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->include,
-         "Rank these files, though they look like tests or third-party code", "GLOB"},
-        {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->exclude, "Do not rank these files", "GLOB"},
-        {0},
-    };
-    return g_memdup2(entries, sizeof entries);
-}
-
-static void clear_values(const GOptionEntry *entries) {
-    for (; entries->long_name; entries++) {
-        if (entries->arg == G_OPTION_ARG_FILENAME_ARRAY) {
-            g_clear_pointer((char ***)entries->arg_data, g_strfreev);
-        } else {
-            g_clear_pointer((char **)entries->arg_data, g_free);
-        }
-    }
-}
-
-static void run_options_clear(RunOptions *options) {
-    g_autofree GOptionEntry *entries = suite_entries(options);
-    clear_values(entries);
-    g_strfreev(options->command);
-    g_free(options->root);
-    g_free(options->suite);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
-
-static char *spell_suite(const GOptionEntry *entries, char *const *command) {
-    GString *line = g_string_new(NULL);
-    for (; entries->long_name; entries++) {
-        bool is_list = entries->arg == G_OPTION_ARG_FILENAME_ARRAY;
-        char *const *values = is_list ? *(char ***)entries->arg_data : entries->arg_data;
-        for (size_t i = 0; values && (is_list || i == 0) && values[i]; i++) {
-            g_autofree char *word = g_strconcat("--", entries->long_name, "=", values[i], NULL);
-            shell_append(line, word);
-        }
-    }
-    for (size_t i = 0; command && command[i]; i++) {
-        if (i == 0) {
-            shell_append(line, "--");
-        }
-        shell_append(line, command[i]);
-    }
-    return g_string_free(line, false);
-}
-
-static GStrv split_suite(const char *suite) {
-    g_autofree char *line = g_strconcat("run ", suite, NULL);
-    GStrv words = NULL;
-    return g_shell_parse_argv(line, NULL, &words, NULL) ? words : g_new0(char *, 1);
-}
-
-/* Given no other options, --resume and --affected take those of the run that they go on from. */
-static bool recall_suite(Feedback *feedback, RunOptions *options, const GOptionEntry *entries,
-                         GError **error) {
-    g_autofree char *earlier = options->command ? NULL : collect_earlier_suite(options);
-    if (!earlier || g_str_equal(earlier, options->suite)) {
-        return true;
-    }
-    g_auto(GStrv) given = split_suite(options->suite);
-    g_auto(GStrv) words = split_suite(earlier);
-    for (char **word = given; *word; word++) {
-        if (!g_strv_contains((const char **)words, *word)) {
-            return true;
-        }
-    }
-    feedback_remark(feedback, "As before: faultline run %s", earlier);
-    g_free(options->suite);
-    options->suite = g_steal_pointer(&earlier);
-    clear_values(entries);
-    options->command = split_trailing(words);
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_add_main_entries(context, entries, NULL);
-    return g_option_context_parse_strv(context, &words, error);
-}
+enum { JOB_LIMIT = 4096, RERUN_LIMIT = 100, BUDGET_LIMIT = 365 * 24 * 3600 };
 
 static bool check_options(RunOptions *options, const char *shard, GError **error) {
     options->is_shard = shard != NULL;
@@ -129,7 +32,7 @@ static bool check_options(RunOptions *options, const char *shard, GError **error
 }
 
 static bool conclude(Invocation *call, Diagnoser *diagnoser, const RunOptions *options,
-                     const RunSummary *summary, GError **error) {
+                     const RunSummary *summary, const Spectrum *spectrum, GError **error) {
     const char *folder = path_below(summary->folder, options->root);
     if (options->affected && summary->carried) {
         feedback_remark(call->feedback, "Ran %u test%s; kept the earlier results of %u", summary->ran,
@@ -142,18 +45,19 @@ static bool conclude(Invocation *call, Diagnoser *diagnoser, const RunOptions *o
                         plural(summary->ran), folder);
         return true;
     }
-    g_autoptr(Spectrum) spectrum = store_load(folder, error);
-    return spectrum && diagnoser_conclude(diagnoser, call, spectrum, error);
+    return print_diagnosis(call, diagnoser, spectrum, error);
 }
 
 static bool run(Invocation *call, GError **error) {
     g_auto(RunOptions) options = {.jobs = (int)g_get_num_processors(), .reruns = 1, .shard = {0, 1}};
-    g_auto(Diagnoser) diagnoser = {0};
+    g_auto(DiagnosisOptions) ranking = {0};
     g_autofree char *shard = NULL;
     g_autofree char *output = NULL;
     gboolean resume = false;
     gboolean affected = false;
     gboolean gate = false;
+    g_autofree char *since = NULL;
+    ExperimentOptions experiments = {.budget = -1};
     g_autofree GOptionEntry *suite = suite_entries(&options);
     const GOptionEntry entries[] = {
         {"affected", 0, 0, G_OPTION_ARG_NONE, &affected,
@@ -169,13 +73,16 @@ static bool run(Invocation *call, GError **error) {
          "I/N"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Also keep a copy of the run in this folder",
          "DIR"},
-        {"check", 0, 0, G_OPTION_ARG_NONE, &gate, "Exit with status 1 if a test fails"},
+        {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &experiments.budget,
+         "Spend this long on experiments; 0 for none (default: 20, or the run's own time)", "SECONDS"},
+        {"since", 0, 0, G_OPTION_ARG_FILENAME, &since, "The tests passed at this revision", "REV"},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &gate, "Exit with status 1 if the tests fail"},
         {0},
     };
     invocation_add_options(call, entries);
     invocation_add_options(call, suite);
-    diagnoser_add_options(&diagnoser, call);
-    if (!invocation_parse(call, 0, 0, error) || !diagnoser_check(&diagnoser, error) ||
+    diagnosis_options_add(&ranking, call);
+    if (!invocation_parse(call, 0, 0, error) || !diagnosis_options_check(&ranking, error) ||
         !check_options(&options, shard, error)) {
         return false;
     }
@@ -191,13 +98,23 @@ static bool run(Invocation *call, GError **error) {
         return false;
     }
 
+    experiments.since = since;
+    experiments.budget = MIN(experiments.budget, BUDGET_LIMIT);
+
     warden_start();
+    process_defer_interruptions(true);
     RunSummary summary;
-    bool ok = collect_run(&options, call->feedback, &summary, error) &&
+    g_autoptr(Spectrum) spectrum = NULL;
+    bool ok = workflow_run(&options, &experiments, &ranking.diagnoser, &summary, &spectrum, error) &&
               (!output || store_copy_run(summary.folder, output, error)) &&
-              conclude(call, &diagnoser, &options, &summary, error);
-    call->gate_failed = gate && summary.failed > 0;
+              conclude(call, &ranking.diagnoser, &options, &summary, spectrum, error);
+    bool is_red =
+        summary.failed + summary.flaky > 0 || g_error_matches(*error, FAULTLINE_ERROR, FAULTLINE_ERROR_RED);
+    call->gate_failed = gate && is_red;
     g_free(summary.folder);
+    /* A pending signal now ends the process, which is how a shell learns to stop its script. */
+    fflush(stdout);
+    process_defer_interruptions(false);
     return ok;
 }
 

@@ -4,9 +4,9 @@
 #include "cli/diagnose.h"
 #include "report/scorecards.h"
 
-static bool add_card(Diagnoser *diagnoser, Invocation *call, const Spectrum *spectrum, const GArray *faults,
-                     GArray *cards, GError **error) {
-    g_autoptr(Diagnosis) diagnosis = diagnoser_diagnose(diagnoser, call, spectrum, error);
+static bool add_card(Diagnoser *diagnoser, const Spectrum *spectrum, const GArray *faults, GArray *cards,
+                     GError **error) {
+    g_autoptr(Diagnosis) diagnosis = diagnoser_diagnose(diagnoser, spectrum, error);
     if (diagnosis) {
         Scorecard card = {diagnosis->method,
                           cost_of_faults(diagnosis->scores, spectrum->element_count, faults),
@@ -17,7 +17,7 @@ static bool add_card(Diagnoser *diagnoser, Invocation *call, const Spectrum *spe
 }
 
 static bool score(Invocation *call, GError **error) {
-    g_auto(Diagnoser) diagnoser = {0};
+    g_auto(DiagnosisOptions) ranking = {0};
     g_autofree char *faults_path = NULL;
     gboolean curves = false;
     const GOptionEntry entries[] = {
@@ -27,15 +27,20 @@ static bool score(Invocation *call, GError **error) {
         {0},
     };
     invocation_add_options(call, entries);
-    diagnoser_add_options(&diagnoser, call);
-    diagnoser_add_steps(&diagnoser, call);
+    diagnosis_options_add(&ranking, call);
+    diagnosis_options_add_steps(&ranking, call);
     if (!invocation_parse(call, 0, 1, error)) {
         return false;
     }
-    if (diagnoser.granularity && g_ascii_strcasecmp(diagnoser.granularity, "line") != 0) {
+    if (ranking.granularity && g_ascii_strcasecmp(ranking.granularity, "line") != 0) {
         return fail(error, "score counts lines, so it takes no other --by");
     }
-    g_autoptr(Spectrum) spectrum = diagnoser_load(&diagnoser, call->operands[0], error);
+    g_autofree char *named = g_steal_pointer(&ranking.method); /* a list of them */
+    if (!diagnosis_options_check(&ranking, error)) {
+        return false;
+    }
+    g_autoptr(Spectrum) spectrum =
+        diagnoser_load(&ranking.diagnoser, call->operands[0], ranking.later_paths, error);
     if (!spectrum) {
         return false;
     }
@@ -49,18 +54,17 @@ static bool score(Invocation *call, GError **error) {
     if (!faults) {
         return false;
     }
-    const AttributeSources *sources = &diagnoser.attributes.sources;
+    const AttributeSources *sources = &ranking.attributes.sources;
     g_autofree char *table = spectrum->folder ? input_find(spectrum->folder, "attributes.csv") : NULL;
     const char *usual = table || sources->table || sources->inputs || sources->categories
                             ? "auto,rubar,tarantula,ochiai,dstar"
                             : "auto,tarantula,ochiai,dstar";
-    g_auto(GStrv) methods = g_strsplit(diagnoser.method ? diagnoser.method : usual, ",", -1);
+    g_auto(GStrv) methods = g_strsplit(named ? named : usual, ",", -1);
     g_autoptr(GArray) cards = g_array_new(false, false, sizeof(Scorecard));
     g_array_set_clear_func(cards, scorecard_clear);
     for (char **method = methods; *method; method++) {
-        g_free(diagnoser.method);
-        diagnoser.method = g_strstrip(g_strdup(*method));
-        if (!add_card(&diagnoser, call, spectrum, faults, cards, error)) {
+        if (!method_find(g_strstrip(*method), &ranking.diagnoser.method, error) ||
+            !add_card(&ranking.diagnoser, spectrum, faults, cards, error)) {
             return false;
         }
     }

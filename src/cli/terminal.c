@@ -30,8 +30,17 @@ static void say(Terminal *self, Style style, const char *label, const char *mess
     text_print(&out, STYLE_PLAIN, "%s\n", message);
 }
 
+static bool is_new_warning(Terminal *self, const char *message) {
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
+    return g_hash_table_add(self->warnings, g_strdup(message));
+}
+
+/* A command may run the tests and rank them several times, and meet the same trouble each time. */
 static void show_notice(Feedback *feedback, NoticeKind kind, const char *message) {
-    say((Terminal *)feedback, STYLE_YELLOW, kind == NOTICE_WARNING ? "warning: " : "", message);
+    Terminal *self = (Terminal *)feedback;
+    if (kind != NOTICE_WARNING || is_new_warning(self, message)) {
+        say(self, STYLE_YELLOW, kind == NOTICE_WARNING ? "warning: " : "", message);
+    }
 }
 
 static void show_progress(Feedback *feedback, const char *task, size_t done, size_t total) {
@@ -61,12 +70,14 @@ static void show_progress(Feedback *feedback, const char *task, size_t done, siz
 void terminal_init(Terminal *self) {
     *self = (Terminal){
         .feedback = {show_notice, show_progress},
+        .warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .interactive = is_capable(stderr),
         .next_draw = g_get_monotonic_time() + REDRAW_MICROSECONDS,
     };
 }
 
 void terminal_finish(Terminal *self, const char *error) {
+    g_clear_pointer(&self->warnings, g_hash_table_unref);
     erase_bar(self);
     if (error) {
         say(self, STYLE_RED, "error: ", error);

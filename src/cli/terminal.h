@@ -9,6 +9,7 @@
 typedef struct {
     Feedback feedback;
     GMutex lock;
+    GHashTable *warnings; /* those already shown */
     bool interactive;
     bool bar_shown;
     gint64 next_draw;

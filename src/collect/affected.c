@@ -8,12 +8,15 @@ struct Baseline {
     StoredRun *run;
     bool *changed, *ran; /* by file */
     GPtrArray *standing; /* names */
+    GHashTable *spared;
+    const Recorder *recorder;
     unsigned carried;
 };
 
 void baseline_free(Baseline *self) {
     g_clear_pointer(&self->run, stored_run_close);
     g_ptr_array_unref(self->standing);
+    g_hash_table_unref(self->spared);
     g_free(self->changed);
     g_free(self->ran);
     g_free(self);
@@ -80,28 +83,35 @@ static bool weigh(Baseline *self, const char *folder, GError **error) {
     return true;
 }
 
-Baseline *baseline_apply(const char *folder, const RunJob *job) {
+Baseline *baseline_apply(const char *folder, const RunJob *job, TestSelection *tests) {
     g_autoptr(Baseline) self = g_new(Baseline, 1);
-    *self = (Baseline){.job = job, .standing = g_ptr_array_new_with_free_func(g_free)};
+    *self = (Baseline){.job = job,
+                       .standing = g_ptr_array_new_with_free_func(g_free),
+                       .spared = g_hash_table_new(g_str_hash, g_str_equal)};
     g_autoptr(GError) reason = NULL;
     if (!weigh(self, folder, &reason)) {
-        recorder_status(job->recorder, "Running all tests: %s", reason->message);
+        feedback_remark(job->feedback, "Running all tests: %s", reason->message);
         return NULL;
     }
     for (unsigned i = 0; i < self->standing->len; i++) {
-        recorder_spare(job->recorder, self->standing->pdata[i]);
+        if (selection_remove(tests, self->standing->pdata[i])) {
+            g_hash_table_add(self->spared, self->standing->pdata[i]);
+        }
     }
     return g_steal_pointer(&self);
 }
 
 static bool still_exists(const TestRecord *record, void *data) {
     Baseline *self = data;
-    bool exists = recorder_met_spared(self->job->recorder, record->name);
+    bool exists = g_hash_table_contains(self->spared, record->name) &&
+                  recorder_has_omitted(self->recorder, record->name);
     self->carried += exists;
     return exists;
 }
 
-bool baseline_carry_over(Baseline *self, RunWriter *writer, unsigned *count, GError **error) {
+bool baseline_carry_over(Baseline *self, const Recorder *recorder, RunWriter *writer, unsigned *count,
+                         GError **error) {
+    self->recorder = recorder;
     for (unsigned i = 0; i < self->run->lines->len; i++) {
         g_array_index(self->run->lines, StoredLine, i).changed = 0; /* dated anew */
     }

@@ -4,24 +4,11 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/process.h"
-#include "collect/recording.h"
+#include "git/git.h"
 
 /* Blame looks no further back than this many commits, and what is older takes the date of the oldest. */
 #define RECENT_COMMITS "100"
-enum { GIT_SECONDS = 5, ALL_FILES_SECONDS = 10, LINE_LIMIT = 1 << 24 };
-
-/* Returns what git printed, or NULL if it failed. */
-static char *ask_git(const char *root, const char *const *argv) {
-    g_autoptr(GString) output = g_string_new(NULL);
-    ProcessEnd end;
-    bool ok = process_capture(&(ProcessSpec){argv, .folder = root}, GIT_SECONDS, output, NULL, &end, NULL);
-    return ok && end.status == 0 ? g_strchomp(g_string_free(g_steal_pointer(&output), false)) : NULL;
-}
-
-char *history_commit(const char *root) {
-    return ask_git(root, (const char *[]){"git", "rev-parse", "HEAD", NULL});
-}
+enum { ALL_FILES_SECONDS = 10, LINE_LIMIT = 1 << 24 };
 
 typedef struct {
     const char *root;
@@ -70,8 +57,7 @@ static bool blame_file(unsigned index, unsigned worker G_GNUC_UNUSED, void *data
     const Blame *blame = data;
     const char *path = ((CatalogFile *)blame->files->pdata[index])->path;
     if (g_get_monotonic_time() < blame->deadline) {
-        const char *argv[] = {"git",
-                              "blame",
+        const char *argv[] = {"blame",
                               "--incremental",
                               "--no-textconv",
                               "-w",
@@ -79,7 +65,7 @@ static bool blame_file(unsigned index, unsigned worker G_GNUC_UNUSED, void *data
                               "--",
                               path,
                               NULL};
-        g_autofree char *text = ask_git(blame->root, argv);
+        g_autofree char *text = git_ask(blame->root, argv);
         if (text) {
             blame->dates[index] = g_array_new(false, true, sizeof(int64_t));
             history_read_blame(text, modification_time(blame->root, path), blame->dates[index]);
@@ -92,8 +78,7 @@ static bool blame_file(unsigned index, unsigned worker G_GNUC_UNUSED, void *data
  */
 static GStrv untracked_files(const Blame *blame) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "git", "--literal-pathspecs", "-c", "core.quotePath=false", "ls-files",
-                            "--others", "--exclude-standard", "--", NULL);
+    g_strv_builder_add_many(builder, "ls-files", "--others", "--exclude-standard", "--", NULL);
     bool any = false;
     for (unsigned i = 0; i < blame->files->len; i++) {
         if (!blame->dates[i]) {
@@ -102,7 +87,7 @@ static GStrv untracked_files(const Blame *blame) {
         }
     }
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_autofree char *text = any ? ask_git(blame->root, (const char **)argv) : NULL;
+    g_autofree char *text = any ? git_ask(blame->root, (const char **)argv) : NULL;
     return g_strsplit(text ? text : "", "\n", -1);
 }
 
@@ -119,10 +104,10 @@ static GPtrArray *suspect_files(const Catalog *catalog) {
 
 void history_date_lines(const RunJob *job, RunWriter *writer) {
     const char *root = job->options->root;
-    g_autoptr(GPtrArray) files = suspect_files(recorder_catalog(job->recorder));
-    const char *argv[] = {"git",    "rev-list",     "--first-parent", "-n", "1",
-                          "--skip", RECENT_COMMITS, "HEAD",           "--", NULL};
-    g_autofree char *oldest = files->len ? ask_git(root, argv) : NULL;
+    g_autoptr(GPtrArray) files = suspect_files(job->catalog);
+    const char *argv[] = {"rev-list",     "--first-parent", "-n", "1", "--skip",
+                          RECENT_COMMITS, "HEAD",           "--", NULL};
+    g_autofree char *oldest = files->len ? git_ask(root, argv) : NULL;
     if (!oldest) {
         return;
     }

@@ -4,9 +4,6 @@
 #include "runners/runner.h"
 #include "store/run_writer.h"
 
-/* The commit that is checked out, or NULL. */
-char *history_commit(const char *root);
-
 /* Stores when each line last changed, in the files that failing tests ran. Outside git, nothing is stored. */
 void history_date_lines(const RunJob *job, RunWriter *writer);
 

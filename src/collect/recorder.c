@@ -1,46 +1,36 @@
 /* One lock guards everything: a test's record takes tens of microseconds to save, and its process a thousand.
  */
+#include "collect/recorder.h"
+
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/strings.h"
-#include "collect/recording.h"
 
-enum { MESSAGE_LIMIT = 4000, FRAME_LIMIT = 64, NEARLY_NO_BYTES = 64 << 10 };
-
-typedef struct {
-    uint32_t id;
-    Verdict verdict;
-    unsigned attempts;
-    bool ran_source;
-} Result;
+enum { MESSAGE_LIMIT = 4000, OUTPUT_LIMIT = 64 << 10, FRAME_LIMIT = 64, NEARLY_NO_BYTES = 64 << 10 };
 
 struct Recorder {
+    TestSink sink;
     GMutex lock;
-    const RunOptions *options;
+    const RunJob *job;
     RunWriter *writer;
-    Feedback *feedback;
     GStringChunk *strings;
-    Catalog *catalog;
-    GHashTable *results; /* name to Result */
-    GHashTable *spared;  /* name to whether it has been met */
-    GHashTable *warnings;
-    unsigned round, met, done, expected;
+    GPtrArray *tests;
+    GHashTable *by_name, *omitted;
+    unsigned saved_files, saved_lines, saved_branches, saved_roles; /* of the catalog's */
+    unsigned done, expected;
 };
 
 #define HOLD(self) g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&(self)->lock)
 
-Recorder *recorder_new(const RunOptions *options, Feedback *feedback) {
+Recorder *recorder_new(const RunJob *job) {
     Recorder *self = g_new(Recorder, 1);
     *self = (Recorder){
-        .options = options,
-        .feedback = feedback,
+        .job = job,
         .strings = g_string_chunk_new(64 << 10),
-        .catalog = catalog_new(options),
-        .results = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-        .spared = g_hash_table_new(g_str_hash, g_str_equal),
-        .warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .tests = g_ptr_array_new_with_free_func(g_free),
+        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .omitted = g_hash_table_new(g_str_hash, g_str_equal),
     };
     g_mutex_init(&self->lock);
     return self;
@@ -48,95 +38,54 @@ Recorder *recorder_new(const RunOptions *options, Feedback *feedback) {
 
 void recorder_free(Recorder *self) {
     g_mutex_clear(&self->lock);
-    catalog_free(self->catalog);
-    g_hash_table_unref(self->results);
-    g_hash_table_unref(self->spared);
-    g_hash_table_unref(self->warnings);
+    g_ptr_array_unref(self->tests);
+    g_hash_table_unref(self->by_name);
+    g_hash_table_unref(self->omitted);
     g_string_chunk_free(self->strings);
     g_free(self);
 }
 
-void recorder_write_to(Recorder *self, RunWriter *writer) {
-    self->writer = writer;
-}
-
-static char *keep(Recorder *self, const char *text) {
-    return g_string_chunk_insert(self->strings, text);
-}
-
-uint32_t recorder_line(Recorder *self, const char *path, uint32_t line, const char *function) {
-    HOLD(self);
-    return catalog_add_line(self->catalog, self->writer, path, line, function);
-}
-
-uint32_t recorder_branch(Recorder *self, uint32_t line_id, uint32_t ordinal) {
-    HOLD(self);
-    const GPtrArray *files = self->catalog->line_files;
-    bool is_ranked = line_id < files->len && ((CatalogFile *)files->pdata[line_id])->role == ROLE_SOURCE;
-    return is_ranked ? run_writer_branch(self->writer, (StoredBranch){line_id, ordinal}) : HIT_IGNORED;
-}
-
-void recorder_mark_test_code(Recorder *self, const char *path) {
-    HOLD(self);
-    CatalogFile *file = catalog_add_file(self->catalog, self->writer, path);
-    if (file && file->role == ROLE_SOURCE &&
-        !scope_matches(file->path, (const char **)self->options->include)) {
-        file->role = ROLE_TEST;
-        run_writer_set_role(self->writer, file->id, ROLE_TEST);
+/* The writer numbers its rows in the order given, so its ids are the catalog's. */
+void recorder_save_catalog(Recorder *self) {
+    Catalog *catalog = self->job->catalog;
+    HOLD(catalog);
+    for (; self->saved_files < catalog->files->len; self->saved_files++) {
+        const CatalogFile *file = catalog->files->pdata[self->saved_files];
+        StoredFile stored = {file->path, file->role};
+        g_autofree char *absolute = g_build_filename(self->job->options->root, file->path, NULL);
+        g_autofree char *hash G_GNUC_UNUSED = stored_file_stamp(&stored, absolute);
+        run_writer_file(self->writer, &stored);
+    }
+    for (; self->saved_roles < catalog->changed_roles->len; self->saved_roles++) {
+        run_writer_set_role(self->writer, g_array_index(catalog->changed_roles, uint32_t, self->saved_roles),
+                            ROLE_TEST);
+    }
+    for (; self->saved_lines < catalog->lines->len; self->saved_lines++) {
+        run_writer_line(self->writer, &g_array_index(catalog->lines, StoredLine, self->saved_lines));
+    }
+    for (; self->saved_branches < catalog->branches->len; self->saved_branches++) {
+        run_writer_branch(self->writer, g_array_index(catalog->branches, StoredBranch, self->saved_branches));
     }
 }
 
-void recorder_depend_on(Recorder *self, const char *path) {
-    HOLD(self);
-    catalog_add_file(self->catalog, self->writer, path);
+static void remember(Recorder *self, const TestRecord *record) {
+    RecordedTest *test = g_new(RecordedTest, 1);
+    *test = (RecordedTest){
+        g_string_chunk_insert(self->strings, record->name), self->tests->len, record->verdict,
+        record->is_settled,
+        catalog_note_hits(self->job->catalog, record->lines, verdict_is_failure(record->verdict))};
+    g_ptr_array_add(self->tests, test);
+    g_hash_table_insert(self->by_name, (char *)test->name, test);
 }
 
-/* A hang is not rerun: that would cost its whole time limit again. */
-static bool needs_rerun(const Recorder *self, const Result *result) {
-    return (result->verdict == VERDICT_FAILED || result->verdict == VERDICT_CRASHED) &&
-           result->attempts <= self->round;
-}
-
-static bool wants(Recorder *self, const char *name) {
-    const Result *result = g_hash_table_lookup(self->results, name);
-    if (self->round > 0) {
-        return result && needs_rerun(self, result);
+/* The cause of a failure is told at the start of its output or at the end. */
+static void shorten_output(TestRecord *record) {
+    size_t length = record->output ? strlen(record->output) : 0;
+    if (length > OUTPUT_LIMIT) {
+        g_autofree char *whole = record->output;
+        record->output = g_strdup_printf("%.*s\n[%zu bytes are left out]\n%s", OUTPUT_LIMIT / 2, whole,
+                                         length - OUTPUT_LIMIT, whole + length - OUTPUT_LIMIT / 2);
     }
-    self->met++;
-    void *key = NULL;
-    if (g_hash_table_lookup_extended(self->spared, name, &key, NULL)) {
-        g_hash_table_insert(self->spared, key, key);
-    }
-    return !result && !key && shard_holds(self->options->shard, name);
-}
-
-bool recorder_wants(Recorder *self, const char *name) {
-    HOLD(self);
-    return wants(self, name);
-}
-
-static void show_progress(const Recorder *self) {
-    feedback_progress(self->feedback, self->round ? "Rerunning failures" : "Testing", self->done,
-                      self->expected >= self->done ? self->expected : 0);
-}
-
-void recorder_expect(Recorder *self, unsigned count) {
-    HOLD(self);
-    if (self->round == 0) {
-        self->expected += count;
-        show_progress(self);
-    }
-}
-
-void recorder_expect_no_more(Recorder *self) {
-    HOLD(self);
-    self->expected = self->round ? self->expected : self->done;
-}
-
-static void note_result(Recorder *self, const TestRecord *record, uint32_t id) {
-    Result result = {id, record->verdict, record->is_settled ? INT_MAX : 1};
-    result.ran_source = catalog_note_hits(self->catalog, record->lines, verdict_is_failure(record->verdict));
-    g_hash_table_insert(self->results, keep(self, record->name), g_memdup2(&result, sizeof result));
 }
 
 /* Keeps only what concerns the project, spelled from its root. */
@@ -145,7 +94,7 @@ static void tidy(Recorder *self, TestRecord *record) {
     for (unsigned i = 0; i < record->frames->len && kept < FRAME_LIMIT; i++) {
         TestFrame *frame = record->frames->pdata[i];
         const CatalogFile *file =
-            frame->path && frame->line ? catalog_find(self->catalog, frame->path) : NULL;
+            frame->path && frame->line ? catalog_find(self->job->catalog, frame->path) : NULL;
         if (file) {
             g_free(frame->path);
             frame->path = g_strdup(file->path);
@@ -155,7 +104,15 @@ static void tidy(Recorder *self, TestRecord *record) {
     }
     g_ptr_array_set_size(record->frames, (int)kept);
 
-    const char *input = record->input ? path_below(record->input, self->options->root) : NULL;
+    const CatalogFile *home = record->file ? catalog_find(self->job->catalog, record->file) : NULL;
+    g_free(record->file);
+    record->file = home ? g_strdup(home->path) : NULL;
+    if (!verdict_is_failure(record->verdict)) {
+        g_clear_pointer(&record->output, g_free);
+    }
+    shorten_output(record);
+
+    const char *input = record->input ? path_below(record->input, self->job->options->root) : NULL;
     if (input) {
         memmove(record->input, input, strlen(input) + 1);
     }
@@ -170,136 +127,89 @@ static void tidy(Recorder *self, TestRecord *record) {
 
 bool recorder_check_disk(const Recorder *self, GError **error) {
     struct statvfs disk;
-    bool is_full = statvfs(self->options->root, &disk) == 0 && disk.f_blocks > 0 &&
+    bool is_full = statvfs(self->job->options->root, &disk) == 0 && disk.f_blocks > 0 &&
                    (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < NEARLY_NO_BYTES;
     return !is_full ||
-           fail_at(error, self->options->root, 0, "the disk is full; make room, then give --resume");
+           fail_at(error, self->job->options->root, 0, "the disk is full; make room, then give --resume");
 }
 
-bool recorder_add(Recorder *self, TestRecord *record, GError **error) {
+static void show_progress(const Recorder *self) {
+    feedback_progress(self->job->feedback, "Testing", self->done,
+                      self->expected >= self->done ? self->expected : 0);
+}
+
+static bool add(TestSink *sink, TestRecord *record, GError **error) {
+    Recorder *self = (Recorder *)sink;
     /* The test or its probe may have failed for want of space, while our log still has room. */
     if (verdict_is_failure(record->verdict) && !recorder_check_disk(self, error)) {
         return false;
     }
     HOLD(self);
-    Result *earlier = g_hash_table_lookup(self->results, record->name);
-    bool wanted = wants(self, record->name);
+    RecordedTest *earlier = g_hash_table_lookup(self->by_name, record->name);
     if (earlier) {
-        earlier->attempts++;
-        if (verdict_is_failure(earlier->verdict) && record->verdict == VERDICT_PASSED) {
-            earlier->verdict = VERDICT_FLAKY;
-            run_writer_set_verdict(self->writer, earlier->id, VERDICT_FLAKY);
-        }
-    } else if (wanted) {
-        tidy(self, record);
-        note_result(self, record, run_writer_test(self->writer, record));
+        earlier->reruns++;
+        earlier->passed_rerun |= record->verdict == VERDICT_PASSED;
+        return true;
     }
-    if (wanted) {
-        self->done++;
-        show_progress(self);
-    }
+    tidy(self, record);
+    recorder_save_catalog(self);
+    run_writer_test(self->writer, record);
+    remember(self, record);
+    self->done++;
+    show_progress(self);
     return run_writer_commit(self->writer, error);
 }
 
-void recorder_status(Recorder *self, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    feedback_remark(self->feedback, "%s", text);
-}
-
-void recorder_warn(Recorder *self, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+static void omit(TestSink *sink, const char *name) {
+    Recorder *self = (Recorder *)sink;
     HOLD(self);
-    if (g_hash_table_add(self->warnings, text)) {
-        feedback_warn(self->feedback, "%s", text);
-    }
+    g_hash_table_add(self->omitted, g_string_chunk_insert_const(self->strings, name));
 }
 
-static bool resume_test(TestRecord *record, void *data, GError **error G_GNUC_UNUSED) {
-    Recorder *self = data;
-    note_result(self, record, g_hash_table_size(self->results));
+static void expect(TestSink *sink, unsigned count) {
+    Recorder *self = (Recorder *)sink;
+    HOLD(self);
+    self->expected = self->done + count;
+    show_progress(self);
+}
+
+TestSink *recorder_sink(Recorder *self, RunWriter *writer) {
+    self->writer = writer;
+    self->sink = (TestSink){add, omit, expect};
+    return &self->sink;
+}
+
+static bool resume_test(TestRecord *record, void *self, GError **error G_GNUC_UNUSED) {
+    remember(self, record);
     return true;
 }
 
-bool recorder_resume(Recorder *self, StoredRun *run, GError **error) {
-    return catalog_resume(self->catalog, run, error) && stored_run_visit(run, resume_test, self, error);
-}
-
-void recorder_spare(Recorder *self, const char *name) {
-    if (!g_hash_table_contains(self->results, name)) {
-        g_hash_table_insert(self->spared, keep(self, name), NULL);
+bool recorder_resume(Recorder *self, StoredRun *run, TestSelection *tests, GError **error) {
+    self->saved_files = run->files->len;
+    self->saved_lines = run->lines->len;
+    self->saved_branches = run->branches->len;
+    bool ok =
+        catalog_resume(self->job->catalog, run, error) && stored_run_visit(run, resume_test, self, error);
+    for (unsigned i = 0; i < self->tests->len; i++) {
+        selection_remove(tests, ((const RecordedTest *)self->tests->pdata[i])->name);
     }
+    return ok;
 }
 
-bool recorder_met_spared(Recorder *self, const char *name) {
-    return g_hash_table_lookup(self->spared, name) != NULL;
+const GPtrArray *recorder_tests(const Recorder *self) {
+    return self->tests;
 }
 
-GPtrArray *recorder_selection(Recorder *self, bool *only) {
-    HOLD(self);
-    *only = self->round > 0;
-    GPtrArray *names = g_ptr_array_new();
-    GHashTableIter each;
-    void *name, *result;
-    for (g_hash_table_iter_init(&each, self->results); g_hash_table_iter_next(&each, &name, &result);) {
-        if (!*only || needs_rerun(self, result)) {
-            g_ptr_array_add(names, name);
-        }
-    }
-    for (g_hash_table_iter_init(&each, self->spared); !*only && g_hash_table_iter_next(&each, &name, NULL);) {
-        g_ptr_array_add(names, name);
-    }
-    return names;
+bool recorder_has_omitted(const Recorder *self, const char *name) {
+    return g_hash_table_contains(self->omitted, name);
 }
 
-unsigned recorder_begin_reruns(Recorder *self, unsigned round) {
-    self->round = round;
-    bool only;
-    g_autoptr(GPtrArray) names = recorder_selection(self, &only);
-    self->done = 0;
-    self->expected = names->len;
-    return names->len;
-}
-
-RecorderTotals recorder_totals(Recorder *self) {
-    HOLD(self);
-    RecorderTotals totals = {.recorded = g_hash_table_size(self->results), .met = self->met};
-    GHashTableIter each;
-    void *value;
-    for (g_hash_table_iter_init(&each, self->results); g_hash_table_iter_next(&each, NULL, &value);) {
-        totals.by_verdict[((Result *)value)->verdict]++;
-        totals.failed += verdict_is_failure(((Result *)value)->verdict);
-    }
-    for (unsigned i = 0; i < self->catalog->files->len; i++) {
-        const CatalogFile *file = self->catalog->files->pdata[i];
-        totals.ran_source |= file->ran && file->role == ROLE_SOURCE;
-        if (file->ran && file->role != ROLE_SOURCE &&
-            (!totals.left_out || strcmp(file->path, totals.left_out) < 0)) {
-            totals.left_out = file->path;
-        }
+RecorderTotals recorder_totals(const Recorder *self) {
+    RecorderTotals totals = {.recorded = self->tests->len, .omitted = g_hash_table_size(self->omitted)};
+    for (unsigned i = 0; i < self->tests->len; i++) {
+        const RecordedTest *test = self->tests->pdata[i];
+        totals.by_verdict[test->verdict]++;
+        totals.failed += verdict_is_failure(test->verdict);
     }
     return totals;
-}
-
-GPtrArray *recorder_names(Recorder *self, Verdict verdict, bool uncovered) {
-    GPtrArray *names = g_ptr_array_new();
-    GHashTableIter each;
-    void *name, *value;
-    for (g_hash_table_iter_init(&each, self->results); g_hash_table_iter_next(&each, &name, &value);) {
-        const Result *result = value;
-        if (result->verdict == verdict && !(uncovered && result->ran_source)) {
-            g_ptr_array_add(names, name);
-        }
-    }
-    sort_strings(names);
-    return names;
-}
-
-const Catalog *recorder_catalog(const Recorder *self) {
-    return self->catalog;
 }

@@ -1,4 +1,4 @@
-/* All that a ranking method may draw on. It owns none of it. */
+/* All that a ranking method may draw on. */
 #pragma once
 
 #include "base/feedback.h"
@@ -15,3 +15,13 @@ typedef struct {
     const Attributes *attributes; /* NULL unless the method needs them; they may have no columns */
     RuleOptions rules;
 } Evidence;
+
+/* Counts the tests of each element, and gets ready to read the sources below `source_root`, or the run's own
+ * root where that is NULL. The evidence owns its tallies, sources and attributes; a copy by value owns
+ * nothing. */
+Evidence *evidence_new(const Spectrum *spectrum, const char *source_root, Feedback *feedback);
+void evidence_free(Evidence *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
+
+/* Gathers the attributes of the tests, unless it has them. */
+bool evidence_add_attributes(Evidence *self, AttributeSources *sources, GError **error);

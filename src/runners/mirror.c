@@ -8,13 +8,15 @@
 #include "runners/native/build/build.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
 typedef struct {
     const char *root, *copy;
-    GHashTable *earlier; /* the stamp of each path that has not been met again */
+    GHashTable *earlier;  /* the stamp of each path that has not been met again */
+    GHashTable *replaced; /* the paths that the variant sets */
     bool is_first;
     GString *list;
     GError **error;
@@ -73,6 +75,9 @@ static WalkStep update(const char *path, const struct stat *file, void *data) {
         return WALK_PAST;
     }
     const char *name = path_below(path, self->root);
+    if (g_hash_table_contains(self->replaced, name)) {
+        return WALK_PAST;
+    }
     g_autofree char *to = g_build_filename(self->copy, name, NULL);
     g_autofree char *stamp = is_folder ? g_strdup("folder")
                                        : g_strdup_printf("%jd.%ld.%jd", (intmax_t)file->st_ctim.tv_sec,
@@ -96,7 +101,47 @@ static bool remove_stale(const Mirror *self, const char *name) {
     return g_strcmp0(real, folder) != 0 || remove_tree(path, self->error);
 }
 
-bool mirror_update(const char *root, const char *copy, GError **error) {
+/* No folder above the file may be a link, through which the write would reach the user's own files. */
+static bool write_variant_file(const Mirror *self, const VariantFile *file) {
+    g_autofree char *path = g_canonicalize_filename(file->path, self->copy);
+    g_autofree char *folder = g_path_get_dirname(path);
+    for (char *end = folder + strlen(self->copy); end; end = *end ? strchrnul(end + 1, '/') : NULL) {
+        g_autofree char *above = g_strndup(folder, end - folder);
+        if (!path_below(path, self->copy) || g_file_test(above, G_FILE_TEST_IS_SYMLINK)) {
+            return fail_at(self->error, file->path, 0,
+                           "it lies behind a link, so it cannot be changed in a copy");
+        }
+    }
+    size_t size = 0;
+    const char *bytes = file->contents ? g_bytes_get_data(file->contents, &size) : NULL;
+    return remove_tree(path, self->error) &&
+           (!file->contents ||
+            (make_folder(folder, self->error) &&
+             g_file_set_contents_full(path, size ? bytes : "", (gssize)size, G_FILE_SET_CONTENTS_NONE,
+                                      file->is_executable ? 0777 : 0666, self->error)));
+}
+
+/* Its stamp is its hash, so that a file which two variants share is not built again. */
+static bool apply(const Mirror *self, const VariantFile *file) {
+    g_autofree char *stamp =
+        file->contents ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->contents) : g_strdup("absent");
+    bool is_current = g_strcmp0(g_hash_table_lookup(self->earlier, file->path), stamp) == 0;
+    g_hash_table_remove(self->earlier, file->path);
+    g_string_append_printf(self->list, "%s %s%c", stamp, file->path, '\0');
+    return is_current || write_variant_file(self, file);
+}
+
+/* Before a variant's file is written, the list on disk must say that its copy is unknown. Else a kill would
+ * leave the variant in the place of the user's file for good. A later entry overrides an earlier one. */
+static bool distrust(const char *list_path, const Variant *variant, GError **error) {
+    FILE *list = fopen(list_path, "ae");
+    for (unsigned i = 0; list && i < variant->file_count; i++) {
+        fprintf(list, "%cunknown %s%c", '\0', variant->files[i].path, '\0');
+    }
+    return (list && fclose(list) == 0) || fail_errno(error, list_path, "write");
+}
+
+bool mirror_update(const char *root, const char *copy, const Variant *variant, GError **error) {
     g_autofree char *list_path = g_build_filename(copy, ".faultline-copied", NULL);
     g_autofree char *text = NULL;
     size_t size = 0;
@@ -111,8 +156,17 @@ bool mirror_update(const char *root, const char *copy, GError **error) {
         }
     }
     g_autoptr(GString) list = g_string_new(NULL);
-    Mirror mirror = {root, copy, earlier, is_first, list, error};
-    bool ok = walk_tree(root, update, &mirror);
+    g_autoptr(GHashTable) replaced = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned variant_count = variant ? variant->file_count : 0;
+    for (unsigned i = 0; i < variant_count; i++) {
+        g_hash_table_add(replaced, (char *)variant->files[i].path);
+    }
+    Mirror mirror = {root, copy, earlier, replaced, is_first, list, error};
+    bool ok = make_folder(copy, error) && walk_tree(root, update, &mirror) &&
+              (!variant_count || distrust(list_path, variant, error));
+    for (unsigned i = 0; ok && i < variant_count; i++) {
+        ok = apply(&mirror, &variant->files[i]);
+    }
     GHashTableIter each;
     g_hash_table_iter_init(&each, earlier);
     for (void *name; ok && g_hash_table_iter_next(&each, &name, NULL);) {

@@ -1,9 +1,9 @@
 /* Keeps a copy of the project up to date, for builds that write among the sources. */
 #pragma once
 
-#include "base/error.h"
+#include "runners/variant.h"
 
 /* Copies what has changed below `root` since the last call, and removes what has gone. What a build has made
  * in `copy` stays. The user's own objects and programs arrive dated 1970, so that a build replaces them if it
- * can. */
-bool mirror_update(const char *root, const char *copy, GError **error);
+ * can. The files of `variant`, which may be NULL, stand in for the project's until the next call. */
+bool mirror_update(const char *root, const char *copy, const Variant *variant, GError **error);

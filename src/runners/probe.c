@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "collect/recording.h"
 #include "runners/probe_stream.h"
 
 #define POLL_SECONDS 0.025
@@ -18,16 +17,16 @@ typedef struct {
     const ProbeCommand *command;
     char *spool;
     GHashTable *streams; /* file name to ProbeStream */
-    ProbeCounts counts;
+    ProbeTarget target;
     bool any_died;
 } Launch;
 
 static bool write_selection(const Launch *self, GError **error) {
-    bool only;
-    g_autoptr(GPtrArray) names = recorder_selection(self->job->recorder, &only);
-    Shard shard = self->job->options->shard;
+    const TestSelection *tests = self->target.tests;
+    const GPtrArray *names = tests->names;
+    Shard shard = tests->shard;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s\t%u\t%u\n", only ? "only" : "skip", shard.index, shard.count);
+    g_string_printf(text, "%s\t%u\t%u\n", tests->only ? "only" : "skip", shard.index, shard.count);
     for (unsigned i = 0; i < names->len; i++) {
         for (const char *at = names->pdata[i]; *at; at++) {
             const char *escape = *at == '\\'   ? "\\\\"
@@ -50,8 +49,7 @@ static void find_streams(Launch *self) {
         if (g_str_has_suffix(name, ".probe") && !g_hash_table_contains(self->streams, name)) {
             g_autofree char *stem = g_build_filename(self->spool, name, NULL);
             *strrchr(stem, '.') = '\0';
-            g_hash_table_insert(self->streams, g_strdup(name),
-                                probe_stream_new(stem, self->job->recorder, self->command, &self->counts));
+            g_hash_table_insert(self->streams, g_strdup(name), probe_stream_new(stem, &self->target));
         }
     }
 }
@@ -142,34 +140,29 @@ static bool launch(Launch *self, ProcessEnd *end, GError **error) {
     return started && supervise(self, &child, end, error);
 }
 
-/* How far the run has come, so that a launch that settles nothing is not repeated. */
-static unsigned selection_size(const RunJob *job) {
-    bool only;
-    g_autoptr(GPtrArray) names = recorder_selection(job->recorder, &only);
-    return only ? UINT_MAX - names->len : names->len;
-}
-
-bool probe_run(const RunJob *job, const ProbeCommand *command, ProbeSummary *summary, GError **error) {
+bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelection *tests, TestSink *sink,
+               ProbeSummary *summary, GError **error) {
+    g_autoptr(TestSelection) remaining = selection_copy(tests);
     *summary = (ProbeSummary){0};
     for (bool again = true; again;) {
         g_autofree char *spool = g_build_filename(job->scratch, "spool-XXXXXX", NULL);
         g_autoptr(GHashTable) streams =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)probe_stream_free);
-        Launch self = {job, command, spool, streams};
-        unsigned before = selection_size(job);
+        g_autoptr(GPtrArray) reported = g_ptr_array_new_with_free_func(g_free);
+        Launch self = {job, command, spool, streams, {job, command, remaining, sink, reported}};
         if (!launch(&self, &summary->end, error)) {
             return false;
         }
         remove_tree(spool, NULL);
         summary->processes += g_hash_table_size(streams);
-        summary->tests += self.counts.ended + self.counts.omitted;
-        summary->unfinished = self.counts.expected - MIN(self.counts.ended, self.counts.expected);
-        unsigned after = selection_size(job);
-        again = self.any_died && after > before && after != UINT_MAX &&
-                (summary->unfinished || !command->expects_all);
-        if (again) {
-            recorder_expect_no_more(job->recorder);
+        summary->tests += self.target.ended + self.target.omitted;
+        summary->unfinished = self.target.expected - MIN(self.target.ended, self.target.expected);
+        for (unsigned i = 0; i < reported->len; i++) {
+            selection_remove(remaining, reported->pdata[i]);
         }
+        /* A launch that settled nothing is not repeated. */
+        again = self.any_died && reported->len > 0 && !(remaining->only && remaining->names->len == 0) &&
+                (summary->unfinished || !command->expects_all);
     }
     return true;
 }

@@ -66,7 +66,8 @@ typedef struct {
     unsigned unfinished; /* tests that the last launch announced and did not end */
 } ProbeSummary;
 
-/* Runs the command in the root, with its output in the log, and records each test as it ends. After a test
- * has crashed or hung, launches the command again for the tests that remain. The command's status is no
- * error: the caller judges it from `summary`. */
-bool probe_run(const RunJob *job, const ProbeCommand *command, ProbeSummary *summary, GError **error);
+/* Runs the command in the root, with its output in the log, and gives each test to the sink as it ends. After
+ * a test has crashed or hung, launches the command again for the tests that remain. The command's status is
+ * no error: the caller judges it from `summary`. */
+bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelection *tests, TestSink *sink,
+               ProbeSummary *summary, GError **error);

@@ -6,7 +6,7 @@
 
 enum { ID_LIMIT = 1 << 26, MAX_FIELDS = 6, CHUNK = 1 << 16 };
 
-/* What a probe's id stands for: the recorder's ids plus 1, so that 0 is HIT_IGNORED. */
+/* What a probe's id stands for: the catalog's ids plus 1, so that 0 is HIT_IGNORED. */
 typedef struct {
     uint32_t line, branch;
 } Meaning;
@@ -20,9 +20,7 @@ typedef struct {
 
 struct ProbeStream {
     char *stem, *path;
-    Recorder *recorder;
-    const ProbeCommand *command;
-    ProbeCounts *counts;
+    ProbeTarget *target;
     off_t offset;
     size_t line_number;
     GString *unread;
@@ -36,15 +34,12 @@ static void free_test(void *test) {
     g_free(test);
 }
 
-ProbeStream *probe_stream_new(const char *stem, Recorder *recorder, const ProbeCommand *command,
-                              ProbeCounts *counts) {
+ProbeStream *probe_stream_new(const char *stem, ProbeTarget *target) {
     ProbeStream *self = g_new(ProbeStream, 1);
     *self = (ProbeStream){
         .stem = g_strdup(stem),
         .path = g_strconcat(stem, ".probe", NULL),
-        .recorder = recorder,
-        .command = command,
-        .counts = counts,
+        .target = target,
         .unread = g_string_new(NULL),
         .meanings = g_array_new(false, true, sizeof(Meaning)),
         .open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_test),
@@ -100,7 +95,8 @@ static void add_hit(const ProbeStream *self, TestRecord *record, uint64_t id, ui
 }
 
 static char *resolve(const ProbeStream *self, const char *path) {
-    return self->command->resolve ? self->command->resolve(path, self->command->data) : g_strdup(path);
+    return self->target->command->resolve ? self->target->command->resolve(path, self->target->command->data)
+                                          : g_strdup(path);
 }
 
 /* Each takes the fields after the record's name, and the open test where the first of them is a key. */
@@ -113,13 +109,15 @@ static void read_process(ProbeStream *self, char **fields, OpenTest *test G_GNUC
 static void read_lines(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     g_autofree char *path = resolve(self, fields[0]);
     for (uint64_t item[2]; path && take_item(&fields[2], item, 2) == 2;) {
-        define(self, item[0], (Meaning){recorder_line(self->recorder, path, item[1], fields[1]) + 1});
+        define(self, item[0],
+               (Meaning){catalog_line(self->target->job->catalog, path, item[1], fields[1]) + 1});
     }
 }
 
 static void read_branches(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     for (uint64_t item[3]; take_item(&fields[0], item, 3) == 3;) {
-        uint32_t branch = recorder_branch(self->recorder, meaning_of(self, item[1]).line - 1, item[2]);
+        uint32_t branch =
+            catalog_branch(self->target->job->catalog, meaning_of(self, item[1]).line - 1, item[2]);
         define(self, item[0], (Meaning){meaning_of(self, item[0]).line, branch + 1});
     }
 }
@@ -127,26 +125,27 @@ static void read_branches(ProbeStream *self, char **fields, OpenTest *test G_GNU
 static void read_testcode(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     g_autofree char *path = resolve(self, fields[0]);
     if (path) {
-        recorder_mark_test_code(self->recorder, path);
+        catalog_mark_test_code(self->target->job->catalog, path);
     }
 }
 
 static void read_expect(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
-    self->counts->expected += number_in(fields[0]);
-    recorder_expect(self->recorder, number_in(fields[0]));
+    self->target->expected += number_in(fields[0]);
+    sink_expect(self->target->sink,
+                self->target->expected - MIN(self->target->ended, self->target->expected));
 }
 
 static void read_complete(ProbeStream *self, char **fields G_GNUC_UNUSED, OpenTest *test G_GNUC_UNUSED) {
-    self->counts->expected = 0;
+    self->target->expected = 0;
 }
 
 static void read_omit(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
-    self->counts->omitted++;
-    recorder_wants(self->recorder, fields[0]);
+    self->target->omitted++;
+    sink_omit(self->target->sink, fields[0]);
 }
 
 static void read_warn(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
-    recorder_warn(self->recorder, "%s", fields[0]);
+    feedback_warn(self->target->job->feedback, "%s", fields[0]);
 }
 
 static void read_start(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
@@ -237,11 +236,16 @@ static bool save(ProbeStream *self, OpenTest *test, GError **error) {
         test->record->verdict = VERDICT_TIMED_OUT;
         g_clear_pointer(&test->record->message, g_free);
     }
-    if (self->command->complete) {
-        self->command->complete(test->record, self->command->data);
+    if (self->target->command->complete) {
+        self->target->command->complete(test->record, self->target->command->data);
     }
-    self->counts->ended++;
-    return recorder_add(self->recorder, test->record, error);
+    self->target->ended++;
+    if (!selection_holds(self->target->tests, test->record->name)) {
+        sink_omit(self->target->sink, test->record->name);
+        return true;
+    }
+    g_ptr_array_add(self->target->reported, g_strdup(test->record->name));
+    return self->target->sink->add(self->target->sink, test->record, error);
 }
 
 static bool read_record(ProbeStream *self, char *line, GError **error) {
@@ -336,8 +340,8 @@ bool probe_stream_record_death(ProbeStream *self, bool *died, GError **error) {
         if (test->hung == any_hung) {
             test->record->verdict = VERDICT_CRASHED;
             add_marks(self, test->record);
-            if (self->command->explain_death) {
-                self->command->explain_death(self->stem, test->record, self->command->data);
+            if (self->target->command->explain_death) {
+                self->target->command->explain_death(self->stem, test->record, self->target->command->data);
             }
             if (!test->record->message) {
                 test->record->message = g_strdup("the process ended in the middle of the test");

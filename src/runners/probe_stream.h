@@ -1,17 +1,22 @@
-/* Reads the records of one probe (runners/probe.h) into the recorder. */
+/* Reads the records of one probe (runners/probe.h) into the catalog and a sink. */
 #pragma once
 
 #include "runners/probe.h"
 
 typedef struct ProbeStream ProbeStream;
 
+/* What the streams of one launch share. */
 typedef struct {
+    const RunJob *job;
+    const ProbeCommand *command;
+    const TestSelection *tests;
+    TestSink *sink;
+    GPtrArray *reported; /* takes the name of each test that goes to the sink */
     unsigned expected, ended, omitted;
-} ProbeCounts;
+} ProbeTarget;
 
-/* `stem` is the path of the probe's files without their ending. The stream adds to `counts`. */
-ProbeStream *probe_stream_new(const char *stem, Recorder *recorder, const ProbeCommand *command,
-                              ProbeCounts *counts);
+/* `stem` is the path of the probe's files without their ending. */
+ProbeStream *probe_stream_new(const char *stem, ProbeTarget *target);
 void probe_stream_free(ProbeStream *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeStream, probe_stream_free)
 

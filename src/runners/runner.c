@@ -70,6 +70,14 @@ bool runner_fail_with_log(const RunJob *job, const char *problem, GError **error
                 log_name ? log_name : job->log);
 }
 
+bool runner_fail_red(const RunJob *job, const char *problem, GError **error) {
+    runner_fail_with_log(job, problem, error);
+    if (error) {
+        (*error)->code = FAULTLINE_ERROR_RED;
+    }
+    return false;
+}
+
 bool runner_step(const RunJob *job, const char *what, const char *const *argv, const char *const *environment,
                  GError **error) {
     int log = runner_open_log(job, argv, error);
@@ -81,7 +89,7 @@ bool runner_step(const RunJob *job, const char *what, const char *const *argv, c
     bool ran = process_run(&spec, 0, &end, error);
     close(log);
     g_autofree char *problem = g_strdup_printf("%s failed; fix this and run again:", what);
-    return ran && (end.status == 0 || runner_fail_with_log(job, problem, error));
+    return ran && (end.status == 0 || runner_fail_red(job, problem, error));
 }
 
 char *runner_install(const RunJob *job, const char *name, const void *data, size_t size, GError **error) {

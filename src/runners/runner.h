@@ -1,12 +1,15 @@
-/* A runner builds one kind of project and runs its tests into a recorder. The store, sharding, resuming,
- * reruns and the checks before ranking are done for it. To add one, list it in the table of runners/runner.c.
- */
+/* A runner builds one kind of project and runs its tests. It is opened once and asked many times: first for
+ * the run that is recorded, then for reruns and experiments. It knows nothing of the store, of flaky tests or
+ * of ranking. To add one, list it in the table of runners/runner.c. */
 #pragma once
 
-#include "collect/recorder.h"
-#include "store/shards.h"
+#include "base/feedback.h"
+#include "runners/catalog.h"
+#include "runners/selection.h"
+#include "runners/sink.h"
+#include "runners/variant.h"
 
-/* What the user asked for. A runner's own options are fields here and entries in cli/run.c. */
+/* What the user asked for. A runner's own options are fields here and entries in cli/suite_options.c. */
 typedef struct {
     char *root;     /* the project's folder: absolute, without symbolic links */
     char **command; /* the words after `--`, or NULL */
@@ -32,7 +35,8 @@ typedef struct {
 
 typedef struct {
     const RunOptions *options;
-    Recorder *recorder;
+    Catalog *catalog;
+    Feedback *feedback;
     const char
         *workspace;      /* a folder under .faultline for builds and agents; locked, and kept between runs */
     const char *scratch; /* an empty folder, removed after the run */
@@ -46,15 +50,21 @@ typedef struct {
      * after `--`, go by that. The first runner of the table to say yes is used. */
     bool (*detect)(const RunOptions *options);
 
-    /* Builds, finds the tests, and returns the state that `test` needs; NULL on an error, which names the
+    /* Gets ready to run tests, and returns the state that `run` needs; NULL on an error, which names the
      * cause and the remedy. `job` outlives the state. */
-    void *(*prepare)(const RunJob *job, GError **error);
+    void *(*open)(const RunJob *job, GError **error);
 
-    /* Runs each test that recorder_wants and gives it to recorder_add. It is called again to rerun failures.
-     * Failing tests are no error. A test cut short by an interruption must not be added. */
-    bool (*test)(void *state, const RunJob *job, GError **error);
+    /* Runs the selected tests, and gives each to the sink as it ends. Failing tests are no error. A test cut
+     * short by an interruption must not be added. If the project's own command fails, some record must be a
+     * failure, if need be one that stands for the command itself.
+     *
+     * `variant` is NULL for the run that is recorded. With a variant, only verdicts, messages and what it
+     * asks for are needed; a variant with files declares no lines to the catalog; and the user's reports and
+     * build folders stay as the recorded run left them. A variant that does not build is an error. */
+    bool (*run)(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
+                GError **error);
 
-    GDestroyNotify free;
+    GDestroyNotify close;
 } Runner;
 
 /* Returns the runner called `name` or, if that is NULL, the one that detects the project. */
@@ -70,6 +80,10 @@ int runner_open_log(const RunJob *job, const char *const *argv, GError **error);
 
 /* Sets `error` to `problem`, followed by the end of the log and its path. Returns false. */
 bool runner_fail_with_log(const RunJob *job, const char *problem, GError **error);
+
+/* The same where the project's own build or test command failed, so that `--check` can tell the suite is red.
+ */
+bool runner_fail_red(const RunJob *job, const char *problem, GError **error);
 
 /* Writes an embedded file to `name`, absolute or in the workspace, making folders, unless it is already there
  * unchanged. Returns its absolute path. */

@@ -6,6 +6,7 @@ Spectrum *spectrum_new(const char *origin) {
     Spectrum *self = g_new0(Spectrum, 1);
     self->strings = g_string_chunk_new(64 << 10);
     self->element_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    self->notes = g_hash_table_new(g_str_hash, g_str_equal);
     self->origin = spectrum_keep(self, origin);
     return self;
 }
@@ -27,12 +28,21 @@ void spectrum_free(Spectrum *self) {
     g_free(self->elements);
     g_free(self->branches);
     g_hash_table_unref(self->element_by_name);
+    g_hash_table_unref(self->notes);
     g_string_chunk_free(self->strings);
     g_free(self);
 }
 
 const char *spectrum_keep(Spectrum *self, const char *text) {
     return text ? g_string_chunk_insert(self->strings, text) : NULL;
+}
+
+const char *spectrum_note(const Spectrum *self, const char *kind) {
+    return g_hash_table_lookup(self->notes, kind);
+}
+
+void spectrum_set_note(Spectrum *self, const char *kind, const char *text) {
+    g_hash_table_insert(self->notes, (char *)spectrum_keep(self, kind), (char *)spectrum_keep(self, text));
 }
 
 /* Equal strings share one copy, so files and functions can be compared by address. */
@@ -94,6 +104,8 @@ void spectrum_add_test(Spectrum *self, const Test *test) {
     Test copy = *test;
     copy.name = spectrum_keep(self, test->name);
     copy.message = spectrum_keep(self, test->message);
+    copy.output = spectrum_keep(self, test->output);
+    copy.file = keep_shared(self, test->file);
     copy.input = spectrum_keep(self, test->input);
     copy.rerun = spectrum_keep(self, test->rerun);
     copy.hits = g_memdup2(test->hits, index_set_count(test->elements));
@@ -119,6 +131,14 @@ GArray *spectrum_tests_with(const Spectrum *self, Outcome outcome) {
         }
     }
     return indices;
+}
+
+bool spectrum_was_red(const Spectrum *self) {
+    bool any_flaky = false;
+    for (uint32_t i = 0; i < self->set_aside_count; i++) {
+        any_flaky |= self->set_aside[i].outcome == OUTCOME_FLAKY;
+    }
+    return self->failed_count > 0 || any_flaky;
 }
 
 uint8_t hit_class(uint64_t count) {

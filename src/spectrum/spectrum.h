@@ -44,6 +44,11 @@ typedef struct {
     const char *input;   /* the file that it read, relative to the root */
     const char *rerun;   /* a shell command that runs it alone, from the root */
     double seconds;
+    const char *output; /* all that it printed, if it failed */
+    const char *file;   /* where it is defined, from the root */
+    uint32_t line;
+    uint32_t position; /* its place in the order in which the tests ended */
+    bool passes_alone; /* it fails only after other tests */
 } Test;
 
 typedef struct {
@@ -60,7 +65,7 @@ typedef struct {
 
     /* Private. */
     GStringChunk *strings;
-    GHashTable *element_by_name;
+    GHashTable *element_by_name, *notes;
 } Spectrum;
 
 Spectrum *spectrum_new(const char *origin);
@@ -69,6 +74,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spectrum, spectrum_free)
 
 /* A copy of `text` that lives as long as the spectrum. NULL stays NULL. */
 const char *spectrum_keep(Spectrum *self, const char *text);
+
+/* A note is what an experiment found, as JSON in a shape of that experiment's own. NULL where there is none.
+ */
+const char *spectrum_note(const Spectrum *self, const char *kind);
+void spectrum_set_note(Spectrum *self, const char *kind, const char *text);
 
 /* Returns the index of the element of that name, adding it if it is new. The strings are copied.
  * Without a name it is called "file:line"; without a file, its place is read from its name. */
@@ -87,6 +97,9 @@ void spectrum_add_test(Spectrum *self, const Test *test);
 
 /* The indices of the tests with that outcome, as uint32_t. */
 GArray *spectrum_tests_with(const Spectrum *self, Outcome outcome);
+
+/* Tells whether any test failed, a flaky one included. */
+bool spectrum_was_red(const Spectrum *self);
 
 /* A hit count in a byte: exact up to 128, then four steps to each doubling. */
 uint8_t hit_class(uint64_t count);

@@ -22,6 +22,8 @@ TestRecord *test_record_new(const char *name) {
 void test_record_free(TestRecord *self) {
     g_free(self->name);
     g_free(self->message);
+    g_free(self->output);
+    g_free(self->file);
     g_free(self->input);
     g_free(self->command);
     g_array_unref(self->lines);
@@ -29,6 +31,15 @@ void test_record_free(TestRecord *self) {
     g_ptr_array_unref(self->frames);
     g_ptr_array_unref(self->parameters);
     g_free(self);
+}
+
+TestRecord *test_record_take(TestRecord *self) {
+    TestRecord *taken = test_record_new(self->name);
+    TestRecord emptied = *taken;
+    emptied.verdict = self->verdict;
+    *taken = *self;
+    *self = emptied;
+    return taken;
 }
 
 static void add_hit(GArray *hits, uint32_t id, uint64_t count) {

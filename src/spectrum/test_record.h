@@ -24,6 +24,10 @@ typedef struct {
     bool is_settled; /* a rerun would tell nothing, as of a module that cannot be imported */
     double seconds;
     char *message;         /* why it failed, or NULL */
+    char *output;          /* all that it printed, if it failed; or NULL */
+    char *file;            /* path of the file that defines it, or NULL */
+    uint32_t line;         /* its first line there, or 0 */
+    bool passes_alone;     /* it fails in the suite only; never set by a runner */
     char *input;           /* path of the file that it was given, or NULL */
     char *command;         /* a shell command that runs it alone from the project's root, or NULL */
     GArray *lines;         /* Hit, in any order; of a repeated id the largest count is kept */
@@ -45,6 +49,9 @@ typedef struct {
 TestRecord *test_record_new(const char *name);
 void test_record_free(TestRecord *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestRecord, test_record_free)
+
+/* Moves the contents into a new record. `self` keeps only its name and verdict. */
+TestRecord *test_record_take(TestRecord *self);
 
 /* Notes that the test ran a line `count` times, or took a branch. Use 1 where the count is unknown. */
 void test_record_add_line(TestRecord *self, uint32_t id, uint64_t count);

@@ -5,6 +5,7 @@
 
 #include <unistd.h>
 
+#include "base/pair.h"
 #include "store/hit_codec.h"
 
 static const char settings[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF;"
@@ -19,6 +20,11 @@ static const char schema[] =
     "CREATE TABLE tests (id INTEGER PRIMARY KEY, name TEXT, verdict INTEGER, seconds REAL, message TEXT,"
     " input TEXT, command TEXT, lines BLOB, branches BLOB, frames BLOB, parameters BLOB);";
 
+/* A new run takes this step too, so that the one which a resumed run of version 1 takes is always tried. */
+static const char upgrade_to_2[] =
+    "ALTER TABLE tests ADD output TEXT; ALTER TABLE tests ADD file TEXT; ALTER TABLE tests ADD line INTEGER;"
+    "ALTER TABLE tests ADD passes_alone INTEGER; PRAGMA user_version = 2;";
+
 typedef enum {
     BEGIN,
     COMMIT,
@@ -30,6 +36,7 @@ typedef enum {
     SET_ROLE,
     SET_CHANGED,
     SET_VERDICT,
+    SET_PASSES_ALONE,
     STATEMENT_COUNT
 } Statement;
 
@@ -40,10 +47,11 @@ static const char *const statements[STATEMENT_COUNT] = {
     [ADD_FILE] = "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
     [ADD_LINE] = "INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?)",
     [ADD_BRANCH] = "INSERT INTO branches VALUES (?, ?, ?)",
-    [ADD_TEST] = "INSERT INTO tests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    [ADD_TEST] = "INSERT INTO tests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     [SET_ROLE] = "UPDATE files SET role = ?2 WHERE id = ?1",
     [SET_CHANGED] = "UPDATE lines SET changed = ?2 WHERE id = ?1",
     [SET_VERDICT] = "UPDATE tests SET verdict = ?2 WHERE id = ?1",
+    [SET_PASSES_ALONE] = "UPDATE tests SET passes_alone = ?2 WHERE id = ?1",
 };
 
 struct RunWriter {
@@ -51,17 +59,12 @@ struct RunWriter {
     sqlite3 *database;
     sqlite3_stmt *prepared[STATEMENT_COUNT];
     GError *problem;
-    GHashTable *file_ids, *line_ids, *branch_ids; /* to id + 1; the last two by pair() */
+    GHashTable *file_ids, *line_ids, *branch_ids; /* to id + 1; the last two by pair_intern */
     uint32_t line_count, test_count;
+    unsigned version; /* of the run as it was found; 0 for a new one */
     HitCodec *codec;
     GByteArray *packed;
 };
-
-/* Both halves in one pointer, mixed reversibly so that its low bits, which are its hash, depend on both. */
-static void *pair(uint32_t high, uint32_t low) {
-    G_STATIC_ASSERT(sizeof(void *) == sizeof(uint64_t));
-    return (void *)(uintptr_t)((uint64_t)high << 32 | (low ^ high * 0x9e3779b1U));
-}
 
 static bool check(RunWriter *self, int status) {
     if (status != SQLITE_OK && status != SQLITE_DONE && !self->problem) {
@@ -98,16 +101,6 @@ static void bind_text(sqlite3_stmt *row, int column, const char *text) {
     sqlite3_bind_text(row, column, text, -1, SQLITE_STATIC);
 }
 
-/* Returns true and the next id if `key` is new, or false and its id. */
-static bool intern(GHashTable *ids, void *key, uint32_t next, uint32_t *id) {
-    void *known = g_hash_table_lookup(ids, key);
-    *id = known ? GPOINTER_TO_UINT(known) - 1 : next;
-    if (!known) {
-        g_hash_table_insert(ids, key, GUINT_TO_POINTER(next + 1));
-    }
-    return !known;
-}
-
 static bool count_test(TestRecord *record G_GNUC_UNUSED, void *data, GError **error G_GNUC_UNUSED) {
     ++*(uint32_t *)data;
     return true;
@@ -118,6 +111,7 @@ static bool recall_ids(RunWriter *self, GError **error) {
     if (!run) {
         return false;
     }
+    self->version = run->version;
     uint32_t id;
     for (uint32_t i = 0; i < run->files->len; i++) {
         char *path = g_strdup(g_array_index(run->files, StoredFile, i).path);
@@ -125,11 +119,11 @@ static bool recall_ids(RunWriter *self, GError **error) {
     }
     for (; self->line_count < run->lines->len; self->line_count++) {
         StoredLine line = g_array_index(run->lines, StoredLine, self->line_count);
-        intern(self->line_ids, pair(line.file, line.line), self->line_count, &id);
+        pair_intern(self->line_ids, line.file, line.line, self->line_count, &id);
     }
     for (uint32_t i = 0; i < run->branches->len; i++) {
         StoredBranch branch = g_array_index(run->branches, StoredBranch, i);
-        intern(self->branch_ids, pair(branch.line, branch.ordinal), i, &id);
+        pair_intern(self->branch_ids, branch.line, branch.ordinal, i, &id);
     }
     return stored_run_visit(run, count_test, &self->test_count, error);
 }
@@ -152,10 +146,9 @@ RunWriter *run_writer_open(const char *folder, GError **error) {
     check(self, sqlite3_open_v2(self->path, &self->database,
                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));
     execute_script(self, settings);
-    if (is_new) {
-        g_autofree char *script =
-            g_strdup_printf("BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
-                            RUN_APPLICATION_ID, RUN_FORMAT_VERSION, schema);
+    if (self->version < 2) {
+        g_autofree char *script = g_strdup_printf("BEGIN; PRAGMA application_id = %d; %s %s",
+                                                  RUN_APPLICATION_ID, is_new ? schema : "", upgrade_to_2);
         execute_script(self, script);
     }
     for (int i = 0; i < STATEMENT_COUNT && !self->problem; i++) {
@@ -190,12 +183,13 @@ void run_writer_set_property(RunWriter *self, const char *key, const char *value
 }
 
 uint32_t run_writer_file(RunWriter *self, const StoredFile *file) {
-    g_autofree char *path = g_strdup(file->path);
-    uint32_t id;
-    if (intern(self->file_ids, path, g_hash_table_size(self->file_ids), &id)) {
+    void *known = g_hash_table_lookup(self->file_ids, file->path);
+    uint32_t id = known ? GPOINTER_TO_UINT(known) - 1 : g_hash_table_size(self->file_ids);
+    if (!known) {
+        g_hash_table_insert(self->file_ids, g_strdup(file->path), GUINT_TO_POINTER(id + 1));
         sqlite3_stmt *row = self->prepared[ADD_FILE];
         sqlite3_bind_int64(row, 1, id);
-        bind_text(row, 2, g_steal_pointer(&path));
+        bind_text(row, 2, file->path);
         sqlite3_bind_int(row, 3, file->role);
         bind_text(row, 4, file->sha256);
         sqlite3_bind_int64(row, 5, file->modified);
@@ -206,7 +200,7 @@ uint32_t run_writer_file(RunWriter *self, const StoredFile *file) {
 
 uint32_t run_writer_line(RunWriter *self, const StoredLine *line) {
     uint32_t id = self->line_count;
-    if (line->name || intern(self->line_ids, pair(line->file, line->line), self->line_count, &id)) {
+    if (line->name || pair_intern(self->line_ids, line->file, line->line, self->line_count, &id)) {
         sqlite3_stmt *row = self->prepared[ADD_LINE];
         sqlite3_bind_int64(row, 1, self->line_count++);
         if (line->file == NO_FILE) {
@@ -227,8 +221,8 @@ uint32_t run_writer_line(RunWriter *self, const StoredLine *line) {
 
 uint32_t run_writer_branch(RunWriter *self, StoredBranch branch) {
     uint32_t id;
-    if (intern(self->branch_ids, pair(branch.line, branch.ordinal), g_hash_table_size(self->branch_ids),
-               &id)) {
+    if (pair_intern(self->branch_ids, branch.line, branch.ordinal, g_hash_table_size(self->branch_ids),
+                    &id)) {
         sqlite3_bind_int64(self->prepared[ADD_BRANCH], 1, id);
         sqlite3_bind_int64(self->prepared[ADD_BRANCH], 2, branch.line);
         sqlite3_bind_int64(self->prepared[ADD_BRANCH], 3, branch.ordinal);
@@ -253,6 +247,10 @@ void run_writer_set_changed(RunWriter *self, uint32_t line, int64_t changed) {
 
 void run_writer_set_verdict(RunWriter *self, uint32_t test, Verdict verdict) {
     update(self, SET_VERDICT, test, verdict);
+}
+
+void run_writer_mark_passes_alone(RunWriter *self, uint32_t test) {
+    update(self, SET_PASSES_ALONE, test, true);
 }
 
 static void bind_hits(RunWriter *self, int column, const GArray *hits, uint32_t limit) {
@@ -288,6 +286,10 @@ uint32_t run_writer_test(RunWriter *self, const TestRecord *record) {
     bind_hits(self, 9, record->branches, g_hash_table_size(self->branch_ids));
     sqlite3_bind_blob(row, 10, frames->str, (int)frames->len, SQLITE_STATIC);
     sqlite3_bind_blob(row, 11, parameters->str, (int)parameters->len, SQLITE_STATIC);
+    bind_text(row, 12, record->output);
+    bind_text(row, 13, record->file);
+    sqlite3_bind_int64(row, 14, record->line);
+    sqlite3_bind_int(row, 15, record->passes_alone);
     execute(self, ADD_TEST);
     return self->test_count++;
 }

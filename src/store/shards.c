@@ -1,27 +1,9 @@
 #include "store/shards.h"
 
-#include <zlib.h>
-
 #include "store/run_writer.h"
 #include "store/store_folder.h"
 
 enum { SEARCH_DEPTH = 4, MISSING_NAMED = 20 };
-
-bool shard_parse(const char *text, Shard *shard) {
-    g_auto(GStrv) parts = g_strsplit(text, "/", 2);
-    guint64 index, count;
-    if (g_strv_length(parts) != 2 ||
-        !g_ascii_string_to_unsigned(parts[1], 10, 1, SHARD_LIMIT, &count, NULL) ||
-        !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &index, NULL)) {
-        return false;
-    }
-    *shard = (Shard){index - 1, count};
-    return true;
-}
-
-bool shard_holds(Shard shard, const char *name) {
-    return shard.count == 1 || crc32_z(0, (const Bytef *)name, strlen(name)) % shard.count == shard.index;
-}
 
 static void find_runs(const char *path, int depth, GPtrArray *found) {
     if (stored_run_exists(path)) {

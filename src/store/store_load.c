@@ -146,6 +146,11 @@ static bool add_test(TestRecord *record, void *data, GError **error G_GNUC_UNUSE
         .input = record->input,
         .rerun = record->command,
         .seconds = record->seconds,
+        .output = record->output,
+        .file = record->file,
+        .line = record->line,
+        .position = self->spectrum->test_count + self->spectrum->set_aside_count,
+        .passes_alone = record->passes_alone,
     };
     size_t count = index_set_count(test.elements);
     uint8_t above_one = 0;
@@ -212,6 +217,12 @@ static char *find_caveat(const StoredRun *run, const char *root) {
                  : NULL;
 }
 
+static void add_note(void *key, void *text, void *spectrum) {
+    if (g_str_has_prefix(key, NOTE_PREFIX)) {
+        spectrum_set_note(spectrum, (const char *)key + strlen(NOTE_PREFIX), text);
+    }
+}
+
 Spectrum *store_load(const char *path, GError **error) {
     g_autoptr(StoredRun) run = stored_run_open(path, error);
     if (!run) {
@@ -223,6 +234,7 @@ Spectrum *store_load(const char *path, GError **error) {
     spectrum->folder = spectrum_keep(spectrum, run->folder);
     spectrum->root = spectrum_keep(spectrum, root);
     spectrum->caveat = spectrum_keep(spectrum, caveat);
+    g_hash_table_foreach(run->properties, add_note, spectrum);
 
     g_autofree uint8_t *hits = g_malloc(run->lines->len + 1);
     Loader loader = {spectrum, numbering_new(run->lines->len), numbering_new(run->branches->len), hits};

@@ -21,6 +21,9 @@ static void save_test(RunWriter *writer, const Spectrum *spectrum, const Test *t
     record->verdict = verdicts[test->outcome];
     record->seconds = test->seconds;
     record->message = g_strdup(test->message);
+    record->output = g_strdup(test->output);
+    record->file = g_strdup(test->file);
+    record->line = test->line;
     record->input = g_strdup(test->input);
     record->command = g_strdup(test->rerun);
     for (size_t i = 0, count = index_set_list(test->elements, members); i < count; i++) {

@@ -70,7 +70,8 @@ static bool read_version(StoredRun *self, sqlite3_stmt *row, void *data G_GNUC_U
     if (number_at(row, 0) != RUN_APPLICATION_ID) {
         return fail_at(error, self->path, 0, "this is not a run of faultline");
     }
-    return number_at(row, 1) == RUN_FORMAT_VERSION ||
+    self->version = number_at(row, 1);
+    return (self->version >= 1 && self->version <= RUN_FORMAT_VERSION) ||
            fail_at(error, self->path, 0, "the run has format %u, and this faultline reads %d; upgrade it",
                    number_at(row, 1), RUN_FORMAT_VERSION);
 }
@@ -187,6 +188,10 @@ static bool read_test(StoredRun *self, sqlite3_stmt *row, void *data, GError **e
     record->message = g_strdup(text_at(row, 3));
     record->input = g_strdup(text_at(row, 4));
     record->command = g_strdup(text_at(row, 5));
+    record->output = g_strdup(text_at(row, 10));
+    record->file = g_strdup(text_at(row, 11));
+    record->line = number_at(row, 12);
+    record->passes_alone = number_at(row, 13) != 0;
     g_array_unref(record->lines);
     g_array_unref(record->branches);
     record->lines = g_array_ref(visit->lines);
@@ -213,11 +218,11 @@ bool stored_run_visit(StoredRun *self, TestVisitor visit, void *data, GError **e
     g_autoptr(HitCodec) codec = hit_codec_new();
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Hit));
     g_autoptr(GArray) branches = g_array_new(false, false, sizeof(Hit));
-    return read_rows(
-        self,
-        "SELECT name, verdict, seconds, message, input, command, lines, branches, frames, parameters "
+    g_autofree char *query = g_strdup_printf(
+        "SELECT name, verdict, seconds, message, input, command, lines, branches, frames, parameters, %s "
         "FROM tests ORDER BY id",
-        read_test, &(Visit){visit, data, codec, lines, branches}, error);
+        self->version == 1 ? "NULL, NULL, 0, 0" : "output, file, line, passes_alone");
+    return read_rows(self, query, read_test, &(Visit){visit, data, codec, lines, branches}, error);
 }
 
 /* When a regular file was last written, or -1. Unlike the modification time, no tool can set this one back.

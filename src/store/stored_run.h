@@ -8,7 +8,10 @@
 
 #define RUN_FILE "run.sqlite"
 #define NO_FILE UINT32_MAX
-enum { RUN_APPLICATION_ID = 0x464c5452, RUN_FORMAT_VERSION = 1 };
+enum { RUN_APPLICATION_ID = 0x464c5452, RUN_FORMAT_VERSION = 2 };
+
+/* The key of a property that is a note (spectrum_note) starts with this. */
+#define NOTE_PREFIX "note:"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
@@ -36,11 +39,12 @@ typedef struct {
 typedef struct {
     char *folder;
     char *path;
+    unsigned version;
     GArray *files, *lines, *branches;
+    GHashTable *properties;
 
     /* Private. */
     sqlite3 *database;
-    GHashTable *properties;
     GStringChunk *strings;
 } StoredRun;
 

@@ -65,21 +65,17 @@ static void load_case(Case *self) {
     if (!faults) {
         return;
     }
-    g_autofree Tally *tallies = tally_elements(spectrum);
-    g_autoptr(Sources) sources = sources_new(spectrum->root ? spectrum->root : self->path);
-    g_autoptr(Attributes) attributes =
-        attributes_gather(spectrum, &(AttributeSources){0}, NULL, &self->error);
-    if (!attributes) {
+    g_autoptr(Evidence) evidence = evidence_new(spectrum, spectrum->root ? NULL : self->path, NULL);
+    if (!evidence_add_attributes(evidence, &(AttributeSources){0}, &self->error)) {
         return;
     }
-    Evidence evidence = {spectrum, tallies, sources, .attributes = attributes, .rules = RULE_DEFAULTS};
-    faults_keep_reached(faults, tallies);
+    faults_keep_reached(faults, evidence->tallies);
     self->formula_costs = g_ptr_array_new_with_free_func(g_free);
     for (const Formula *formula = formulas; faults->len && formula->name; formula++) {
-        g_autofree double *scores = method_score(&(Method){.formula = formula->score}, &evidence, NULL, NULL);
+        g_autofree double *scores = method_score(&(Method){.formula = formula->score}, evidence, NULL, NULL);
         g_ptr_array_add(self->formula_costs, cost_of_faults(scores, spectrum->element_count, faults));
     }
-    self->example = faults->len ? ranker_case_new(&evidence, faults) : NULL;
+    self->example = faults->len ? ranker_case_new(evidence, faults) : NULL;
 }
 
 /* The cases of one project repeat each other, so together they weigh less than their number. */

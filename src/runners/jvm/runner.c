@@ -213,7 +213,7 @@ static void *prepare(const RunJob *job, GError **error) {
     set_variable(run, "FAULTLINE_ROOT", options->root);
     const GPtrArray *scripts = jvm_sources_build_scripts(run->sources);
     for (guint i = 0; i < scripts->len; i++) {
-        recorder_depend_on(job->recorder, scripts->pdata[i]);
+        catalog_depend_on(job->catalog, scripts->pdata[i]);
     }
     return g_steal_pointer(&run);
 }
@@ -223,7 +223,7 @@ static char *resolve(const char *origin, void *data) {
     bool is_test = false;
     const char *path = jvm_sources_find(run->sources, origin, &is_test);
     if (path && is_test) {
-        recorder_mark_test_code(run->job->recorder, path);
+        catalog_mark_test_code(run->job->catalog, path);
     }
     return g_strdup(path);
 }
@@ -237,8 +237,10 @@ static void explain_death(const char *stem, TestRecord *record, void *data G_GNU
     }
 }
 
-static bool test(void *state, const RunJob *job, GError **error) {
+static bool test(void *state, const TestSelection *tests, const Variant *variant G_GNUC_UNUSED,
+                 TestSink *sink, GError **error) {
     JvmRun *run = state;
+    const RunJob *job = run->job;
     RunOptions options = *job->options;
     options.timeout = timeout_of(&options) + GRACE_SECONDS;
     RunJob patient = *job;
@@ -251,8 +253,8 @@ static bool test(void *state, const RunJob *job, GError **error) {
                             .data = run};
     ProbeSummary summary;
     const char *program = command.argv[0];
-    recorder_status(job->recorder, "Running the tests with %s", program);
-    if (!probe_run(&patient, &command, &summary, error)) {
+    feedback_remark(job->feedback, "Running the tests with %s", program);
+    if (!probe_run(&patient, &command, tests, sink, &summary, error)) {
         return false;
     }
     if (summary.tests == 0) {
@@ -262,7 +264,7 @@ static bool test(void *state, const RunJob *job, GError **error) {
         return runner_fail_with_log(job, problem, error);
     }
     if (summary.end.status != 0 && !run->tool->fails_on_red) {
-        recorder_warn(job->recorder, "`%s` failed, so some tests may not have run; see %s", program,
+        feedback_warn(job->feedback, "`%s` failed, so some tests may not have run; see %s", program,
                       job->log);
     }
     return true;

@@ -173,14 +173,14 @@ static bool execute(Executor *self, const TestCase *test, bool fresh, TestRecord
         if (process_interrupted(error)) {
             return false;
         }
-        recorder_warn(self->build->job->recorder, "%s; the tests that need it are skipped", problem->message);
+        feedback_warn(self->build->job->feedback, "%s; the tests that need it are skipped", problem->message);
         return true;
     }
     if (!counters_read(self->counters, record, error)) {
         return false;
     }
     if (self->actual.end.timed_out && self->actual.end.seconds >= RUN_DEFAULT_TIMEOUT) {
-        recorder_warn(self->build->job->recorder,
+        feedback_warn(self->build->job->feedback,
                       "a test has timed out; if more hang, a shorter --timeout saves time");
     }
     record->seconds = self->actual.end.seconds;

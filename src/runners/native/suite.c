@@ -14,6 +14,8 @@
 #include <string.h>
 
 struct Suite {
+    TestSink *sink;
+    int has_failed; /* atomic */
     Build *build;
     GPtrArray *products, *cases;
     Modules *modules;
@@ -46,14 +48,14 @@ bool suite_is_built_by(const RunOptions *options, const char *script, const char
 }
 
 typedef struct {
-    Recorder *recorder;
+    Catalog *catalog;
     GRegex *source;
 } SourceSearch;
 
 static WalkStep note_source(const char *path, const struct stat *file, void *data) {
     const SourceSearch *search = data;
     if (S_ISREG(file->st_mode) && g_regex_match(search->source, strrchr(path, '/'), 0, NULL)) {
-        recorder_depend_on(search->recorder, path);
+        catalog_depend_on(search->catalog, path);
     }
     return S_ISDIR(file->st_mode) && is_outside_sources(path) ? WALK_PAST : WALK_ON;
 }
@@ -64,7 +66,7 @@ static void note_sources(const RunJob *job) {
         g_regex_new("\\.([ch](pp|xx|\\+\\+)?|cc|hh|[it]pp|in[cl]?|def|[lysS]|cmake|mk|am|ac)$|"
                     "/(CMakeLists\\.txt|meson\\.(build|options)|meson_options\\.txt|(GNUm|M|m)akefile)$",
                     G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-    walk_tree(job->options->root, note_source, &(SourceSearch){job->recorder, source});
+    walk_tree(job->options->root, note_source, &(SourceSearch){job->catalog, source});
 }
 
 bool suite_has_own_command(const Build *build) {
@@ -177,7 +179,7 @@ static TestRecord *run_case(Suite *self, const TestCase *test, unsigned worker, 
         return NULL;
     }
     /* A failure must also show in a process that was started in the ordinary way. */
-    return test->rehearsal ? picked_case_run(*executor, test, self->build->job->recorder, error)
+    return test->rehearsal ? picked_case_run(*executor, test, self->build->job->feedback, error)
                            : executor_run(*executor, test, self->round > 0, error);
 }
 
@@ -197,20 +199,32 @@ static bool take_turn(unsigned index, unsigned worker, void *suite, GError **err
     g_autoptr(TestRecord) record =
         possible ? run_case(self, turn.test, worker, error) : blocked_case(turn.test, error);
     schedule_end(self->schedule, index, !possible || !record || verdict_is_failure(record->verdict));
-    return record && (!turn.wanted || recorder_add(self->build->job->recorder, record, error));
+    g_atomic_int_or(&self->has_failed, record && verdict_is_failure(record->verdict));
+    return record && (!turn.wanted || self->sink->add(self->sink, record, error));
 }
 
-bool suite_test(void *suite, const RunJob *job, GError **error) {
+bool suite_test(void *suite, const TestSelection *tests, const Variant *variant G_GNUC_UNUSED, TestSink *sink,
+                GError **error) {
     Suite *self = suite;
+    const RunJob *job = self->build->job;
+    self->sink = sink;
     g_autofree bool *wanted = g_new(bool, self->cases->len);
     unsigned count = 0;
     for (unsigned i = 0; i < self->cases->len; i++) {
-        count += wanted[i] = recorder_wants(job->recorder, ((const TestCase *)self->cases->pdata[i])->name);
+        const TestCase *test = self->cases->pdata[i];
+        count += wanted[i] = selection_holds(tests, test->name);
+        if (!wanted[i]) {
+            sink_omit(sink, test->name);
+        }
     }
-    recorder_expect(job->recorder, count);
+    sink_expect(sink, count);
     /* Failures are rerun one by one, in case they only clashed over a file or a port. */
     g_autoptr(Schedule) schedule = self->schedule = schedule_new(self->cases, wanted, self->round > 0);
     bool ok = runner_for_each(job, schedule_length(schedule), take_turn, self, error);
     self->round++;
     return ok;
+}
+
+bool suite_has_failed(const Suite *self) {
+    return self->has_failed;
 }

@@ -13,8 +13,11 @@ typedef GPtrArray *(*TestLister)(const Build *build, GError **error);
 Suite *suite_new(Build *build, TestLister list, GError **error);
 
 /* A Runner's `test` and `free`. */
-bool suite_test(void *suite, const RunJob *job, GError **error);
+bool suite_test(void *suite, const TestSelection *tests, const Variant *variant, TestSink *sink,
+                GError **error);
 void suite_free(void *suite);
+
+bool suite_has_failed(const Suite *self);
 
 /* For a Runner's `detect`: whether the root holds the build script `script`, and the options leave the
  * project to its build system, whose own test command is `tool`. */

@@ -1,7 +1,6 @@
 /* Names are matched by spelling: within a module, and with the modules that its imports name. */
 #include "runners/python/constants.h"
 
-#include "collect/recording.h"
 #include "runners/python/names.h"
 
 #include <string.h>
@@ -91,9 +90,9 @@ static const Module *module_of(PythonConstants *self, const CatalogFile *file) {
 
 /* Takes in the lines that have been declared since the last call. */
 static void catch_up(PythonConstants *self) {
-    const Catalog *catalog = recorder_catalog(self->job->recorder);
+    const Catalog *catalog = self->job->catalog;
     unsigned known = self->lines->len;
-    g_array_set_size(self->lines, catalog->line_files->len);
+    g_array_set_size(self->lines, catalog->lines->len);
     for (unsigned i = 0; known < self->lines->len && i < catalog->files->len; i++) {
         const CatalogFile *file = catalog->files->pdata[i];
         for (unsigned k = file->role == ROLE_SOURCE ? file->lines->len : 0; k-- > 0;) {
@@ -158,8 +157,8 @@ static GArray *constants_read_by(PythonConstants *self, SourceLine line) {
         for (unsigned k = 0; namesakes && k < namesakes->len; k++) {
             Definition definition = g_array_index(namesakes, Definition, k);
             if (means(self, line.module, read, definition)) {
-                uint32_t id = recorder_line(self->job->recorder, definition.module->file->path,
-                                            definition.constant->line, definition.constant->owner);
+                uint32_t id = catalog_line(self->job->catalog, definition.module->file->path,
+                                           definition.constant->line, definition.constant->owner);
                 g_array_append_val(ids, id);
             }
         }

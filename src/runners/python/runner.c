@@ -19,6 +19,7 @@ static const char *const settings_files[] = {"pyproject.toml", "pytest.ini",  ".
                                              "tox.ini",        "conftest.py", NULL};
 
 typedef struct {
+    const RunJob *job;
     GStrv argv;
     GStrv environment;
     PythonConstants *constants;
@@ -134,10 +135,11 @@ static void *prepare(const RunJob *job, GError **error) {
         return NULL;
     }
     for (const char *const *name = settings_files; *name; name++) {
-        recorder_depend_on(job->recorder, *name);
+        catalog_depend_on(job->catalog, *name);
     }
     g_autofree char *interpreter = find_interpreter(options);
     Python *self = g_new(Python, 1);
+    self->job = job;
     self->argv = g_strdupv(options->command ? options->command
                                             : (char *[]){interpreter, "-m", "faultline_probe", NULL});
     self->environment = make_environment(job, agent);
@@ -168,14 +170,16 @@ static void credit_constants(TestRecord *record, void *constants) {
     python_constants_credit(constants, record);
 }
 
-static bool test(void *state, const RunJob *job, GError **error) {
+static bool run(void *state, const TestSelection *tests, const Variant *variant G_GNUC_UNUSED, TestSink *sink,
+                GError **error) {
     const Python *self = state;
+    const RunJob *job = self->job;
     ProbeCommand command = {(const char **)self->argv,      (const char **)self->environment,
                             .last_signal = SIGUSR2,         .expects_all = true,
                             .explain_death = explain_death, .complete = credit_constants,
                             .data = self->constants};
     ProbeSummary summary;
-    if (!probe_run(job, &command, &summary, error)) {
+    if (!probe_run(job, &command, tests, sink, &summary, error)) {
         return false;
     }
     if (summary.processes == 0) {
@@ -186,7 +190,7 @@ static bool test(void *state, const RunJob *job, GError **error) {
     }
     /* pytest and unittest end with 5 where they find no test, which the caller reports. */
     if (summary.tests == 0 && summary.end.status != 0 && summary.end.status != 5) {
-        return runner_fail_with_log(job, "the tests did not start; fix this and run again:", error);
+        return runner_fail_red(job, "the tests did not start; fix this and run again:", error);
     }
     g_autofree char *problem =
         g_strdup_printf("the command ended with %u test%s still to run; 'faultline run --resume' goes on:",
@@ -202,4 +206,4 @@ static void free_python(void *state) {
     g_free(self);
 }
 
-const Runner python_runner = {"python", detect, prepare, test, free_python};
+const Runner python_runner = {"python", detect, prepare, run, free_python};

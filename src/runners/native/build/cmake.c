@@ -42,7 +42,7 @@ static bool switch_tests_on(const Tree *tree, GError **error) {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < names->len; i++) {
         g_ptr_array_add(arguments, g_strconcat("-D", names->pdata[i], "=ON", NULL));
-        recorder_status(build->job->recorder, "Switching on %s", (char *)names->pdata[i]);
+        feedback_remark(build->job->feedback, "Switching on %s", (char *)names->pdata[i]);
     }
     return arguments->len == 0 || configure(tree, arguments, error);
 }
@@ -81,7 +81,7 @@ static bool bring_up_to_date(const Tree *tree, GPtrArray *arguments, GError **er
     g_autofree char *mark = g_build_filename(tree->binaries, "faultline-configured", NULL);
     bool is_new = !g_file_test(mark, G_FILE_TEST_EXISTS);
     if ((is_new && !build_empty(build, error)) ||
-        (build->is_copy && !mirror_update(options->root, build->folder, error))) {
+        (build->is_copy && !mirror_update(options->root, build->folder, NULL, error))) {
         return false;
     }
     if (!is_new) {
@@ -156,10 +156,10 @@ static void *prepare(const RunJob *job, GError **error) {
     g_autofree char *path = build_find_users(job->options->root, "CMakeCache.txt");
     g_autoptr(CmakeCache) users = cmake_cache_read(path, job->options->root);
     if (cmake_cache_get(users, "CMAKE_HOME_DIRECTORY")) {
-        recorder_status(job->recorder, "Using the options in %s", path_below(path, job->options->root));
+        feedback_remark(job->feedback, "Using the options in %s", path_below(path, job->options->root));
     }
     if (!path && !job->options->runner && folder_holds(job->options->root, "meson.build")) {
-        recorder_status(job->recorder, "There is a meson.build too; --runner meson would use that");
+        feedback_remark(job->feedback, "There is a meson.build too; --runner meson would use that");
     }
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     cmake_cache_add_choices(users, arguments);
@@ -175,7 +175,7 @@ static void *prepare(const RunJob *job, GError **error) {
     if (!build) {
         return NULL;
     }
-    recorder_status(job->recorder, "Building with CMake in %s", build_short_path(build, build->folder));
+    feedback_remark(job->feedback, "Building with CMake in %s", build_short_path(build, build->folder));
     Tree tree = {build, job->options->root, build->folder};
     if (!bring_up_to_date(&tree, arguments, error)) {
         return NULL;
@@ -187,7 +187,7 @@ static void *prepare(const RunJob *job, GError **error) {
         if (!(build = build_open(job, "cmake-copy", NULL, settings, c, cxx, error))) {
             return NULL;
         }
-        recorder_status(job->recorder, "That would write among the sources; building a copy in %s",
+        feedback_remark(job->feedback, "That would write among the sources; building a copy in %s",
                         build_short_path(build, build->folder));
         in_copy = g_build_filename(build->folder, "faultline-build", NULL);
         tree = (Tree){build, build->folder, in_copy};

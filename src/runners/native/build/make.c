@@ -2,7 +2,6 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/walk.h"
-#include "collect/recording.h"
 #include "runners/mirror.h"
 #include "runners/native/cases/ctest.h"
 #include "runners/native/cases/inputs.h"
@@ -23,6 +22,7 @@ static const char usual_build[] =
     "[ -f configure.log ] || ./configure; } && { make -j \"$1\" || make; }";
 
 typedef struct {
+    const RunJob *job;
     Suite *suite;
     char *own_command; /* such as "make check", if it has run to its end */
     bool own_command_failed;
@@ -46,11 +46,11 @@ static bool detect(const RunOptions *options) {
 
 static bool build_copy(const Build *build, const char *script, GError **error) {
     const RunOptions *options = build->job->options;
-    recorder_status(build->job->recorder, "Building a copy in %s", build_short_path(build, build->folder));
+    feedback_remark(build->job->feedback, "Building a copy in %s", build_short_path(build, build->folder));
     g_autofree char *jobs = g_strdup_printf("%d", options->jobs);
     const char *const command[] = {
         "sh", "-c", "cd \"$1\" && exec sh -c \"$2\" sh \"$3\"", "sh", build->folder, script, jobs, NULL};
-    return mirror_update(options->root, build->folder, error) &&
+    return mirror_update(options->root, build->folder, NULL, error) &&
            build_step(build, "the build", command, error);
 }
 
@@ -78,7 +78,7 @@ static bool make_tests(CommandRun *self, const Build *build, GError **error) {
     const char *const *argv =
         target ? (const char *[]){"make", target, NULL} : (const char **)job->options->command;
     g_autofree char *spelt = g_strjoinv(" ", (char **)argv);
-    recorder_status(job->recorder, "Building the tests with '%s'", spelt);
+    feedback_remark(job->feedback, "Building the tests with '%s'", spelt);
     int log = runner_open_log(job, argv, error);
     if (log < 0) {
         return false;
@@ -90,7 +90,7 @@ static bool make_tests(CommandRun *self, const Build *build, GError **error) {
     bool ran = process_run(&spec, limit, &end, error);
     close(log);
     if (ran && end.timed_out) {
-        recorder_warn(job->recorder, "'%s' timed out, so tests may be missing; name their targets in --build",
+        feedback_warn(job->feedback, "'%s' timed out, so tests may be missing; name their targets in --build",
                       spelt);
     } else if (ran) {
         self->own_command = g_steal_pointer(&spelt);
@@ -138,6 +138,7 @@ static void *prepare(const RunJob *job, GError **error) {
         return NULL;
     }
     g_autoptr(CommandRun) self = g_new0(CommandRun, 1);
+    self->job = job;
     if (!build_everything(self, build, script, error)) {
         return NULL;
     }
@@ -146,15 +147,17 @@ static void *prepare(const RunJob *job, GError **error) {
 }
 
 /* Which programs are tests, and how they are called, is a guess. The project's own verdict checks it. */
-static bool test(void *state, const RunJob *job, GError **error) {
+static bool test(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
+                 GError **error) {
     CommandRun *self = state;
+    const RunJob *job = self->job;
     g_autofree char *own = g_steal_pointer(&self->own_command);
-    if (!suite_test(self->suite, job, error)) {
+    if (!suite_test(self->suite, tests, variant, sink, error)) {
         return false;
     }
-    bool any_failed = recorder_totals(job->recorder).failed > 0;
+    bool any_failed = suite_has_failed(self->suite);
     if (own && any_failed && !self->own_command_failed) {
-        recorder_warn(job->recorder,
+        feedback_warn(job->feedback,
                       "'%s' passes, so the programs that fail here may need arguments or another folder; "
                       "name the tests with --each",
                       own);

@@ -142,7 +142,7 @@ static void add_users_options(const RunJob *job, const char *path, GPtrArray *ar
         }
     }
     if (arguments->len > 0) {
-        recorder_status(job->recorder, "Using the options in %s", path_below(path, job->options->root));
+        feedback_remark(job->feedback, "Using the options in %s", path_below(path, job->options->root));
     }
 }
 
@@ -176,7 +176,7 @@ static void *prepare(const RunJob *job, GError **error) {
     if (!build) {
         return NULL;
     }
-    recorder_status(job->recorder, "Building with Meson in %s", build_short_path(build, build->folder));
+    feedback_remark(job->feedback, "Building with Meson in %s", build_short_path(build, build->folder));
     g_autofree char *jobs = g_strdup_printf("-j%d", job->options->jobs);
     const char *const command[] = {"ninja", "-C", build->folder, jobs, "all", "meson-test-prereq", NULL};
     bool built = set_up_once(build, arguments, error) && build_step(build, "the build", command, error);

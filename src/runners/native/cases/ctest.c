@@ -40,7 +40,7 @@ static void add_patterns(const Build *build, GPtrArray *patterns, json_t *value)
     for (unsigned i = 0; i < texts->len; i++) {
         g_autofree char *pcre = to_pcre(texts->pdata[i]);
         if (!patterns_add(patterns, pcre)) {
-            recorder_warn(build->job->recorder, "CTest's expression '%s' is not valid",
+            feedback_warn(build->job->feedback, "CTest's expression '%s' is not valid",
                           (char *)texts->pdata[i]);
         }
     }

@@ -64,7 +64,7 @@ static TestCase *add_test(Lister *self, const char *name, Values *values, GError
             fail_errno(error, build_short_path(self->build, test->expected_file), "read the expected output");
             return NULL;
         }
-        recorder_depend_on(self->build->job->recorder, test->expected_file);
+        catalog_depend_on(self->build->job->catalog, test->expected_file);
     }
     if (self->reference &&
         !(test->reference = template_fill_command(self->reference, look_up, &others, error))) {
@@ -175,7 +175,7 @@ static bool add_table(Lister *self, const char *path, GError **error) {
             return false;
         }
     }
-    recorder_depend_on(self->build->job->recorder, path);
+    catalog_depend_on(self->build->job->catalog, path);
     return sheet && (sheet_rows(sheet) > 0 || fail_at(error, path, 0, "there is no row below the header"));
 }
 

@@ -20,7 +20,7 @@ static bool rehearse(Executor *executor, const TestCase *test, GError **error) {
     return whole != NULL;
 }
 
-TestRecord *picked_case_run(Executor *executor, const TestCase *test, Recorder *recorder, GError **error) {
+TestRecord *picked_case_run(Executor *executor, const TestCase *test, Feedback *feedback, GError **error) {
     g_autoptr(TestRecord) alone =
         rehearse(executor, test, error) ? executor_run(executor, test, true, error) : NULL;
     if (!alone) {
@@ -28,12 +28,12 @@ TestRecord *picked_case_run(Executor *executor, const TestCase *test, Recorder *
     }
     InOrder in_order = g_array_index(test->rehearsal->outcomes, InOrder, test->number - 1);
     if (in_order == IN_ORDER_FAILS && alone->verdict == VERDICT_PASSED) {
-        recorder_warn(recorder,
+        feedback_warn(feedback,
                       "some cases fail only with the rest of their program, and count as running all of it");
         return run_whole(executor, test, error);
     }
     if (in_order == IN_ORDER_PASSES && verdict_is_failure(alone->verdict)) {
-        recorder_warn(recorder, "some cases pass only with the rest of their program, and are skipped");
+        feedback_warn(feedback, "some cases pass only with the rest of their program, and are skipped");
         TestRecord *skipped = test_record_new(test->name);
         skipped->verdict = VERDICT_SKIPPED;
         return skipped;

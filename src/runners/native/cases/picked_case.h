@@ -4,4 +4,4 @@
 #include "runners/native/executor.h"
 
 /* As executor_run. The first case of a program to come here has the program run whole. */
-TestRecord *picked_case_run(Executor *executor, const TestCase *test, Recorder *recorder, GError **error);
+TestRecord *picked_case_run(Executor *executor, const TestCase *test, Feedback *feedback, GError **error);

@@ -1,4 +1,4 @@
-/* Gives the recorder the lines and branches of one object file. */
+/* Gives the catalog the lines and branches of one object file. */
 #include "runners/native/gcov/unit.h"
 
 #include "runners/native/gcov/names.h"
@@ -36,13 +36,13 @@ static bool is_test_case(const char *name) {
 /* Tells whether any line is the project's. */
 static bool declare_lines(Function *self, Sources *sources) {
     const GcovFunction *graph = self->graph;
-    Recorder *recorder = sources->build->job->recorder;
+    Catalog *catalog = sources->build->job->catalog;
     g_autofree char *name = readable_name(graph->name);
     g_autoptr(GHashTable) leaders = g_hash_table_new(NULL, NULL);
     bool any = false;
     for (uint32_t i = 0; i < graph->line_count; i++) {
         const char *path = source_path(sources, graph->lines[i].file);
-        uint32_t id = path ? recorder_line(recorder, path, graph->lines[i].line, name) : HIT_IGNORED;
+        uint32_t id = path ? catalog_line(catalog, path, graph->lines[i].line, name) : HIT_IGNORED;
         void *leader;
         if (!g_hash_table_lookup_extended(leaders, GUINT_TO_POINTER(id), NULL, &leader)) {
             leader = GUINT_TO_POINTER(i);
@@ -51,7 +51,7 @@ static bool declare_lines(Function *self, Sources *sources) {
         self->line_ids[i] = id;
         self->leaders[i] = GPOINTER_TO_UINT(leader);
         if (id != HIT_IGNORED && !any && is_test_case(graph->name)) {
-            recorder_mark_test_code(recorder, path);
+            catalog_mark_test_code(catalog, path);
         }
         any |= id != HIT_IGNORED;
     }
@@ -59,7 +59,7 @@ static bool declare_lines(Function *self, Sources *sources) {
 }
 
 /* A block that ends in a call has ways out for exceptions, which are no decision of the code. */
-static void declare_branches(Function *self, Recorder *recorder) {
+static void declare_branches(Function *self, Catalog *catalog) {
     const GcovFunction *graph = self->graph;
     g_autofree uint32_t *last_line = g_new0(uint32_t, graph->block_count); /* index + 1 */
     g_autofree uint32_t *ordinals = g_new0(uint32_t, graph->line_count);
@@ -75,7 +75,7 @@ static void declare_branches(Function *self, Recorder *recorder) {
         }
         for (uint32_t arc = first; arc < end && end - first > 1 && !calls && last_line[block]; arc++) {
             uint32_t line = self->leaders[last_line[block] - 1];
-            self->branch_ids[arc] = recorder_branch(recorder, self->line_ids[line], ordinals[line]++);
+            self->branch_ids[arc] = catalog_branch(catalog, self->line_ids[line], ordinals[line]++);
         }
     }
 }
@@ -99,7 +99,7 @@ Unit *unit_new(GcovNotes *notes, GPtrArray *folders, const Build *build) {
         *function = (Function){graph, g_new(uint32_t, graph->line_count), g_new(uint32_t, graph->line_count),
                                g_new(uint32_t, graph->arc_count)};
         if (!graph->artificial && declare_lines(function, &sources)) {
-            declare_branches(function, build->job->recorder);
+            declare_branches(function, build->job->catalog);
             g_hash_table_insert(self->functions, GUINT_TO_POINTER(graph->ident), function);
         } else {
             free_function(function);

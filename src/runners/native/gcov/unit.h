@@ -1,4 +1,4 @@
-/* One object file: its functions' flow graphs, with the recorder's id for each line and branch. */
+/* One object file: its functions' flow graphs, with the catalog's id for each line and branch. */
 #pragma once
 
 #include "runners/native/build/build.h"

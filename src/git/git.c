@@ -1,0 +1,33 @@
+/* Paths are taken literally and printed unquoted, whatever the user's settings. */
+#include "git/git.h"
+
+#include "base/process.h"
+
+/* No question of ours takes git this long, unless it waits for a network or a password. */
+enum { GIT_SECONDS = 30 };
+
+GString *git_run(const char *folder, const char *const *arguments, const char *input, GError **error) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "git", "--no-optional-locks", "--literal-pathspecs", "-c",
+                            "core.quotePath=false", NULL);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_autoptr(GString) complaint = g_string_new(NULL);
+    ProcessSpec spec = {(const char *const *)argv, .folder = folder, .input = input};
+    ProcessEnd end;
+    bool ok = process_capture(&spec, GIT_SECONDS, output, complaint, &end, error) &&
+              (end.status == 0 || fail(error, "git %s failed: %s", arguments[0], g_strchomp(complaint->str)));
+    return ok ? g_steal_pointer(&output) : NULL;
+}
+
+char *git_ask(const char *folder, const char *const *arguments) {
+    GString *output = git_run(folder, arguments, NULL, NULL);
+    return output ? g_strchomp(g_string_free(output, false)) : NULL;
+}
+
+char *git_commit(const char *folder, const char *revision) {
+    g_autofree char *commit = g_strconcat(revision, "^{commit}", NULL);
+    return git_ask(folder,
+                   (const char *[]){"rev-parse", "--verify", "--quiet", "--end-of-options", commit, NULL});
+}

@@ -1,0 +1,36 @@
+/* A variant is the way in which one call of a runner departs from the project as it stands: files with other
+ * contents, another order of tests, or places to watch. It never reaches the user's own files. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char *path; /* from the root */
+    GBytes *contents; /* NULL: the file is absent */
+    bool is_executable;
+} VariantFile;
+
+/* A function whose values are to be observed. */
+typedef struct {
+    const char *path; /* from the root */
+    const char *function;
+    uint32_t first_line, last_line;
+} Watch;
+
+/* It owns nothing. All zero is a plain rerun. */
+typedef struct {
+    const VariantFile *files;
+    unsigned file_count;
+
+    const Watch *watches;
+    unsigned watch_count;
+
+    /* The tests run one at a time in the selection's order, in one process if they share one in the suite. */
+    bool is_ordered;
+
+    /* The code may be harmful: it must not write outside its scratch space, or reach the network. */
+    bool is_confined;
+
+    double timeout;   /* seconds per test, in place of the usual limit; or 0 */
+    int64_t deadline; /* the g_get_monotonic_time at which the call gives up with an error; or 0 */
+} Variant;

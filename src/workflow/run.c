@@ -1,0 +1,64 @@
+/* The experiments run in the order of their table, and share one budget. Each sees a ranking that already
+ * holds what those before it found. */
+#include "workflow/run.h"
+
+#include "base/files.h"
+#include "experiment/experiment.h"
+#include "store/notes.h"
+#include "store/store.h"
+
+/* The default budget is this, or the run's own time if that is longer. */
+#define LEAST_BUDGET_SECONDS 20.0
+
+static const struct {
+    const char *kind; /* of its note */
+    ExperimentFunction run;
+} experiments[] = {
+    {NULL},
+};
+
+static bool make_experiments(Experiment *experiment, Spectrum *spectrum, Diagnoser *diagnoser,
+                             GError **error) {
+    g_autoptr(Diagnosis) diagnosis = NULL;
+    for (size_t i = 0; experiments[i].kind && !experiment_must_stop(experiment); i++) {
+        if (!diagnosis && !(diagnosis = diagnoser_diagnose(diagnoser, spectrum, error))) {
+            return false;
+        }
+        experiment->diagnosis = diagnosis;
+        g_autoptr(GError) problem = NULL;
+        g_autofree char *note = experiments[i].run(experiment, &problem);
+        feedback_progress(diagnoser->feedback, "", 0, 0);
+        if (note) {
+            g_clear_pointer(&diagnosis, diagnosis_free);
+            store_save_note(spectrum, experiments[i].kind, note, problem ? NULL : &problem);
+        }
+        if (problem) {
+            feedback_warn(diagnoser->feedback, "%s", problem->message);
+        }
+    }
+    return true;
+}
+
+bool workflow_run(const RunOptions *options, const ExperimentOptions *wanted, Diagnoser *diagnoser,
+                  RunSummary *summary, Spectrum **spectrum, GError **error) {
+    *summary = (RunSummary){0};
+    g_autoptr(Session) session = session_open(options, diagnoser->feedback, error);
+    int64_t started = g_get_monotonic_time();
+    if (!session || !collect_run(session, summary, error)) {
+        return false;
+    }
+    if (options->is_shard) {
+        return true;
+    }
+    /* Messages name the run by its short path. */
+    *spectrum = store_load(path_below(summary->folder, options->root), error);
+    if (!*spectrum || (*spectrum)->failed_count == 0) {
+        return *spectrum != NULL;
+    }
+    int64_t now = g_get_monotonic_time();
+    double budget = wanted->budget >= 0 ? wanted->budget
+                                        : MAX(LEAST_BUDGET_SECONDS, (double)(now - started) / G_USEC_PER_SEC);
+    Experiment experiment = {session, *spectrum, .since = wanted->since,
+                             .deadline = now + (int64_t)(budget * G_USEC_PER_SEC)};
+    return make_experiments(&experiment, *spectrum, diagnoser, error);
+}
