@@ -2,20 +2,13 @@
  * contents, another order of tests, or places to watch. It never reaches the user's own files. */
 #pragma once
 
-#include "base/error.h"
+#include "runners/watch.h"
 
 typedef struct {
     const char *path; /* from the root */
     GBytes *contents; /* NULL: the file is absent */
     bool is_executable;
 } VariantFile;
-
-/* A function whose values are to be observed. */
-typedef struct {
-    const char *path; /* from the root */
-    const char *function;
-    uint32_t first_line, last_line;
-} Watch;
 
 /* It owns nothing. All zero is a plain rerun. */
 typedef struct {

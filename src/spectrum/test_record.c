@@ -26,6 +26,9 @@ void test_record_free(TestRecord *self) {
     g_free(self->file);
     g_free(self->input);
     g_free(self->command);
+    if (self->observed) {
+        g_string_free(self->observed, true);
+    }
     g_array_unref(self->lines);
     g_array_unref(self->branches);
     g_ptr_array_unref(self->frames);
@@ -66,6 +69,11 @@ void test_record_add_frame(TestRecord *self, const char *path, uint32_t line, co
 void test_record_add_parameter(TestRecord *self, const char *name, const char *value) {
     g_ptr_array_add(self->parameters, g_strdup(name));
     g_ptr_array_add(self->parameters, g_strdup(value));
+}
+
+void test_record_add_observed(TestRecord *self, const char *text, gssize length) {
+    self->observed = self->observed ? self->observed : g_string_new(NULL);
+    g_string_append_len(self->observed, text, length);
 }
 
 bool verdict_is_failure(Verdict verdict) {

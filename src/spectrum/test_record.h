@@ -30,6 +30,7 @@ typedef struct {
     bool passes_alone;     /* it fails in the suite only; never set by a runner */
     char *input;           /* path of the file that it was given, or NULL */
     char *command;         /* a shell command that runs it alone from the project's root, or NULL */
+    GString *observed;     /* its visits to watched functions (runners/watch.h), or NULL; never stored */
     GArray *lines;         /* Hit, in any order; of a repeated id the largest count is kept */
     GArray *branches;      /* Hit, likewise */
     GPtrArray *frames;     /* TestFrame, innermost first */
@@ -61,6 +62,9 @@ void test_record_add_branch(TestRecord *self, uint32_t id, uint64_t count);
 void test_record_add_frame(TestRecord *self, const char *path, uint32_t line, const char *function);
 
 void test_record_add_parameter(TestRecord *self, const char *name, const char *value);
+
+/* Appends whole lines of visits. `length` is -1 where a NUL ends the text. */
+void test_record_add_observed(TestRecord *self, const char *text, gssize length);
 
 /* Tells whether `verdict` is one of the three kinds of failure. */
 bool verdict_is_failure(Verdict verdict);
