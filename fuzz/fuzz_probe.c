@@ -20,7 +20,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(Recorder) recorder = recorder_new(&job);
     g_autoptr(TestSelection) tests = selection_all(options.shard);
     g_autoptr(GPtrArray) reported = g_ptr_array_new_with_free_func(g_free);
-    ProbeTarget target = {&job, &(ProbeCommand){0}, tests, recorder_sink(recorder, writer), reported};
+    g_autoptr(GHashTable) packages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ProbeTarget target = {&job,    &(ProbeCommand){0}, tests, recorder_sink(recorder, writer), reported,
+                          packages};
     g_autoptr(ProbeStream) stream = probe_stream_new(stem, &target);
     bool died;
     if (probe_stream_read(stream, NULL)) {

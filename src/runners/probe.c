@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "runners/probe_orders.h"
+#include "runners/probe_status.h"
 #include "runners/probe_stream.h"
 
 #define POLL_SECONDS 0.025
@@ -19,29 +21,8 @@ typedef struct {
     GHashTable *streams; /* file name to ProbeStream */
     ProbeTarget target;
     bool any_died;
+    off_t log_start;
 } Launch;
-
-static bool write_selection(const Launch *self, GError **error) {
-    const TestSelection *tests = self->target.tests;
-    const GPtrArray *names = tests->names;
-    Shard shard = tests->shard;
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s\t%u\t%u\n", tests->only ? "only" : "skip", shard.index, shard.count);
-    for (unsigned i = 0; i < names->len; i++) {
-        for (const char *at = names->pdata[i]; *at; at++) {
-            const char *escape = *at == '\\'   ? "\\\\"
-                                 : *at == '\t' ? "\\t"
-                                 : *at == '\n' ? "\\n"
-                                 : *at == '\r' ? "\\r"
-                                               : NULL;
-            g_string_append_len(text, escape ? escape : at, escape ? 2 : 1);
-        }
-        g_string_append_c(text, '\n');
-    }
-    g_autofree char *path = g_build_filename(self->spool, "selection", NULL);
-    return g_file_set_contents_full(path, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE, 0666,
-                                    error);
-}
 
 static void find_streams(Launch *self) {
     g_autoptr(GDir) folder = g_dir_open(self->spool, 0, NULL);
@@ -67,8 +48,10 @@ static bool follow_stream(Launch *self, ProbeStream *stream, bool is_over, GErro
     }
     pid_t process = probe_stream_busy_process(stream);
     bool is_dead = is_over || (process && process_has_ended(process, 0));
-    if (!is_dead && process && probe_stream_find_hung(stream, self->job->options->timeout)) {
-        end_process(process, self->command->last_signal);
+    if (!is_dead && process && probe_stream_find_hung(stream)) {
+        /* An experiment with a limit of its own expects hangs, and has no use for their stacks. */
+        const Variant *variant = self->command->variant;
+        end_process(process, variant && variant->timeout > 0 ? 0 : self->command->last_signal);
         self->any_died = is_dead = true;
     }
     if (!is_dead) {
@@ -105,13 +88,19 @@ static void bound_log(const char *path) {
     }
 }
 
+static bool is_late(const Variant *variant, GError **error) {
+    return variant && variant->deadline && g_get_monotonic_time() >= variant->deadline &&
+           !fail(error, "the time for experiments is over");
+}
+
 static bool supervise(Launch *self, Process *child, ProcessEnd *end, GError **error) {
     bool ok = true;
     bool ended = false;
     while (ok && !ended) {
         ended = process_wait(child, POLL_SECONDS);
         bound_log(self->job->log);
-        ok = follow_streams(self, false, error) && !process_interrupted(error);
+        ok = follow_streams(self, false, error) && !process_interrupted(error) &&
+             (ended || !is_late(self->command->variant, error));
     }
     if (!ok) {
         process_interrupt(child);
@@ -120,7 +109,7 @@ static bool supervise(Launch *self, Process *child, ProcessEnd *end, GError **er
     return ok && follow_streams(self, true, error);
 }
 
-static bool launch(Launch *self, ProcessEnd *end, GError **error) {
+static bool launch(Launch *self, const TestSelection *tests, ProcessEnd *end, GError **error) {
     if (!g_mkdtemp(self->spool)) {
         return fail_errno(error, self->spool, "make the folder");
     }
@@ -128,12 +117,15 @@ static bool launch(Launch *self, ProcessEnd *end, GError **error) {
     g_auto(GStrv) environment =
         g_environ_setenv(command->environment ? g_strdupv((char **)command->environment) : g_get_environ(),
                          "FAULTLINE_SPOOL", self->spool, true);
-    int log = write_selection(self, error) ? runner_open_log(self->job, command->argv, error) : -1;
+    const char *folder = command->folder ? command->folder : self->job->options->root;
+    int log = probe_write_orders(self->spool, folder, command, tests, error)
+                  ? runner_open_log(self->job, command->argv, error)
+                  : -1;
     if (log < 0) {
         return false;
     }
-    ProcessSpec spec = {command->argv, (const char **)environment, self->job->options->root, .output = log,
-                        .errors = log};
+    self->log_start = lseek(log, 0, SEEK_END);
+    ProcessSpec spec = {command->argv, (const char **)environment, folder, .output = log, .errors = log};
     Process child;
     bool started = process_start(&child, &spec, error);
     close(log);
@@ -143,26 +135,43 @@ static bool launch(Launch *self, ProcessEnd *end, GError **error) {
 bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelection *tests, TestSink *sink,
                ProbeSummary *summary, GError **error) {
     g_autoptr(TestSelection) remaining = selection_copy(tests);
+    bool asks_for_command = tests->only && selection_remove(remaining, PROBE_COMMAND_TEST);
+    g_autoptr(TestSelection) everything = asks_for_command ? selection_all(tests->shard) : NULL;
+    g_autoptr(GHashTable) packages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     *summary = (ProbeSummary){0};
+    unsigned ended = 0;
+    off_t log_start = 0;
     for (bool again = true; again;) {
         g_autofree char *spool = g_build_filename(job->scratch, "spool-XXXXXX", NULL);
         g_autoptr(GHashTable) streams =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)probe_stream_free);
         g_autoptr(GPtrArray) reported = g_ptr_array_new_with_free_func(g_free);
-        Launch self = {job, command, spool, streams, {job, command, remaining, sink, reported}};
-        if (!launch(&self, &summary->end, error)) {
+        Launch self = {job, command, spool, streams, {job, command, remaining, sink, reported, packages}};
+        bool ok = !is_late(command->variant, error) &&
+                  launch(&self, everything ? everything : remaining, &summary->end, error);
+        remove_tree(spool, NULL);
+        if (!ok) {
             return false;
         }
-        remove_tree(spool, NULL);
+        log_start = self.log_start;
+        ended += self.target.ended;
         summary->processes += g_hash_table_size(streams);
+        summary->failures += self.target.failures;
         summary->tests += self.target.ended + self.target.omitted;
         summary->unfinished = self.target.expected - MIN(self.target.ended, self.target.expected);
         for (unsigned i = 0; i < reported->len; i++) {
             selection_remove(remaining, reported->pdata[i]);
         }
+        g_clear_pointer(&everything, selection_free);
         /* A launch that settled nothing is not repeated. */
         again = self.any_died && reported->len > 0 && !(remaining->only && remaining->names->len == 0) &&
                 (summary->unfinished || !command->expects_all);
     }
-    return true;
+    bool is_unexplained = summary->end.status != 0 && summary->failures == 0 && !tests->only;
+    if (ended == 0 || !(is_unexplained || asks_for_command)) {
+        return true;
+    }
+    g_autoptr(TestRecord) record = probe_command_record(job, command, summary->end, log_start);
+    summary->failures += verdict_is_failure(record->verdict);
+    return sink->add(sink, record, error);
 }

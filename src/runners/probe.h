@@ -1,4 +1,4 @@
-/* Runs a test command whose processes hold a probe (Python, JVM), and reads what the probes write.
+/* Runs a test command whose processes hold a probe of ours, and reads what the probes write.
  *
  * A probe finds a folder in $FAULTLINE_SPOOL and appends to a file there of its own, ANYTHING.probe, flushing
  * after each `start` and `end`. A record is a line of UTF-8 fields separated by tabs; in a field, backslash,
@@ -10,17 +10,23 @@
  *   lines    PATH FUNCTION ID:LINE ID:LINE ...          executable lines; FUNCTION may be empty
  *   branches ID:LINE_ID:ORDINAL ...                     ways out of declared lines; ID may be a line's too
  *   testcode PATH                     this file holds tests
+ *   depend   PATH                     any test may depend on this file, which has no executable lines
+ *   package  NAME VERSION PATH        something installed, as a Dependency of runners/catalog.h
  *   expect   COUNT                    so many more tests will run (optional)
  *   complete                          those of them that have not run never will (optional)
  *   omit     NAME                     this test exists, but the selection leaves it out
  *   start    KEY NAME
+ *   place    KEY PATH LINE            where the test is defined; LINE may be empty
  *   param    KEY NAME VALUE
  *   command  KEY TEXT                 a shell command that runs the test alone
  *   hits     KEY ID ID:COUNT ...      may be repeated
  *   frame    KEY PATH LINE FUNCTION   innermost first
+ *   output   KEY TEXT                 what the test printed; may be repeated
+ *   observed KEY TEXT                 whole lines of visits (runners/watch.h); may be repeated
  *   limit    KEY SECONDS              the project's own time limit for the test
  *   settled  KEY                      if it fails, do not rerun it
  *   end      KEY VERDICT MESSAGE SECONDS                passed, failed, skipped, crashed or timeout
+ *   cancel   KEY                      forget the open test: it was not one, or will start again
  *   warn     TEXT
  *
  * The items of a list are separated by spaces. If the process dies within a test, that test has crashed. The
@@ -30,15 +36,41 @@
  * The file `selection` in the spool says what to run. Its first line is `only` or `skip`, a tab, the shard
  * from 0, a tab and the number of shards; each other line is a test's name, escaped as above. A test is in
  * the shard if the CRC-32 of its name, modulo the number of shards, is the shard. A probe that cannot leave a
- * test out may run and report it: unwanted results are dropped. */
+ * test out may run and report it: unwanted results are dropped.
+ *
+ * The file `variant` is there unless this is the run that is recorded. Its records follow runners/variant.h:
+ *
+ *   ordered                           run the tests one at a time, in the order of `selection`
+ *   timeout  SECONDS                  for a probe that stops a test itself; we end the process otherwise
+ *   file     PATH STAND_IN            read the file STAND_IN in place of PATH; if it is empty, PATH is absent
+ *
+ * If the variant has watches, the file `watches` holds them, as in runners/watch.h. */
 #pragma once
 
 #include "base/process.h"
 #include "runners/runner.h"
 
+/* The name of the record that stands for the command itself, where that fails although no test does. To
+ * select it is to run the whole suite. */
+#define PROBE_COMMAND_TEST "(the test command)"
+
 typedef struct {
     const char *const *argv;
     const char *const *environment; /* NULL: ours. FAULTLINE_SPOOL is added */
+
+    /* A copy of the root to run in, or NULL. A PATH in it stands for the same one in the root. */
+    const char *folder;
+
+    /* As given to the runner. Its files are the runner's to put in place, unless `passes_files` is set: then
+     * they are written to the spool, for the probe to read in place of the user's. */
+    const Variant *variant;
+    bool passes_files;
+
+    /* Seconds that are added to each time limit, in which the probe may stop a test itself. */
+    double grace;
+
+    /* A shell command that does what `argv` does, for the user to paste; NULL: `argv` itself. */
+    const char *shown;
 
     /* Sent to a process whose test hangs, two seconds before SIGKILL, so that it can write its stack. */
     int last_signal;
@@ -61,13 +93,17 @@ typedef struct {
 
 typedef struct {
     ProcessEnd end;      /* of the last launch */
+    unsigned failures;   /* among the tests that were reported */
     unsigned processes;  /* that held a probe */
     unsigned tests;      /* that were reported or omitted */
     unsigned unfinished; /* tests that the last launch announced and did not end */
 } ProbeSummary;
 
-/* Runs the command in the root, with its output in the log, and gives each test to the sink as it ends. After
- * a test has crashed or hung, launches the command again for the tests that remain. The command's status is
- * no error: the caller judges it from `summary`. */
+/* Runs the command, with its output in the log, and gives each test to the sink as it ends, without colour
+ * codes. After a test has crashed or hung, launches the command again for the tests that remain.
+ *
+ * If tests ran, none failed and the command did, adds the failure PROBE_COMMAND_TEST with the command's own
+ * words, unless the selection lists other tests only. If no test ran, the caller judges from `summary`.
+ * The variant's deadline is an error. */
 bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelection *tests, TestSink *sink,
                ProbeSummary *summary, GError **error);

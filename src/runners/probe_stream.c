@@ -1,8 +1,13 @@
+/* A record is split into fields in place, and a table gives the function that reads each kind. A test is open
+ * from its `start` to its `end`, when it goes to the sink. */
 #include "runners/probe_stream.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "base/files.h"
+#include "base/terminal_codes.h"
 
 enum { ID_LIMIT = 1 << 26, MAX_FIELDS = 6, CHUNK = 1 << 16 };
 
@@ -16,6 +21,7 @@ typedef struct {
     int64_t started;
     double limit;
     bool hung;
+    GString *output; /* or NULL */
 } OpenTest;
 
 struct ProbeStream {
@@ -29,8 +35,12 @@ struct ProbeStream {
     pid_t process;
 };
 
-static void free_test(void *test) {
-    test_record_free(((OpenTest *)test)->record);
+static void free_test(void *data) {
+    OpenTest *test = data;
+    test_record_free(test->record);
+    if (test->output) {
+        g_string_free(test->output, true);
+    }
     g_free(test);
 }
 
@@ -95,8 +105,17 @@ static void add_hit(const ProbeStream *self, TestRecord *record, uint64_t id, ui
 }
 
 static char *resolve(const ProbeStream *self, const char *path) {
-    return self->target->command->resolve ? self->target->command->resolve(path, self->target->command->data)
-                                          : g_strdup(path);
+    const ProbeCommand *command = self->target->command;
+    const char *in_copy = command->folder && *path == '/' ? path_below(path, command->folder) : NULL;
+    g_autofree char *own =
+        in_copy ? g_build_filename(self->target->job->options->root, in_copy, NULL) : g_strdup(path);
+    return command->resolve ? command->resolve(own, command->data) : g_steal_pointer(&own);
+}
+
+/* The lines of a variant's files are not the project's. */
+static char *resolve_for_catalog(const ProbeStream *self, const char *path) {
+    const Variant *variant = self->target->command->variant;
+    return variant && variant->file_count ? NULL : resolve(self, path);
 }
 
 /* Each takes the fields after the record's name, and the open test where the first of them is a key. */
@@ -107,7 +126,7 @@ static void read_process(ProbeStream *self, char **fields, OpenTest *test G_GNUC
 }
 
 static void read_lines(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
-    g_autofree char *path = resolve(self, fields[0]);
+    g_autofree char *path = resolve_for_catalog(self, fields[0]);
     for (uint64_t item[2]; path && take_item(&fields[2], item, 2) == 2;) {
         define(self, item[0],
                (Meaning){catalog_line(self->target->job->catalog, path, item[1], fields[1]) + 1});
@@ -123,9 +142,23 @@ static void read_branches(ProbeStream *self, char **fields, OpenTest *test G_GNU
 }
 
 static void read_testcode(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
-    g_autofree char *path = resolve(self, fields[0]);
+    g_autofree char *path = resolve_for_catalog(self, fields[0]);
     if (path) {
         catalog_mark_test_code(self->target->job->catalog, path);
+    }
+}
+
+static void read_depend(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    g_autofree char *path = resolve_for_catalog(self, fields[0]);
+    if (path) {
+        catalog_depend_on(self->target->job->catalog, path);
+    }
+}
+
+static void read_package(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    if (!self->target->command->variant && *fields[0] &&
+        g_hash_table_add(self->target->packages, g_strjoin("\t", fields[0], fields[1], NULL))) {
+        catalog_add_dependency(self->target->job->catalog, (Dependency){fields[0], fields[1], fields[2]});
     }
 }
 
@@ -151,6 +184,24 @@ static void read_warn(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UN
 static void read_start(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     OpenTest opened = {test_record_new(fields[1]), g_get_monotonic_time(), RUN_DEFAULT_TIMEOUT};
     g_hash_table_insert(self->open, g_strdup(fields[0]), g_memdup2(&opened, sizeof opened));
+}
+
+static void read_cancel(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    g_hash_table_remove(self->open, fields[0]);
+}
+
+static void read_place(ProbeStream *self, char **fields, OpenTest *test) {
+    g_free(test->record->file);
+    test->record->file = resolve(self, fields[1]);
+    test->record->line = number_in(fields[2]);
+}
+
+static void read_output(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
+    test->output = g_string_append(test->output ? test->output : g_string_new(NULL), fields[1]);
+}
+
+static void read_observed(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
+    test_record_add_observed(test->record, fields[1], -1);
 }
 
 static void read_param(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
@@ -199,22 +250,17 @@ static const struct {
     void (*read)(ProbeStream *self, char **fields, OpenTest *test);
     bool has_key;
 } kinds[] = {
-    {"hits", read_hits, true},
-    {"start", read_start},
-    {"command", read_command, true},
-    {"end", read_end, true},
-    {"param", read_param, true},
-    {"frame", read_frame, true},
-    {"lines", read_lines},
-    {"branches", read_branches},
-    {"omit", read_omit},
-    {"process", read_process},
-    {"expect", read_expect},
-    {"testcode", read_testcode},
-    {"warn", read_warn},
-    {"complete", read_complete},
-    {"limit", read_limit, true},
-    {"settled", read_settled, true},
+    {"hits", read_hits, true},         {"start", read_start},
+    {"command", read_command, true},   {"end", read_end, true},
+    {"place", read_place, true},       {"param", read_param, true},
+    {"frame", read_frame, true},       {"lines", read_lines},
+    {"branches", read_branches},       {"omit", read_omit},
+    {"process", read_process},         {"expect", read_expect},
+    {"testcode", read_testcode},       {"warn", read_warn},
+    {"complete", read_complete},       {"limit", read_limit, true},
+    {"settled", read_settled, true},   {"output", read_output, true},
+    {"observed", read_observed, true}, {"depend", read_depend},
+    {"package", read_package},         {"cancel", read_cancel},
 };
 
 static void unescape(char *field) {
@@ -236,10 +282,16 @@ static bool save(ProbeStream *self, OpenTest *test, GError **error) {
         test->record->verdict = VERDICT_TIMED_OUT;
         g_clear_pointer(&test->record->message, g_free);
     }
+    if (test->output) {
+        test->record->output = g_string_free(g_steal_pointer(&test->output), false);
+    }
+    strip_terminal_codes(test->record->message);
+    strip_terminal_codes(test->record->output);
     if (self->target->command->complete) {
         self->target->command->complete(test->record, self->target->command->data);
     }
     self->target->ended++;
+    self->target->failures += verdict_is_failure(test->record->verdict);
     if (!selection_holds(self->target->tests, test->record->name)) {
         sink_omit(self->target->sink, test->record->name);
         return true;
@@ -306,14 +358,18 @@ pid_t probe_stream_busy_process(const ProbeStream *self) {
     return g_hash_table_size(self->open) ? self->process : 0;
 }
 
-bool probe_stream_find_hung(ProbeStream *self, double timeout) {
+bool probe_stream_find_hung(ProbeStream *self) {
+    const ProbeCommand *command = self->target->command;
+    double timeout = command->variant && command->variant->timeout > 0 ? command->variant->timeout
+                                                                       : self->target->job->options->timeout;
     bool found = false;
     GHashTableIter each;
     void *value;
     for (g_hash_table_iter_init(&each, self->open); g_hash_table_iter_next(&each, NULL, &value);) {
         OpenTest *test = value;
         test->record->seconds = age_of(test);
-        test->hung = test->hung || test->record->seconds > (timeout > 0 ? timeout : test->limit);
+        test->hung =
+            test->hung || test->record->seconds > (timeout > 0 ? timeout : test->limit) + command->grace;
         found = found || test->hung;
     }
     return found;

@@ -11,8 +11,9 @@ typedef struct {
     const ProbeCommand *command;
     const TestSelection *tests;
     TestSink *sink;
-    GPtrArray *reported; /* takes the name of each test that goes to the sink */
-    unsigned expected, ended, omitted;
+    GPtrArray *reported;  /* takes the name of each test that goes to the sink */
+    GHashTable *packages; /* a set of the names and versions that the catalog has been given */
+    unsigned expected, ended, omitted, failures;
 } ProbeTarget;
 
 /* `stem` is the path of the probe's files without their ending. */
@@ -26,9 +27,8 @@ bool probe_stream_read(ProbeStream *self, GError **error);
 /* The process that is running tests; 0 where no test is open or the probe has not said. */
 pid_t probe_stream_busy_process(const ProbeStream *self);
 
-/* Marks the open tests that are past their time as hung, and tells whether there are any. `timeout` is the
- * user's, as in RunOptions. */
-bool probe_stream_find_hung(ProbeStream *self, double timeout);
+/* Marks the open tests that are past their time as hung, and tells whether there are any. */
+bool probe_stream_find_hung(ProbeStream *self);
 
 /* Records the tests that were open when the process died: the hung ones if there are any, else all as
  * crashed. `died` tells whether there were any. */

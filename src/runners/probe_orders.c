@@ -1,0 +1,70 @@
+/* The orders are in the form of the probes' own records, so that a probe needs no second parser. */
+#include "runners/probe_orders.h"
+
+/* `end` is a tab, or a line feed after the last field of a record. */
+static void append_field(GString *text, const char *field, char end) {
+    for (const char *at = field; *at; at++) {
+        const char *escape = *at == '\\'   ? "\\\\"
+                             : *at == '\t' ? "\\t"
+                             : *at == '\n' ? "\\n"
+                             : *at == '\r' ? "\\r"
+                                           : NULL;
+        g_string_append_len(text, escape ? escape : at, escape ? 2 : 1);
+    }
+    g_string_append_c(text, end);
+}
+
+static bool write_file(const char *spool, const char *name, const char *bytes, size_t size, GError **error) {
+    g_autofree char *path = g_build_filename(spool, name, NULL);
+    return g_file_set_contents_full(path, size ? bytes : "", (gssize)size, G_FILE_SET_CONTENTS_NONE, 0777,
+                                    error);
+}
+
+static bool write_selection(const char *spool, const TestSelection *tests, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s\t%u\t%u\n", tests->only ? "only" : "skip", tests->shard.index,
+                    tests->shard.count);
+    for (unsigned i = 0; i < tests->names->len; i++) {
+        append_field(text, tests->names->pdata[i], '\n');
+    }
+    return write_file(spool, "selection", text->str, text->len, error);
+}
+
+static bool append_file(GString *text, const char *spool, unsigned index, const VariantFile *file,
+                        GError **error) {
+    g_autofree char *name = g_strdup_printf("file-%u", index);
+    g_autofree char *stand_in = g_build_filename(spool, name, NULL);
+    append_field(text, "file", '\t');
+    append_field(text, file->path, '\t');
+    append_field(text, file->contents ? stand_in : "", '\n');
+    return !file->contents || write_file(spool, name, g_bytes_get_data(file->contents, NULL),
+                                         g_bytes_get_size(file->contents), error);
+}
+
+static bool write_variant(const char *spool, const ProbeCommand *command, GError **error) {
+    const Variant *variant = command->variant;
+    g_autoptr(GString) text = g_string_new(variant->is_ordered ? "ordered\n" : "");
+    if (variant->timeout > 0) {
+        char seconds[G_ASCII_DTOSTR_BUF_SIZE];
+        append_field(text, "timeout", '\t');
+        append_field(text, g_ascii_formatd(seconds, sizeof seconds, "%.3f", variant->timeout), '\n');
+    }
+    for (unsigned i = 0; command->passes_files && i < variant->file_count; i++) {
+        if (!append_file(text, spool, i, &variant->files[i], error)) {
+            return false;
+        }
+    }
+    return write_file(spool, "variant", text->str, text->len, error);
+}
+
+static bool write_watches(const char *spool, const Variant *variant, const char *root, GError **error) {
+    g_autofree char *text = watches_text(variant->watches, variant->watch_count, root);
+    return write_file(spool, "watches", text, strlen(text), error);
+}
+
+bool probe_write_orders(const char *spool, const char *folder, const ProbeCommand *command,
+                        const TestSelection *tests, GError **error) {
+    const Variant *variant = command->variant;
+    return write_selection(spool, tests, error) && (!variant || write_variant(spool, command, error)) &&
+           (!variant || !variant->watch_count || write_watches(spool, variant, folder, error));
+}

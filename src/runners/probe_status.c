@@ -1,0 +1,69 @@
+/* A command can fail although each of its tests passes: a second step fails, a coverage threshold is missed,
+ * or the process aborts at exit. The message is the last line of its output that tells of a failure. */
+#include "runners/probe_status.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/shell.h"
+#include "base/terminal_codes.h"
+
+enum { OUTPUT_BYTES = 64 << 10 };
+
+/* Words of failure, but not in a count of none, such as "0 failed" or "Errors: 0". */
+#define COMPLAINT                                                                                            \
+    "^(?!.*(\\b0 (errors?|fail)|(errors?|fail\\w*)[:= ]+0\\b))"                                              \
+    ".*(error\\b|exception\\b|(?<!x)fail|fatal|abort|panic|not found|no such)"
+
+static char *read_output(const char *log_path, off_t start) {
+    char *text = g_malloc0(OUTPUT_BYTES + 1);
+    int log = open(log_path, O_RDONLY | O_CLOEXEC);
+    if (log >= 0) {
+        off_t size = lseek(log, 0, SEEK_END);
+        /* A log that grew too long has been emptied on the way. */
+        ssize_t length = pread(log, text, OUTPUT_BYTES, MAX(start <= size ? start : 0, size - OUTPUT_BYTES));
+        for (ssize_t i = 0; i < length; i++) {
+            text[i] = text[i] ? text[i] : ' ';
+        }
+        close(log);
+    }
+    strip_terminal_codes(text);
+    return text;
+}
+
+static char *last_complaint(const char *output) {
+    g_autoptr(GRegex) complaint = g_regex_new(COMPLAINT, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    for (unsigned i = g_strv_length(lines); i-- > 0;) {
+        /* Make only passes on the status of a recipe that has already spoken. */
+        if (g_regex_match(complaint, lines[i], 0, NULL) && !strstr(lines[i], ": *** ")) {
+            return g_strdup(g_strstrip(lines[i]));
+        }
+    }
+    return NULL;
+}
+
+TestRecord *probe_command_record(const RunJob *job, const ProbeCommand *command, ProcessEnd end,
+                                 off_t log_start) {
+    TestRecord *record = test_record_new(PROBE_COMMAND_TEST);
+    GString *words = g_string_new(command->shown);
+    for (const char *const *word = command->argv; !command->shown && *word; word++) {
+        shell_append(words, *word);
+    }
+    record->command = g_string_free(words, false);
+    record->is_settled = true;
+    if (end.status == 0) {
+        return record;
+    }
+    record->verdict = end.signal ? VERDICT_CRASHED : VERDICT_FAILED;
+    record->output = read_output(job->log, log_start);
+    g_autofree char *complaint = last_complaint(record->output);
+    g_autofree char *ending =
+        end.signal ? g_strdup_printf("no test failed, but the command died: %s", g_strsignal(end.signal))
+                   : g_strdup_printf("no test failed, but the command ended with status %d", end.status);
+    record->message = complaint ? g_strdup_printf("%s\n(%s)", complaint, ending) : g_steal_pointer(&ending);
+    if (command->complete) {
+        command->complete(record, command->data);
+    }
+    return record;
+}
