@@ -26,6 +26,7 @@ static _Thread_local struct {
     GSList *chunks;
     char *unused;
     size_t left;
+    unsigned users;
 } pool;
 
 static size_t size_of_class(size_t size_class) {
@@ -90,9 +91,13 @@ void parse_memory_begin(void) {
         ts_set_allocator(pool_malloc, pool_calloc, pool_realloc, pool_free);
         g_once_init_leave(&is_hooked, 1);
     }
+    pool.users++;
 }
 
 void parse_memory_end(void) {
+    if (--pool.users) {
+        return;
+    }
     g_slist_free_full(pool.chunks, g_free);
     memset(&pool, 0, sizeof pool);
 }

@@ -5,5 +5,6 @@
 /* From here until parse_memory_end, what tree-sitter allocates on this thread comes from a pool. */
 void parse_memory_begin(void);
 
-/* Frees every parser, tree and cursor that this thread has made since then. */
+/* Frees every parser, tree and cursor that this thread has made since then. Pairs of calls may nest, and
+ * then the outermost frees. */
 void parse_memory_end(void);
