@@ -1,5 +1,5 @@
 /* The scanner of Python's names takes any text, and gives the reads in the order of their lines. */
-#include "runners/python/names.h"
+#include "source/python/names.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -5,7 +5,7 @@
 
 #include "base/words.h"
 #include "formats/arff.h"
-#include "rules/categories/test_name.h"
+#include "spectrum/test_name.h"
 #include "table/csv.h"
 
 typedef struct {

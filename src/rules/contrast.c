@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "rules/categories/test_name.h"
 #include "rules/separation.h"
+#include "spectrum/test_name.h"
 
 enum { MIN_SIBLINGS = 2, TRIALS = 60, MAX_TRIED_CELLS = 400000 };
 

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "rules/categories/test_name.h"
 #include "spectrum/tally.h"
+#include "spectrum/test_name.h"
 
 enum { MAX_CONTRASTS = 20 };
 

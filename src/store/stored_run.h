@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "spectrum/scope.h"
+#include "source/roles.h"
 #include "spectrum/test_record.h"
 
 #define RUN_FILE "run.sqlite"

@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "rules/categories/derive.h"
 #include "rules/categories/partition.h"
-#include "rules/categories/test_name.h"
+#include "spectrum/test_name.h"
 #include "table/number.h"
 
 TEST(names_give_their_family_and_parameters) {

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "base/words.h"
-#include "spectrum/scope.h"
+#include "source/roles.h"
 #include "spectrum/sources.h"
 
 /* One source file, however many ways it is spelled. */

@@ -9,7 +9,7 @@
 #include "rules/categories/partition.h"
 #include "rules/categories/phrases.h"
 #include "rules/categories/proposals.h"
-#include "rules/categories/test_name.h"
+#include "spectrum/test_name.h"
 
 enum {
     MAX_FAMILIES = 100,

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "rules/categories/test_name.h"
+#include "spectrum/test_name.h"
 #include "table/number.h"
 
 /* SQLite allows 2,000 columns. Failing tests name theirs first, so those are never the ones left out. */

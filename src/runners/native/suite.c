@@ -9,7 +9,7 @@
 #include "runners/native/cases/split.h"
 #include "runners/native/schedule.h"
 #include "runners/python/runner.h"
-#include "spectrum/scope.h"
+#include "source/roles.h"
 
 #include <string.h>
 

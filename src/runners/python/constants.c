@@ -1,7 +1,7 @@
 /* Names are matched by spelling: within a module, and with the modules that its imports name. */
 #include "runners/python/constants.h"
 
-#include "runners/python/names.h"
+#include "source/python/names.h"
 
 #include <string.h>
 

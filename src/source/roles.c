@@ -1,4 +1,4 @@
-#include "spectrum/scope.h"
+#include "source/roles.h"
 
 #include <fnmatch.h>
 

@@ -1,7 +1,7 @@
 /* Which files are ranked. */
 #include "unit.h"
 
-#include "spectrum/scope.h"
+#include "source/roles.h"
 
 static void expect(FileRole role, const char *const *include, const char *const *exclude, const char *paths) {
     g_auto(GStrv) each = g_strsplit(paths, " ", -1);

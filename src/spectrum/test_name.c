@@ -1,5 +1,5 @@
 /* Takes apart the names that pytest, JUnit, GoogleTest and CTest give their tests. */
-#include "rules/categories/test_name.h"
+#include "spectrum/test_name.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Tokens and indentation are enough for this: statements are not parsed. */
-#include "runners/python/names.h"
+#include "source/python/names.h"
 
 #include "base/strings.h"
 
