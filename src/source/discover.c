@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/strings.h"
 #include "source/language.h"
+#include "source/roles.h"
 
 typedef struct {
     SourceProject *project;
@@ -35,20 +36,25 @@ static bool holds_any(const char *folder, const char *const *names) {
     return false;
 }
 
+/* A module such as `core-tests` has source sets of its own, which say what is a test. */
+static bool is_module(const char *parent, const char *name) {
+    g_autofree char *main_set = g_build_filename(name, "src", "main", NULL);
+    return folder_holds(parent, main_set);
+}
+
 /* A package can be called `test` or `build` too, so a name counts only in its usual place. */
 static SourceRole folder_role(const char *parent, const char *name) {
     static const char *const build_files[] = {"pom.xml", "build.gradle", "build.gradle.kts", "build.xml",
                                               NULL};
     static const char *const outputs[] = {"target", "build", "out", "generated", NULL};
-    static const char *const tests[] = {"test", "tests", NULL};
-    if (g_strv_contains(outputs, name) && holds_any(parent, build_files)) {
+    if ((g_strv_contains(outputs, name) || role_of_folder(name) == ROLE_THIRD_PARTY) &&
+        holds_any(parent, build_files)) {
         return SOURCE_ROLE_GENERATED;
     }
-    if (g_strv_contains(tests, name) && holds_any(parent, build_files)) {
+    if (role_of_folder(name) == ROLE_TEST && holds_any(parent, build_files) && !is_module(parent, name)) {
         return SOURCE_ROLE_TEST;
     }
-    if (g_str_has_prefix(name, "test") || strstr(name, "Test") || g_str_equal(name, "it") ||
-        g_str_equal(name, "jmh")) {
+    if (role_of_source_set(name) == ROLE_TEST) {
         g_autofree char *whole = g_canonicalize_filename(parent, NULL);
         if (g_str_has_suffix(whole, "/src") && folder_holds(parent, "main")) {
             return SOURCE_ROLE_TEST;

@@ -1,3 +1,5 @@
+/* A file is read once, and parsed only when its tree is asked for. The project's folders are listed only when
+ * a file is not at its own path. */
 #include "spectrum/sources.h"
 
 #include <dirent.h>
@@ -5,13 +7,23 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/paths.h"
+#include "base/strings.h"
+#include "source/roles.h"
+
 /* The search for a file gives up after this many entries: the working directory may be a whole home. */
 enum { MAX_ENTRIES_SEARCHED = 50000 };
 
+/* The search for a word reads no more than this of the test files, which takes a few milliseconds. */
+enum { MAX_TEST_BYTES_SEARCHED = 8 << 20 };
+
 struct Sources {
-    char *root;          /* resolved, and ending in '/'; NULL where it does not exist */
-    GHashTable *texts;   /* file -> SourceText, or NULL where it was not found */
-    GHashTable *by_name; /* base name -> the paths below the root that have it; made on first need */
+    char *root;              /* resolved, and ending in '/'; NULL where it does not exist */
+    GHashTable *texts;       /* file -> SourceText, or NULL where it was not found */
+    GHashTable *trees;       /* file -> SyntaxTree, or NULL */
+    PathIndex *paths;        /* of the files below the root, from the root; made on first need */
+    GPtrArray *source_files; /* those of them that are in a known language, in order */
+    GPtrArray *test_files;   /* those of them that hold tests; made on first need */
 };
 
 static void source_text_free(void *pointer) {
@@ -33,30 +45,35 @@ Sources *sources_new(const char *root) {
     Sources *self = g_new0(Sources, 1);
     self->root = resolved_folder(root ? root : ".");
     self->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_text_free);
+    self->trees = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)syntax_tree_free);
     return self;
 }
 
 void sources_free(Sources *self) {
-    g_clear_pointer(&self->by_name, g_hash_table_unref);
+    g_clear_pointer(&self->paths, path_index_free);
+    g_clear_pointer(&self->source_files, g_ptr_array_unref);
+    g_clear_pointer(&self->test_files, g_ptr_array_unref);
+    g_hash_table_unref(self->trees);
     g_hash_table_unref(self->texts);
     g_free(self->root);
     g_free(self);
 }
 
-static void index_file(GHashTable *by_name, const char *name, char *path) {
-    GPtrArray *paths = g_hash_table_lookup(by_name, name);
-    if (!paths) {
-        paths = g_ptr_array_new_with_free_func(g_free);
-        g_hash_table_insert(by_name, g_strdup(name), paths);
+static void index_file(Sources *self, const char *path) {
+    path_index_add(self->paths, path);
+    if (syntax_language_of(path) != SYNTAX_UNKNOWN) {
+        g_ptr_array_add(self->source_files, g_strdup(path));
     }
-    g_ptr_array_add(paths, path);
 }
 
-static GHashTable *index_files(const char *root) {
-    GHashTable *by_name =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+static void index_files(Sources *self) {
+    if (self->paths) {
+        return;
+    }
+    self->paths = path_index_new();
+    self->source_files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(folders, g_strdup(root));
+    g_ptr_array_add(folders, g_strdup(self->root));
     size_t seen = 0;
     for (guint i = 0; i < folders->len && seen < MAX_ENTRIES_SEARCHED; i++) {
         DIR *folder = opendir(folders->pdata[i]);
@@ -68,31 +85,13 @@ static GHashTable *index_files(const char *root) {
             if (entry->d_type == DT_DIR) {
                 g_ptr_array_add(folders, path);
             } else {
-                index_file(by_name, entry->d_name, path);
+                index_file(self, path + strlen(self->root));
+                g_free(path);
             }
         }
         g_clear_pointer(&folder, closedir);
     }
-    return by_name;
-}
-
-/* The one path that ends in `file`. Of several none is taken, since wrong text is worse than none. */
-static const char *search(Sources *self, const char *file) {
-    if (!self->by_name) {
-        self->by_name = index_files(self->root);
-    }
-    g_autofree char *ending = g_strconcat("/", file, NULL);
-    const GPtrArray *paths = g_hash_table_lookup(self->by_name, strrchr(ending, '/') + 1);
-    const char *found = NULL;
-    for (guint i = 0; paths && i < paths->len; i++) {
-        if (g_str_has_suffix(paths->pdata[i], ending)) {
-            if (found) {
-                return NULL;
-            }
-            found = paths->pdata[i];
-        }
-    }
-    return found;
+    sort_strings(self->source_files);
 }
 
 static SourceText *read_text(const Sources *self, const char *path) {
@@ -119,6 +118,7 @@ static SourceText *read_text(const Sources *self, const char *path) {
     SourceText *text = g_new(SourceText, 1);
     text->path = g_strdup(resolved + (here && g_str_has_prefix(resolved, here) ? strlen(here) : 0));
     text->line_count = lines->len;
+    text->size = (uint32_t)length;
     text->lines = (char **)g_ptr_array_free(lines, false);
     return text;
 }
@@ -128,10 +128,66 @@ const SourceText *sources_file(Sources *self, const char *file) {
     if (file && self->root && !g_hash_table_lookup_extended(self->texts, file, NULL, &text)) {
         g_autofree char *direct = g_canonicalize_filename(file, self->root);
         text = read_text(self, direct);
-        text = text ? text : read_text(self, search(self, file));
+        if (!text) {
+            index_files(self);
+            const char *found = path_index_find(self->paths, file);
+            g_autofree char *longer = found ? g_strconcat(self->root, found, NULL) : NULL;
+            text = read_text(self, longer);
+        }
         g_hash_table_insert(self->texts, g_strdup(file), text);
     }
     return text;
+}
+
+void sources_parse(Sources *self, const GPtrArray *files) {
+    g_autofree const SourceText **texts = g_new(const SourceText *, files->len);
+    g_autofree SyntaxTree **trees = g_new(SyntaxTree *, files->len);
+    for (guint i = 0; i < files->len; i++) {
+        texts[i] =
+            g_hash_table_contains(self->trees, files->pdata[i]) ? NULL : sources_file(self, files->pdata[i]);
+    }
+#pragma omp parallel for schedule(dynamic) if (files->len > 1)
+    for (guint i = 0; i < files->len; i++) {
+        trees[i] = texts[i] ? syntax_parse_file(texts[i]->path) : NULL;
+    }
+    for (guint i = 0; i < files->len; i++) {
+        if (texts[i]) {
+            g_hash_table_insert(self->trees, g_strdup(files->pdata[i]), trees[i]);
+        }
+    }
+}
+
+const SyntaxTree *sources_tree(Sources *self, const char *file) {
+    const SourceText *text = sources_file(self, file);
+    if (text && !g_hash_table_contains(self->trees, file)) {
+        g_hash_table_insert(self->trees, g_strdup(file), syntax_parse_file(text->path));
+    }
+    return text ? g_hash_table_lookup(self->trees, file) : NULL;
+}
+
+const char *sources_test_file_with(Sources *self, const char *word) {
+    if (!self->root) {
+        return NULL;
+    }
+    index_files(self);
+    if (!self->test_files) {
+        self->test_files = g_ptr_array_new();
+        for (guint i = 0; i < self->source_files->len; i++) {
+            if (scope_role(self->source_files->pdata[i], NULL, NULL) == ROLE_TEST) {
+                g_ptr_array_add(self->test_files, self->source_files->pdata[i]);
+            }
+        }
+    }
+    size_t searched = 0;
+    for (guint i = 0; i < self->test_files->len && searched < MAX_TEST_BYTES_SEARCHED; i++) {
+        const char *file = self->test_files->pdata[i];
+        const SourceText *text = sources_file(self, file);
+        if (text && memmem(text->lines[0], text->size, word, strlen(word))) {
+            return file;
+        }
+        searched += text ? text->size : 0;
+    }
+    return NULL;
 }
 
 const char *sources_line(Sources *self, const Element *element) {

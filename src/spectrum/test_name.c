@@ -1,10 +1,18 @@
-/* Takes apart the names that pytest, JUnit, GoogleTest and CTest give their tests. */
+/* Takes apart the names that pytest, unittest, JUnit, GoogleTest and CTest give their tests. Nothing else
+ * does. What a runner knows of a test, such as its file, is recorded, and is better than what its name says.
+ */
 #include "spectrum/test_name.h"
 
 #include <string.h>
 
+#include "base/strings.h"
+
+size_t test_name_before_parameters(const char *name) {
+    return strcspn(name, "[(");
+}
+
 size_t test_name_family(const char *name) {
-    size_t length = strcspn(name, "[(");
+    size_t length = test_name_before_parameters(name);
     if (name[length] && length > 0) {
         return length;
     }
@@ -23,6 +31,55 @@ size_t test_name_container(const char *name) {
         length--;
     }
     return length;
+}
+
+size_t test_name_suite(const char *name) {
+    size_t length = test_name_before_parameters(name);
+    const char *cut = g_strstr_len(name, (gssize)length, "::");
+    cut = cut ? cut : memchr(name, '#', length);
+    cut = cut ? cut : memrchr(name, '.', length);
+    return cut ? (size_t)(cut - name) : 0;
+}
+
+char *test_name_title(const char *name) {
+    size_t end = test_name_before_parameters(name);
+    size_t start = end;
+    while (start > 0 && !strchr(".:#", name[start - 1])) {
+        start--;
+    }
+    return g_strndup(name + start, MIN(end - start, strcspn(name + start, "/")));
+}
+
+char *test_name_file(const char *name) {
+    g_autofree char *suite = g_strndup(name, test_name_suite(name));
+    char joint = name[strlen(suite)];
+    if (joint == ':') {
+        return g_steal_pointer(&suite);
+    }
+    if (joint == '#') {
+        suite[strcspn(suite, "$")] = '\0';
+        char *module_end = strrchr(suite, '/');
+        return g_strconcat(g_strdelimit(module_end ? module_end + 1 : suite, ".", '/'), ".java", NULL);
+    }
+    char *class = strrchr(suite, '.');
+    if (!class) {
+        return NULL;
+    }
+    *class = '\0';
+    return g_strconcat(g_strdelimit(suite, ".", '/'), ".py", NULL);
+}
+
+char *test_name_dotted(const char *name) {
+    const char *end = name + strcspn(name, "[");
+    const char *file_end = g_strstr_len(name, end - name, ".py::");
+    if (!file_end) {
+        return NULL;
+    }
+    GString *dotted = g_string_new_len(name, file_end - name);
+    g_strdelimit(dotted->str, "/", '.');
+    g_string_append_len(dotted, file_end + 3, end - file_end - 3);
+    g_string_replace(dotted, "::", ".", 0);
+    return g_string_free(g_string_append(dotted, end), false);
 }
 
 static void add_parameter(GPtrArray *parameters, const char *start, const char *end) {
@@ -54,7 +111,7 @@ static void add_parameters(GPtrArray *parameters, const char *start, const char 
 
 GPtrArray *test_name_parameters(const char *name) {
     GPtrArray *parameters = g_ptr_array_new_with_free_func(g_free);
-    const char *open = name + strcspn(name, "[("), *end = name + strlen(name);
+    const char *open = name + test_name_before_parameters(name), *end = name + strlen(name);
     const char *bracket = strchr(open, '[');
     const char *after_index = bracket ? bracket + 1 + strspn(bracket + 1, "0123456789") : end;
     bool pytest = *open == '[' && g_strstr_len(name, open - name, "::");
@@ -82,27 +139,18 @@ WordVerdict word_verdict(const char *word) {
                                            : WORD_NEUTRAL;
 }
 
-static bool is_letter(char c) {
-    return g_ascii_isalpha(c) || (unsigned char)c >= 0x80;
-}
-
 static char *split_words(const char *name, bool *gives_verdict) {
     GString *words = g_string_new(NULL);
     const char *end = name + test_name_family(name);
-    for (const char *at = name; at < end;) {
-        if (!is_letter(*at)) {
-            at++;
-            continue;
-        }
+    for (size_t length = 0; (name = identifier_word(name + length, end, &length));) {
         size_t kept = words->len;
         if (kept > 0) {
             g_string_append_c(words, ' ');
         }
         size_t start = words->len;
-        do { /* "parseHTTPDate" has three words */
-            g_string_append_c(words, g_ascii_tolower(*at++));
-        } while (at < end && is_letter(*at) &&
-                 !(g_ascii_isupper(*at) && (g_ascii_islower(at[-1]) || g_ascii_islower(at[1]))));
+        for (size_t i = 0; i < length; i++) {
+            g_string_append_c(words, g_ascii_tolower(name[i]));
+        }
         if (word_verdict(words->str + start) != WORD_NEUTRAL) {
             g_string_truncate(words, kept);
             *gives_verdict = true;

@@ -4,12 +4,28 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* The length of "f" in "f[1-a]" or "f(int)". */
+size_t test_name_before_parameters(const char *name);
+
 /* The length of the start of `name` that the cases of one parameterised test share: "f" of "f[1-a]",
  * "f(1, a)", "f/3" or "f_3_1". */
 size_t test_name_family(const char *name);
 
 /* The length of the start that names the test's class, file or suite; 0 if there is none. */
 size_t test_name_container(const char *name);
+
+/* The length of the outermost group in "pkg.Suite#title", "tests/suite.py::Class::title[1]" or
+ * "Suite.Title/3"; 0 if there is none. */
+size_t test_name_suite(const char *name);
+
+/* The "title" or "Title" of those names. */
+char *test_name_title(const char *name);
+
+/* The ending of the path of the test's file, if the name is pytest's, JUnit's or unittest's; or NULL. */
+char *test_name_file(const char *name);
+
+/* "tests/test_a.py::TestB::test_c[1]" as JUnit XML has it: "tests.test_a.TestB.test_c[1]". Else NULL. */
+char *test_name_dotted(const char *name);
 
 /* The parameters in "f[1-a]", "f(1, a)" or "f[2] x=1, y=2", as name, value, name, value... Those without a
  * name are called arg1, arg2 and so on. */

@@ -17,13 +17,17 @@ TEST(usual_names) {
     expect(
         ROLE_SOURCE, NULL, NULL,
         "src/a.c latest.py contest/attest.c click/testing.py protest.h src/testability/reach.c src/vendor.c "
-        "core/src/main/java/org/x/test/TTest.java src/Testament.cpp");
+        "core/src/main/java/org/x/test/TTest.java src/Testament.cpp "
+        "spec/parser.js src/spec.rs benches/a.c");
     expect(
         ROLE_TEST, NULL, NULL,
         "tests/a.c Test/a.c pkg/test_a.py a_test.cc conftest.py src/test/java/A.java src/FooTest.cpp tests.c "
-        "unit_tests/a.c src/integrationTest/java/A.java src/test/resources/app/src/main/java/A.java");
+        "unit_tests/a.c src/integrationTest/java/A.java src/test/resources/app/src/main/java/A.java "
+        "src/it/java/A.java src/jmh/java/A.java pkg/a_test.go pkg/testdata/a.go src/a/tests.rs benches/a.rs "
+        "src/a.spec.ts src/a.test.jsx src/__mocks__/a.js spec/ParserSpec.js");
     expect(ROLE_THIRD_PARTY, NULL, NULL,
-           "third_party/z/z.c pip/_vendor/six.py build/_deps/x/y.cc include/catch.hpp");
+           "third_party/z/z.c pip/_vendor/six.py build/_deps/x/y.cc include/catch.hpp "
+           "vendor/z/src/main/java/Z.java");
 }
 
 TEST(globs_override_them) {

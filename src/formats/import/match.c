@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/paths.h"
+#include "spectrum/test_name.h"
+
 enum { MAX_PARTS = 8 };
 
 /* How closely a spelling names a test. The closest holds. */
@@ -15,20 +18,6 @@ typedef struct {
 
 /* Where the name of a test is taken from. One way holds for all files. */
 typedef enum { NAMED_INSIDE, NAMED_BY_FILE, NAMED_BY_FOLDER, NAMING_COUNT } Naming;
-
-/* "tests/test_a.py::TestB::test_c[1]" as JUnit XML has it: "tests.test_a.TestB.test_c[1]". Else NULL. */
-static char *dotted_node_id(const char *name) {
-    const char *end = name + strcspn(name, "[");
-    const char *file_end = g_strstr_len(name, end - name, ".py::");
-    if (!file_end) {
-        return NULL;
-    }
-    GString *dotted = g_string_new_len(name, file_end - name);
-    g_strdelimit(dotted->str, "/", '.');
-    g_string_append_len(dotted, file_end + 3, end - file_end - 3);
-    g_string_replace(dotted, "::", ".", 0);
-    return g_string_free(g_string_append(dotted, end), false);
-}
 
 /* Takes over `text`. */
 static void add_spelling(GHashTable *spellings, char *text, Fit fit, uint32_t result) {
@@ -45,7 +34,7 @@ static void add_spelling(GHashTable *spellings, char *text, Fit fit, uint32_t re
 
 /* The name without its leading packages, without Java's "()", and without its parameters. */
 static void add_shortened(GHashTable *spellings, const char *full, size_t group_length, uint32_t index) {
-    const char *parameters = full + group_length + strcspn(full + group_length, "[(");
+    const char *parameters = full + group_length + test_name_before_parameters(full + group_length);
     const char *start = full;
     for (int part = 0; part < MAX_PARTS && start; part++) {
         add_spelling(spellings, g_strdup(start), FIT_SHORTENED, index);
@@ -66,7 +55,7 @@ static char *mangled(const char *name) {
 static void add_spellings(GHashTable *spellings, const Results *results, uint32_t index) {
     const TestResult *result = results_at(results, index);
     g_autofree char *full = result_full_name(result);
-    g_autofree char *dotted = dotted_node_id(result->name);
+    g_autofree char *dotted = test_name_dotted(result->name);
     add_spelling(spellings, g_strdup(full), FIT_FULL, index);
     add_spelling(spellings, g_strdup(result->name), FIT_NAME, index);
     add_spelling(spellings, mangled(full), FIT_MANGLED, index);
@@ -89,14 +78,14 @@ static void add_spellings(GHashTable *spellings, const Results *results, uint32_
 
 static const Spelling *look_up(GHashTable *spellings, const char *name) {
     const Spelling *found = g_hash_table_lookup(spellings, name);
-    g_autofree char *dotted = found ? NULL : dotted_node_id(name);
+    g_autofree char *dotted = found ? NULL : test_name_dotted(name);
     return dotted ? g_hash_table_lookup(spellings, dotted) : found;
 }
 
 /* A name with slashes may be spread over folders, or escaped as in a URL. The longest ending is tried first.
  */
 static const Spelling *look_up_path(GHashTable *spellings, const char *path, char **name) {
-    for (const char *ending = path; ending; ending = strchr(ending, '/') ? strchr(ending, '/') + 1 : NULL) {
+    for (const char *ending = path; ending; ending = path_next_ending(ending)) {
         g_autofree char *unescaped = g_uri_unescape_string(ending, NULL);
         const char *tried = look_up(spellings, ending) || !unescaped ? ending : unescaped;
         const Spelling *found = look_up(spellings, tried);

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/words.h"
 #include "source/roles.h"
+#include "source/syntax/outline.h"
 #include "spectrum/sources.h"
 
 /* One source file, however many ways it is spelled. */
@@ -117,9 +118,19 @@ static uint32_t *gather(GTree *files, GTree *left_out, const Coverage *coverage,
 
 /* Go's blocks take in the blank lines, comments and closing braces between their statements. */
 static bool is_go_filler(Sources *sources, const Element *element) {
-    const char *code = g_str_has_suffix(element->file, ".go") ? sources_line(sources, element) : NULL;
-    code = code ? code + strspn(code, " \t})],") : NULL;
-    return code && (!*code || g_str_has_prefix(code, "//"));
+    const SyntaxTree *tree = syntax_language_of(element->file) == SYNTAX_GO && sources_line(sources, element)
+                                 ? sources_tree(sources, element->file)
+                                 : NULL;
+    if (!tree) {
+        return false;
+    }
+    NodeRange line = syntax_line(tree, element->line);
+    for (const SyntaxNode *node = line.first; node < line.end; node++) {
+        if (!node->is_extra && !strstr("})],\n", node->kind)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* The innermost function around `line`. Lines come in order; `open` holds the functions begun so far. */

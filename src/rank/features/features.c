@@ -37,6 +37,8 @@ RankerFeatures *ranker_features_new(const Analysis *analysis) {
         if (analysis->evidence->tallies[element].failed) {
             self->rows[element] = self->count;
             self->elements[self->count++] = element;
+            self->with_source += sources_line(analysis->evidence->sources,
+                                              &analysis->evidence->spectrum->elements[element]) != NULL;
         }
     }
     add_tally_features(self);

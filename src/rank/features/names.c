@@ -5,6 +5,7 @@
 #include "rank/features/features.h"
 #include "rank/features/naming.h"
 #include "rank/features/stems.h"
+#include "spectrum/test_name.h"
 
 enum { FAILURES_READ = 64 };
 
@@ -15,7 +16,7 @@ typedef struct {
 } TestWords;
 
 static TestWords test_words(const Test *test) {
-    return (TestWords){base_words(test->name, suite_length(test->name)), title_words(test->name),
+    return (TestWords){base_words(test->name, test_name_suite(test->name)), title_words(test->name),
                        stems_of(test->message ? test->message : "", -1)};
 }
 
@@ -113,11 +114,11 @@ static void add_suite_affinity(RankerFeatures *self, size_t failure_count) {
     g_autoptr(GHashTable) suites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < failure_count; i++) {
         const char *name = spectrum->tests[self->analysis->columns->failing[i]].name;
-        g_hash_table_add(suites, g_strndup(name, suite_length(name)));
+        g_hash_table_add(suites, g_strndup(name, test_name_suite(name)));
     }
     g_autoptr(GArray) siblings = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t i = 0; i < spectrum->test_count; i++) {
-        g_autofree char *suite = g_strndup(spectrum->tests[i].name, suite_length(spectrum->tests[i].name));
+        g_autofree char *suite = g_strndup(spectrum->tests[i].name, test_name_suite(spectrum->tests[i].name));
         if (spectrum->tests[i].outcome == OUTCOME_PASS && *suite && g_hash_table_contains(suites, suite)) {
             g_array_append_val(siblings, i);
         }

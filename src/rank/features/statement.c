@@ -1,9 +1,12 @@
-/* Features from a line's text: what kind of statement it is, and how much there is in it to get wrong.
- * The few tokens looked for mean the same in C, C++, Java, Python and their relatives. */
+/* Features from a line's syntax: what kind of statement it is, and how much there is in it to get wrong.
+ *
+ * Parsing is the slowest part of ranking, so only the files that hold nearly all of the belief are parsed.
+ * The lines of the others have these features unknown. */
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "rank/features/features.h"
+#include "source/syntax/outline.h"
 
 typedef enum {
     DECIDES,
@@ -28,56 +31,32 @@ static const char *const trait_names[TRAITS] = {"decides", "loops",    "returns"
                                                 "calls",   "indexes",  "strings",  "names"};
 
 static const struct {
-    const char *token;
+    SyntaxTags tags;
     Trait trait;
-} tokens[] = {
-    {"if", DECIDES},       {"elif", DECIDES},       {"switch", DECIDES},  {"?", DECIDES},
-    {"for", LOOPS},        {"while", LOOPS},        {"return", RETURNS},  {"yield", RETURNS},
-    {"throw", THROWS},     {"raise", THROWS},       {"assert", THROWS},   {"def", DECLARES},
-    {"class", DECLARES},   {"import", DECLARES},    {"static", DECLARES}, {"public", DECLARES},
-    {"private", DECLARES}, {"protected", DECLARES}, {"case", DECLARES},   {"try", DECLARES},
-    {"catch", DECLARES},   {"except", DECLARES},    {"=", ASSIGNS},       {"+=", ASSIGNS},
-    {"-=", ASSIGNS},       {"*=", ASSIGNS},         {"|=", ASSIGNS},      {"++", ASSIGNS},
-    {"--", ASSIGNS},       {"==", COMPARES},        {"!=", COMPARES},     {"<", COMPARES},
-    {">", COMPARES},       {"<=", COMPARES},        {">=", COMPARES},     {"is", COMPARES},
-    {"+", COMPUTES},       {"-", COMPUTES},         {"*", COMPUTES},      {"/", COMPUTES},
-    {"%", COMPUTES},       {"<<", COMPUTES},        {">>", COMPUTES},     {"&", COMPUTES},
-    {"|", COMPUTES},       {"^", COMPUTES},         {"&&", CONNECTS},     {"||", CONNECTS},
-    {"!", CONNECTS},       {"and", CONNECTS},       {"or", CONNECTS},     {"not", CONNECTS},
-    {"true", NUMBERS},     {"false", NUMBERS},      {"True", NUMBERS},    {"False", NUMBERS},
-    {"[", INDEXES},
+} tagged[] = {
+    {TAG_BRANCH, DECIDES},
+    {TAG_LOOP, LOOPS},
+    {TAG_RETURN, RETURNS},
+    {TAG_THROW, THROWS},
+    {TAG_NAME | TAG_IMPORT, DECLARES},
+    {TAG_ASSIGNMENT, ASSIGNS},
+    {TAG_NUMBER | TAG_BOOLEAN, NUMBERS},
+    {TAG_CALLEE, CALLS},
+    {TAG_INDEX, INDEXES},
+    {TAG_STRING, STRINGS},
 };
 
-static bool is_word_character(char c) {
-    return g_ascii_isalnum(c) || c == '_';
-}
-
-static size_t token_length(const char *at) {
-    size_t length = 1;
-    if (*at == '"' || *at == '\'') {
-        while (at[length] && at[length] != *at) {
-            length += at[length] == '\\' && at[length + 1] ? 2 : 1;
-        }
-        return length + (at[length] != '\0');
+/* TRAITS where the node is no operator. */
+static Trait operator_trait(const SyntaxNode *node) {
+    static const char *const comparisons[] = {
+        "==", "!=", "===", "!==", "<", ">", "<=", ">=", "is", "is not", "in", "not in", "instanceof", NULL};
+    static const char *const connectives[] = {"&&", "||", "??", "!", "and", "or", "not", NULL};
+    if (node->is_named || !node_has(node_parent(node), TAG_BINARY | TAG_UNARY)) {
+        return TRAITS;
     }
-    while (is_word_character(*at) && is_word_character(at[length])) {
-        length++;
-    }
-    return strchr("+-*/%<>=!&|", *at) && at[1] && strchr("+-<>=&|", at[1]) ? 2 : length;
-}
-
-/* TRAITS where the token shows none. */
-static Trait trait_of(const char *at, size_t length) {
-    for (size_t i = 0; i < G_N_ELEMENTS(tokens); i++) {
-        if (*tokens[i].token == *at && strncmp(tokens[i].token, at, length) == 0 &&
-            !tokens[i].token[length]) {
-            return tokens[i].trait;
-        }
-    }
-    if (is_word_character(*at)) {
-        return g_ascii_isdigit(*at) ? NUMBERS : at[length] == '(' ? CALLS : NAMES;
-    }
-    return *at == '"' || *at == '\'' ? STRINGS : TRAITS;
+    return g_strv_contains(comparisons, node->kind)   ? COMPARES
+           : g_strv_contains(connectives, node->kind) ? CONNECTS
+                                                      : COMPUTES;
 }
 
 enum { NAME_BUCKETS = 1 << 14, MAX_NAMES = 12 };
@@ -105,25 +84,77 @@ static void note_name(Statement *statement, const char *at, size_t length) {
     }
 }
 
-static bool opens_comment(const char *at) {
-    return *at == '#' || (at[0] == '/' && (at[1] == '/' || at[1] == '*'));
-}
-
-static Statement read_statement(const char *at) {
+static Statement read_statement(NodeRange line) {
     Statement statement = {0};
-    for (at += strspn(at, " \t"); *at && !opens_comment(at); at += strspn(at, " \t")) {
-        size_t length = token_length(at);
-        Trait trait = trait_of(at, length);
-        if (trait == NAMES || trait == CALLS) {
-            note_name(&statement, at, length);
-        } else if (trait == ASSIGNS && !statement.assigned) {
-            statement.assigned = statement.name_count;
+    const SyntaxTags whole_tokens = TAG_STRING | TAG_COMMENT;
+    for (const SyntaxNode *node = line.first; node < line.end;
+         node += node_has(node, whole_tokens) ? node->size : 1) {
+        for (size_t i = 0; i < G_N_ELEMENTS(tagged); i++) {
+            statement.traits[tagged[i].trait] += node_has(node, tagged[i].tags);
         }
-        statement.traits[trait]++;
-        statement.tokens++;
-        at += length;
+        statement.traits[operator_trait(node)]++;
+        statement.tokens += !node->is_extra && (node->size == 1 || node_has(node, TAG_STRING));
+        if (node->size == 1 &&
+            node_has(node, TAG_VARIABLE | TAG_MEMBER | TAG_CALLEE | TAG_NAME | TAG_LABEL)) {
+            note_name(&statement, node->text, node->end - node->start);
+            statement.traits[NAMES] += !node_has(node, TAG_CALLEE);
+            bool is_written = node_has(node, TAG_WRITE) ||
+                              (node_has(node_parent(node), TAG_WRITE) && node_has(node, TAG_MEMBER)) ||
+                              (node_has(node - 1, TAG_WRITE) && node_has(node - 1, TAG_INDEX));
+            statement.assigned =
+                is_written && !statement.assigned ? statement.name_count : statement.assigned;
+        }
     }
     return statement;
+}
+
+/* Files are parsed, the most suspect first, until they hold this share of the belief or have this many bytes.
+ * Two cores parse that much in about 30 ms. */
+#define BELIEF_PARSED 0.99
+enum { MOST_BYTES_PARSED = 256 << 10 };
+
+typedef struct {
+    const char *name;
+    double belief;
+    uint32_t index;
+} SuspectFile;
+
+static int compare_files(const void *left, const void *right) {
+    const SuspectFile *a = left, *b = right;
+    return a->belief != b->belief ? (a->belief < b->belief) - (a->belief > b->belief)
+                                  : (int)a->index - (int)b->index;
+}
+
+/* Returns the tree of each file of the layout, or NULL for it. */
+static const SyntaxTree **parse_suspect_files(const RankerFeatures *self) {
+    const Evidence *evidence = self->analysis->evidence;
+    const Layout *layout = self->analysis->layout;
+    const float *belief = feature_column(self, FEATURE_BELIEF);
+    g_autofree SuspectFile *files = g_new0(SuspectFile, layout->file_count);
+    double total = 0;
+    for (uint32_t row = 0; row < self->count; row++) {
+        uint32_t index = layout->positions[self->elements[row]].file;
+        files[index] = (SuspectFile){evidence->spectrum->elements[self->elements[row]].file,
+                                     files[index].belief + belief[row], index};
+        total += belief[row];
+    }
+    qsort(files, layout->file_count, sizeof *files, compare_files);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    double left = BELIEF_PARSED * total;
+    for (size_t bytes = 0; names->len < layout->file_count && files[names->len].name && left > 0 &&
+                           bytes < MOST_BYTES_PARSED;) {
+        const SuspectFile *file = &files[names->len];
+        const SourceText *text = sources_file(evidence->sources, file->name);
+        bytes += text ? text->size : 0;
+        left -= file->belief;
+        g_ptr_array_add(names, (char *)file->name);
+    }
+    sources_parse(evidence->sources, names);
+    const SyntaxTree **trees = g_new0(const SyntaxTree *, layout->file_count);
+    for (guint i = 0; i < names->len; i++) {
+        trees[files[i].index] = sources_tree(evidence->sources, files[i].name);
+    }
+    return trees;
 }
 
 /* Shared names stand in for data flow: how much is believed of the other lines that mention what this one
@@ -159,14 +190,15 @@ void add_statement_features(RankerFeatures *self) {
     float *length = feature_add(self, "tokens", NAN);
     float *indented = feature_add(self, "indented", NAN);
     g_autofree Statement *statements = g_new0(Statement, self->count);
-    for (uint32_t row = 0; row < self->count; row++) {
-        const char *text =
-            sources_line(evidence->sources, &evidence->spectrum->elements[self->elements[row]]);
+    g_autofree const SyntaxTree **trees = self->with_source ? parse_suspect_files(self) : NULL;
+    for (uint32_t row = 0; trees && row < self->count; row++) {
+        const Element *element = &evidence->spectrum->elements[self->elements[row]];
+        const SyntaxTree *tree = trees[self->analysis->layout->positions[self->elements[row]].file];
+        const char *text = tree ? sources_line(evidence->sources, element) : NULL;
         if (!text) {
             continue;
         }
-        self->with_source++;
-        statements[row] = read_statement(text);
+        statements[row] = read_statement(syntax_line(tree, element->line));
         indented[row] = g_ascii_isspace(*text);
         length[row] = statements[row].tokens;
         for (Trait trait = 0; trait < TRAITS; trait++) {

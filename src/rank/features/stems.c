@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/strings.h"
+
 enum { STEM_LENGTH = 5, BITS_PER_LETTER = 5, MAX_WORDS = 128 };
 
 static bool contains(const GArray *stems, Stem stem) {
@@ -22,7 +24,7 @@ static void add_word(GArray *stems, const char *word, size_t length) {
     Stem packed = 0;
     for (size_t i = 0; i < MIN(length, STEM_LENGTH); i++) {
         stem[i] = g_ascii_tolower(word[i]);
-        packed = packed << BITS_PER_LETTER | (Stem)(stem[i] - 'a' + 1);
+        packed = packed << BITS_PER_LETTER | ((Stem)stem[i] & ((1 << BITS_PER_LETTER) - 1));
     }
     if (length > 1 && !g_strv_contains(empty_words, stem) && !contains(stems, packed)) {
         g_array_append_val(stems, packed);
@@ -32,18 +34,8 @@ static void add_word(GArray *stems, const char *word, size_t length) {
 GArray *stems_of(const char *text, gssize length) {
     GArray *stems = g_array_new(false, false, sizeof(Stem));
     const char *end = text + (length < 0 ? strlen(text) : (size_t)length);
-    while (text < end && stems->len < MAX_WORDS) {
-        const char *at = text;
-        while (at < end && g_ascii_isupper(*at)) {
-            at++;
-        }
-        bool ends_acronym = at - text > 1 && at < end && g_ascii_islower(*at);
-        at -= ends_acronym;
-        while (!ends_acronym && at < end && g_ascii_islower(*at)) {
-            at++;
-        }
-        add_word(stems, text, (size_t)(at - text));
-        text = MAX(at, text + 1);
+    for (size_t word = 0; stems->len < MAX_WORDS && (text = identifier_word(text + word, end, &word));) {
+        add_word(stems, text, word);
     }
     return stems;
 }

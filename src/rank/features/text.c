@@ -6,6 +6,7 @@
 #include "rank/features/features.h"
 #include "rank/features/naming.h"
 #include "rank/features/stems.h"
+#include "rank/features/test_bodies.h"
 
 enum { FAILURES_READ = 64, LINES_ABOVE = 2, MOST_ROUTINE_LINES = 400 };
 
@@ -97,7 +98,8 @@ static float relevance(const Search *search, uint32_t document, Part part, uint6
     return sum / (float)MAX(__builtin_popcountll(tests), 1);
 }
 
-static void add_search(RankerFeatures *self, char *const *bodies, size_t test_count, bool by_routine) {
+static void add_search(RankerFeatures *self, const SyntaxNode *const *bodies, size_t test_count,
+                       bool by_routine) {
     static const char *const names[PARTS] = {"title", "body", "message"};
     const Analysis *analysis = self->analysis;
     g_autoptr(GHashTable) terms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -107,7 +109,9 @@ static void add_search(RankerFeatures *self, char *const *bodies, size_t test_co
     for (size_t i = 0; i < test_count; i++) {
         const Test *test = &analysis->evidence->spectrum->tests[analysis->columns->failing[i]];
         add_query(&search, title_words(test->name), TITLE, i);
-        add_query(&search, stems_of(bodies[i] ? bodies[i] : "", -1), BODY, i);
+        add_query(&search,
+                  bodies[i] ? stems_of(bodies[i]->text, bodies[i]->end - bodies[i]->start) : stems_of("", 0),
+                  BODY, i);
         add_query(&search, stems_of(test->message ? test->message : "", -1), MESSAGE, i);
     }
     g_autofree uint32_t *documents = index_documents(&search, self, by_routine);
@@ -124,17 +128,17 @@ static void add_search(RankerFeatures *self, char *const *bodies, size_t test_co
     }
 }
 
-static bool mentions(const char *body, const char *name) {
-    for (const char *at = body; *name && (at = strstr(at, name)); at++) {
-        char after = at[strlen(name)];
-        if (at > body && strchr(". (", at[-1]) && !g_ascii_isalnum(after) && after != '_') {
+/* A function may be passed on, or be a property, so any use of its name counts. */
+static bool mentions(const SyntaxNode *body, const char *name) {
+    NODE_EACH (node, body) {
+        if (node_has(node, TAG_CALLEE | TAG_MEMBER | TAG_VARIABLE) && node_spells(node, name)) {
             return true;
         }
     }
     return false;
 }
 
-static void add_direct_calls(RankerFeatures *self, char *const *bodies, size_t test_count) {
+static void add_direct_calls(RankerFeatures *self, const SyntaxNode *const *bodies, size_t test_count) {
     const Element *elements = self->analysis->evidence->spectrum->elements;
     float *called = feature_add(self, "body_calls", NAN);
     for (uint32_t row = 0; row < self->count; row++) {
@@ -154,14 +158,11 @@ void add_text_features(RankerFeatures *self) {
     const Evidence *evidence = self->analysis->evidence;
     const Columns *columns = self->analysis->columns;
     size_t count = MIN(columns->failing_count, FAILURES_READ);
-    char *bodies[FAILURES_READ] = {0};
-    for (size_t i = 0; i < count; i++) {
-        bodies[i] = test_body(evidence->spectrum->tests[columns->failing[i]].name, evidence->sources);
+    const SyntaxNode *bodies[FAILURES_READ] = {0};
+    for (size_t i = 0; self->with_source && i < count; i++) {
+        bodies[i] = test_body(&evidence->spectrum->tests[columns->failing[i]], evidence->sources);
     }
     add_search(self, bodies, count, false);
     add_search(self, bodies, count, true);
     add_direct_calls(self, bodies, count);
-    for (size_t i = 0; i < count; i++) {
-        g_free(bodies[i]);
-    }
 }
