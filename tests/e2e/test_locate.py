@@ -242,13 +242,19 @@ def test_a_trained_ranker_learns_what_its_cases_share(faultline, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("test", "path", "head"),
+    ("test", "path", "source"),
     [
-        ("t.py::Case::test_it[1]", "t.py", "def test_it(self):"),
-        ("core/p.ShopTest$Inner#check[2]", "core/src/test/java/p/ShopTest.java", "void check(int n) {"),
+        ("t.py::Case::test_it[1]", "t.py", "def test_it(self):\n  %s()\ndef test_next():\n  %s()"),
+        ("p.t.Case.test_it", "p/t.py", "class Case:\n def test_it(self): %s()\n def test_next(self): %s()"),
+        (
+            "core/p.ShopTest$Inner#check[2]",
+            "core/src/test/java/p/ShopTest.java",
+            "class ShopTest { @Test void check(int n) { %s(); } @Test void next() { %s(); } }",
+        ),
+        ("Shop.Check/2", "tests/shop.cc", "TEST_P(Shop, Check) { %s(); }\nTEST(Shop, Next) { %s(); }"),
     ],
 )
-def test_the_ranker_reads_the_failing_test(faultline, tmp_path, test, path, head):
+def test_the_ranker_reads_the_failing_test(faultline, tmp_path, test, path, source):
     """Coverage is the same for every line; only the test's body says which function it is about."""
     words = ["apple", "birch", "cedar", "daisy", "elder", "fern"]
     for number in range(36):
@@ -258,7 +264,7 @@ def test_the_ranker_reads_the_failing_test(faultline, tmp_path, test, path, head
         (run / "tests.csv").write_text(f"name,outcome\n{test},FAIL\nother,PASS\n")
         (run / "m.c").write_text("step();\n" * 60)
         (run / path).parent.mkdir(parents=True, exist_ok=True)
-        (run / path).write_text(f"  {head}\n    {words[faulty]}()\n\n  next():\n    {words[faulty - 1]}()\n")
+        (run / path).write_text(source % (words[faulty], words[faulty - 1]))
         (run / "faults.csv").write_text(f"only,{names[faulty]}\n")
     learnt, formula = faultline.csv("train-ranker", "--real", "set", "--folds=2")
     assert (learnt["top1"], formula["top1"]) == ("36", "0")
