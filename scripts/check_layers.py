@@ -7,8 +7,8 @@ from pathlib import Path
 
 FLOORS = [
     ["base"],
-    ["source", "table"],
-    ["spectrum", "learn", "metrics", "git", "mutate"],
+    ["source", "table", "git"],
+    ["spectrum", "learn", "metrics", "mutate"],
     ["formats"],
     ["store"],
     ["rules", "runners"],

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "collect/secrets.h"
 
 enum { MESSAGE_LIMIT = 4000, OUTPUT_LIMIT = 64 << 10, FRAME_LIMIT = 64, NEARLY_NO_BYTES = 64 << 10 };
 
@@ -14,6 +15,7 @@ struct Recorder {
     GMutex lock;
     const RunJob *job;
     RunWriter *writer;
+    PublicText *public_text;
     GStringChunk *strings;
     GPtrArray *tests;
     GHashTable *by_name, *omitted;
@@ -27,6 +29,7 @@ Recorder *recorder_new(const RunJob *job) {
     Recorder *self = g_new(Recorder, 1);
     *self = (Recorder){
         .job = job,
+        .public_text = public_text_new(job->options),
         .strings = g_string_chunk_new(64 << 10),
         .tests = g_ptr_array_new_with_free_func(g_free),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
@@ -38,6 +41,7 @@ Recorder *recorder_new(const RunJob *job) {
 
 void recorder_free(Recorder *self) {
     g_mutex_clear(&self->lock);
+    public_text_free(self->public_text);
     g_ptr_array_unref(self->tests);
     g_hash_table_unref(self->by_name);
     g_hash_table_unref(self->omitted);
@@ -107,6 +111,10 @@ static void tidy(Recorder *self, TestRecord *record) {
     const CatalogFile *home = record->file ? catalog_find(self->job->catalog, record->file) : NULL;
     g_free(record->file);
     record->file = home ? g_strdup(home->path) : NULL;
+    for (unsigned i = 1; i < record->parameters->len; i += 2) {
+        g_autofree char *value = record->parameters->pdata[i];
+        record->parameters->pdata[i] = value ? public_text_screen(self->public_text, value, record) : NULL;
+    }
     if (!verdict_is_failure(record->verdict)) {
         g_clear_pointer(&record->output, g_free);
     }

@@ -6,19 +6,23 @@
 
 #include "base/files.h"
 
-Places places_of(const RunOptions *options) {
-    g_autofree char *store = g_build_filename(options->root, STORE_NAME, NULL);
-    g_autofree char *shard = g_strdup_printf("%u-of-%u", options->shard.index + 1, options->shard.count);
-    char *home = options->is_shard ? g_strconcat(store, "/shard-", shard, NULL) : g_strdup(store);
+static Places places_in(char *home, char *last) {
     return (Places){
         .home = home,
         .draft = g_build_filename(home, "unfinished", NULL),
-        .last = options->is_shard ? g_build_filename(store, "shards", shard, NULL)
-                                  : g_build_filename(store, "last", NULL),
+        .last = last,
         .workspace = g_build_filename(home, "work", NULL),
         .scratches = g_build_filename(home, "scratch", NULL),
         .log = g_build_filename(home, "log", NULL),
     };
+}
+
+Places places_of(const RunOptions *options) {
+    g_autofree char *store = g_build_filename(options->root, STORE_NAME, NULL);
+    g_autofree char *shard = g_strdup_printf("%u-of-%u", options->shard.index + 1, options->shard.count);
+    return options->is_shard ? places_in(g_strconcat(store, "/shard-", shard, NULL),
+                                         g_build_filename(store, "shards", shard, NULL))
+                             : places_in(g_strdup(store), g_build_filename(store, "last", NULL));
 }
 
 void places_clear(Places *self) {
@@ -30,18 +34,24 @@ void places_clear(Places *self) {
     g_free(self->log);
 }
 
-Session *session_open(const RunOptions *options, Feedback *feedback, GError **error) {
-    g_autoptr(Session) self = g_new(Session, 1);
-    *self = (Session){runner_find(options->runner, options, error), .places = places_of(options)};
-    const Places *places = &self->places;
-    self->store = self->runner ? store_open(options->root, error) : NULL;
-    if (!self->store || !store_hold(self->store, places->home, feedback, error)) {
-        return NULL;
+/* The store may be a link to a folder in which the user has a `scratch` of their own. */
+static void remove_scratches(const Places *places) {
+    g_autoptr(GDir) folder = g_dir_open(places->scratches, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        if (g_regex_match_simple("^\\d+-[0-9a-f]{8}$", name, 0, 0)) {
+            g_autofree char *path = g_build_filename(places->scratches, name, NULL);
+            remove_tree(path, NULL);
+        }
     }
-    remove_tree(places->scratches, NULL);
+    rmdir(places->scratches);
+}
+
+static bool set_up_job(Session *self, const RunOptions *options, Feedback *feedback, GError **error) {
+    const Places *places = &self->places;
+    remove_scratches(places);
     unlink(places->log);
     if (!make_folder(places->workspace, error)) {
-        return NULL;
+        return false;
     }
     /* The store may be a link to another disk, and compilers report true paths. */
     g_autofree char *workspace = realpath(places->workspace, NULL);
@@ -52,10 +62,26 @@ Session *session_open(const RunOptions *options, Feedback *feedback, GError **er
         .feedback = feedback,
         .workspace = g_strdup(workspace ? workspace : places->workspace),
         /* A name of its own: tests that outlived a killed run may still be writing to that run's scratch. */
-        .scratch = g_strdup_printf("%s/%d-%x", places->scratches, getpid(), g_random_int()),
+        .scratch = g_strdup_printf("%s/%d-%08x", places->scratches, getpid(), g_random_int()),
         .log = places->log,
     };
-    return make_folder(self->job.scratch, error) ? g_steal_pointer(&self) : NULL;
+    return make_folder(self->job.scratch, error);
+}
+
+Session *session_open(const RunOptions *options, Feedback *feedback, GError **error) {
+    g_autoptr(Session) self = g_new(Session, 1);
+    *self = (Session){runner_find(options->runner, options, error), .places = places_of(options)};
+    bool ok = self->runner && (self->store = store_open(options->root, error)) &&
+              store_hold(self->store, self->places.home, feedback, error) &&
+              set_up_job(self, options, feedback, error);
+    return ok ? g_steal_pointer(&self) : NULL;
+}
+
+Session *session_open_in(const RunOptions *options, const char *home, Feedback *feedback, GError **error) {
+    g_autoptr(Session) self = g_new(Session, 1);
+    *self =
+        (Session){runner_find(options->runner, options, error), .places = places_in(g_strdup(home), NULL)};
+    return self->runner && set_up_job(self, options, feedback, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void session_close(Session *self) {
@@ -63,7 +89,7 @@ void session_close(Session *self) {
         self->runner->close(self->state);
     }
     if (self->job.catalog) {
-        remove_tree(self->places.scratches, NULL);
+        remove_scratches(&self->places);
         catalog_free(self->job.catalog);
     }
     g_free((char *)self->job.workspace);

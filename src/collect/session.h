@@ -22,7 +22,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Places, places_clear)
 typedef struct {
     const Runner *runner;
     RunJob job;
-    Store *store;
+    Store *store; /* NULL after session_open_in */
     Places places;
 
     /* Private. */
@@ -31,6 +31,11 @@ typedef struct {
 
 /* Finds the runner, and waits for the store. `options` must outlive the session. */
 Session *session_open(const RunOptions *options, Feedback *feedback, GError **error);
+
+/* The same with its builds, scratch and log in the folder `home`, for a worker whose parent holds the store.
+ */
+Session *session_open_in(const RunOptions *options, const char *home, Feedback *feedback, GError **error);
+
 void session_close(Session *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_close)
 

@@ -60,7 +60,8 @@ typedef struct {
      *
      * `variant` is NULL for the run that is recorded. With a variant, only verdicts, messages and what it
      * asks for are needed; a variant with files declares no lines to the catalog; and the user's reports and
-     * build folders stay as the recorded run left them. A variant that does not build is an error. */
+     * build folders stay as the recorded run left them. A variant that does not build is an error of
+     * runner_fail_red, with the compiler's words. */
     bool (*run)(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
                 GError **error);
 

@@ -21,8 +21,9 @@ typedef struct {
     /* The tests run one at a time in the selection's order, in one process if they share one in the suite. */
     bool is_ordered;
 
-    /* The code may be harmful: it must not write outside its scratch space, or reach the network. */
-    bool is_confined;
+    const char *const *environment; /* more NAME=VALUE for the tests' processes, ending in NULL; or NULL */
+    bool stops_at_failure;          /* the tests after the first failure may be left out */
+    bool is_cold;                   /* the verdicts must be exact: no warm process may be used */
 
     double timeout;   /* seconds per test, in place of the usual limit; or 0 */
     int64_t deadline; /* the g_get_monotonic_time at which the call gives up with an error; or 0 */

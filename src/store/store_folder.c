@@ -27,11 +27,29 @@ static bool is_held_elsewhere(int lock) {
     return flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
+/* What a store holds, but for `scratch`, in which each run tidies up after itself. */
+static const char *const entries[] = {"runs", "last", "next", "unfinished", "shards",
+                                      "work", "log",  "lock", "publishing", NULL};
+
+/* A store may be a link to another disk. If that folder is no store yet, what it holds is the user's. */
+static bool check_linked_folder(const char *path, GError **error) {
+    bool is_new_link = g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !folder_holds(path, "in-use");
+    for (const char *const *name = entries; is_new_link && *name; name++) {
+        if (folder_holds(path, *name)) {
+            return fail_at(error, path, 0,
+                           "it links to a folder with a '%s' that faultline did not write; link it "
+                           "to an empty folder",
+                           *name);
+        }
+    }
+    return true;
+}
+
 Store *store_open(const char *root, GError **error) {
     g_autoptr(Store) self = g_new(Store, 1);
     *self = (Store){g_build_filename(root, STORE_NAME, NULL), -1, -1};
     g_autofree char *ignore = g_build_filename(self->path, ".gitignore", NULL);
-    if (!make_folder(self->path, error) ||
+    if (!check_linked_folder(self->path, error) || !make_folder(self->path, error) ||
         !(g_file_test(ignore, G_FILE_TEST_EXISTS) || g_file_set_contents(ignore, "*\n", -1, error)) ||
         (self->lock = open_lock(self->path, "in-use", error)) < 0) {
         return NULL;
@@ -191,16 +209,31 @@ char *store_write_run(const char *folder, DraftWriter write, void *data, GError 
     return kept;
 }
 
+/* The link stays, and so does whatever else the folder behind it holds. */
+static bool empty_linked_store(const char *path, GError **error) {
+    bool ok = true;
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; ok && folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        if (g_strv_contains(entries, name) || g_regex_match_simple("^shard-\\d+-of-\\d+$", name, 0, 0)) {
+            ok = remove_tree(entry, error);
+        }
+    }
+    return ok;
+}
+
 bool store_remove(const char *root, bool *existed, GError **error) {
     g_autofree char *path = g_build_filename(root, STORE_NAME, NULL);
-    *existed = g_file_test(path, G_FILE_TEST_IS_DIR);
+    bool is_link = g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+    *existed = is_link ? folder_holds(path, "in-use") : g_file_test(path, G_FILE_TEST_IS_DIR);
     if (!*existed) {
         return true;
     }
     int lock = open_lock(path, "in-use", NULL);
     bool ok = lock >= 0 && is_held_elsewhere(lock)
                   ? fail_at(error, path, 0, "a run is using it; wait for that to end, or stop it")
-                  : remove_tree(path, error);
+              : is_link ? empty_linked_store(path, error)
+                        : remove_tree(path, error);
     if (lock >= 0) {
         close(lock);
     }

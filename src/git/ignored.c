@@ -1,0 +1,65 @@
+/* git lists all that it ignores in one call, with a wholly ignored folder as one entry. It does not look into
+ * submodules, so each repository on the way to a path is asked once. */
+#include "git/ignored.h"
+
+#include "base/files.h"
+#include "git/git.h"
+
+struct IgnoredFiles {
+    char *root;
+    GHashTable *entries; /* from the root, without a last slash */
+    GHashTable *visited; /* the folders that have been looked at for a repository */
+};
+
+IgnoredFiles *ignored_files_new(const char *root) {
+    IgnoredFiles *self = g_new(IgnoredFiles, 1);
+    *self = (IgnoredFiles){g_strdup(root), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return self;
+}
+
+void ignored_files_free(IgnoredFiles *self) {
+    g_free(self->root);
+    g_hash_table_unref(self->entries);
+    g_hash_table_unref(self->visited);
+    g_free(self);
+}
+
+/* It spares a process where there is no repository. */
+static bool is_in_repository(const char *folder) {
+    g_autofree char *above = g_path_get_dirname(folder);
+    return folder_holds(folder, ".git") || (!g_str_equal(above, folder) && is_in_repository(above));
+}
+
+/* `prefix` is empty for the root, and else a folder with its last slash. */
+static void visit(IgnoredFiles *self, const char *prefix) {
+    if (!g_hash_table_add(self->visited, g_strdup(prefix))) {
+        return;
+    }
+    g_autofree char *folder = g_canonicalize_filename(*prefix ? prefix : ".", self->root);
+    if (*prefix ? !folder_holds(folder, ".git") : !is_in_repository(folder)) {
+        return;
+    }
+    const char *const arguments[] = {"ls-files",           "-z",          "--others", "--ignored",
+                                     "--exclude-standard", "--directory", NULL};
+    g_autoptr(GString) list = git_run(folder, arguments, NULL, NULL);
+    for (const char *entry = list ? list->str : ""; *entry; entry += strlen(entry) + 1) {
+        char *path = g_strconcat(prefix, entry, NULL);
+        path[strlen(path) - g_str_has_suffix(path, "/")] = '\0';
+        g_hash_table_add(self->entries, path);
+    }
+}
+
+bool ignored_files_hold(IgnoredFiles *self, const char *path) {
+    for (const char *name = path; name;) {
+        g_autofree char *prefix = g_strndup(path, name - path);
+        visit(self, prefix);
+        const char *end = strchrnul(name, '/');
+        g_autofree char *entry = g_strndup(path, end - path);
+        if (g_hash_table_contains(self->entries, entry)) {
+            return true;
+        }
+        name = *end ? end + 1 : NULL;
+    }
+    return false;
+}
