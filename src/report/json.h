@@ -1,18 +1,9 @@
-/* JSON documents: what Jansson needs to hold any text or number of ours. Long lists stream through records.h.
- */
+/* Prints JSON documents. Long lists stream through records.h. */
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
 #include <stdio.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
-
-/* Null for NULL. Bytes that are not UTF-8 become U+FFFD. */
-json_t *json_text(const char *text);
-
-/* Null for NaN, and the largest finite number for an infinity. */
-json_t *json_number(double value);
+#include "base/json.h"
 
 /* Writes the document with a final newline, and releases it. */
 void json_print(FILE *file, json_t *document);

@@ -5,34 +5,13 @@
 
 #include "base/embedded.h"
 #include "learn/model_file.h"
-#include "learn/order.h"
 #include "rank/bugs/bugs.h"
 #include "rank/learnt/experts.h"
+#include "rank/learnt/recency.h"
 
 EMBEDDED_DECLARE(ranker_model);
 
 enum { ROWS_AT_ONCE = 4096 };
-
-/* Seeded faults say nothing of history, so recency is not learnt. The newest lines gain in inverse proportion
- * to their share of all suspects, as if a quarter of all bugs were among them. */
-static void favour_recent(const RankerFeatures *features, double *scores) {
-    static const double recent_share = 0.25;
-    static const double most_gain = 30;
-    const Element *elements = features->analysis->evidence->spectrum->elements;
-    int64_t newest = 0;
-    for (uint32_t row = 0; row < features->count; row++) {
-        newest = MAX(newest, elements[features->elements[row]].changed);
-    }
-    g_autofree float *ages = g_new(float, features->count);
-    for (uint32_t row = 0; row < features->count; row++) {
-        ages[row] = (float)(newest - elements[features->elements[row]].changed);
-    }
-    g_autofree uint32_t *order = order_ascending(ages, features->count);
-    for (uint32_t i = features->count, as_new = i; i-- > 0;) {
-        as_new = i + 1 < features->count && ages[order[i]] != ages[order[i + 1]] ? i + 1 : as_new;
-        scores[features->elements[order[i]]] *= CLAMP(recent_share * features->count / as_new, 1, most_gain);
-    }
-}
 
 static bool predict(const RankerFeatures *features, double *scores, GError **error) {
     const char *path = features->analysis->evidence->model_path;
@@ -75,7 +54,7 @@ bool ranker_diagnose(const Evidence *evidence, double *scores, GArray *bugs, GEr
     if (!predict(features, scores, error)) {
         return false;
     }
-    favour_recent(features, scores);
+    recency_weigh(features, scores);
     double total = 0;
     for (uint32_t i = 0; i < count; i++) {
         total += scores[i];
