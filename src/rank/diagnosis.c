@@ -1,11 +1,15 @@
 #include "rank/diagnosis.h"
 
-static void probable_bug_clear(void *pointer) {
+#include "rank/cause_bugs.h"
+
+void probable_bug_clear(void *pointer) {
     ProbableBug *bug = pointer;
     g_array_unref(bug->tests);
     g_array_unref(bug->suspects);
     g_free(bug->condition);
     g_free(bug->caveat);
+    g_clear_pointer(&bug->cause, cause_free);
+    g_free(bug->history);
 }
 
 static GArray *failures_without_coverage(const Spectrum *spectrum) {
@@ -36,6 +40,9 @@ Diagnosis *diagnosis_new(const Evidence *evidence, const Method *method, Granula
     self->scores = method_score(method, evidence, self->bugs, error);
     if (!self->scores) {
         return NULL;
+    }
+    if (method->diagnose) {
+        causes_lead(self);
     }
     self->ranking = ranking_new(spectrum, evidence->tallies, self->scores, granularity, error);
     return self->ranking ? g_steal_pointer(&self) : NULL;

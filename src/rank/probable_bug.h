@@ -1,8 +1,7 @@
 /* One cause of failure, as a person would look into it. */
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "rank/cause.h"
 
 typedef struct {
     uint32_t element;
@@ -16,5 +15,10 @@ typedef struct {
     GArray *suspects; /* Suspect: the few likeliest, the best first */
     char *condition;  /* "zone = outer and age >= 0: 8 of 8 fail", or NULL */
     Confidence confidence;
-    char *caveat; /* why the evidence is weak, or NULL */
+    char *caveat;  /* why the evidence is weak, or NULL */
+    Cause *cause;  /* what experiments found, or NULL */
+    char *history; /* why its failures are no regression, or NULL */
 } ProbableBug;
+
+/* Frees what a ProbableBug owns. */
+void probable_bug_clear(void *pointer);

@@ -1,4 +1,5 @@
 /* The diagnosis for programs: the ranking as CSV, and the whole of it as JSON. */
+#include "report/cause.h"
 #include "report/diagnosis.h"
 #include "report/json.h"
 #include "report/records.h"
@@ -60,7 +61,8 @@ static json_t *bug_json(const Spectrum *spectrum, const ProbableBug *bug) {
                                                   "probability", json_number(suspect->probability)));
     }
     const Test *simplest = &spectrum->tests[g_array_index(bug->tests, uint32_t, 0)];
-    return json_pack("{ss so so so so so so}", "confidence", confidence_name(bug->confidence), "caveat",
+    return json_pack("{so so ss so so so so so so}", "cause", report_cause_json(bug), "history",
+                     json_text(bug->history), "confidence", confidence_name(bug->confidence), "caveat",
                      json_text(bug->caveat), "condition", json_text(bug->condition), "suspects", suspects,
                      "tests", test_names(spectrum, bug->tests), "message", json_text(simplest->message),
                      "rerun", json_text(simplest->rerun));

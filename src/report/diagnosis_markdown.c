@@ -4,6 +4,7 @@
 
 #include "base/words.h"
 #include "report/capture.h"
+#include "report/cause.h"
 #include "report/diagnosis.h"
 #include "report/text.h"
 
@@ -77,12 +78,29 @@ static void print_failure(const Output *out, const Diagnosis *diagnosis, const T
     }
 }
 
+static void print_cause(const Output *out, const ProbableBug *bug) {
+    const Cause *cause = bug->cause;
+    fputs(cause || bug->history ? "\n" : "", out->file);
+    print_item(out, "History", bug->history);
+    if (cause) {
+        print_item(out, "Cause", cause->title);
+        print_item(out, cause->is_confirmed ? "Proof" : "Known", cause->proof);
+        print_item(out, "Show it", cause->command);
+    }
+    g_autofree char *diff = report_cause_diff(bug);
+    if (diff) {
+        g_autofree char *fence = fence_for(diff, 3);
+        text_print(out, STYLE_PLAIN, "\n%sdiff\n%s%s\n", fence, diff, fence);
+    }
+}
+
 static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index) {
     const Spectrum *spectrum = diagnosis->evidence.spectrum;
     const ProbableBug *bug = &g_array_index(diagnosis->bugs, ProbableBug, index);
     const Test *simplest = &spectrum->tests[g_array_index(bug->tests, uint32_t, 0)];
-    fprintf(out->file, "\n### Bug %u: %u failing test%s, %s evidence\n", index + 1, bug->tests->len,
-            plural(bug->tests->len), confidence_name(bug->confidence));
+    fprintf(out->file, "\n### Bug %u: %u failing test%s, %s\n", index + 1, bug->tests->len,
+            plural(bug->tests->len), report_bug_standing(bug));
+    print_cause(out, bug);
     print_suspects(out, diagnosis, bug);
     print_item(out, "Caution", bug->caveat);
     print_item(out, "When", bug->condition);

@@ -1,6 +1,7 @@
 /* The diagnosis for code scanning and editors: the probable bugs, or the head of the ranking. */
 #include "base/words.h"
 #include "report/annotations.h"
+#include "report/cause.h"
 #include "report/diagnosis.h"
 #include "report/text.h"
 
@@ -26,13 +27,14 @@ static void add_bug(Annotations *annotations, const Diagnosis *diagnosis, guint 
     const Suspect *suspects = (const Suspect *)bug->suspects->data;
     const Test *simplest = &diagnosis->evidence.spectrum->tests[g_array_index(bug->tests, uint32_t, 0)];
     g_autofree char *name = text_clip(simplest->name, NAME_WIDTH);
-    annotations_add(annotations, spot_of(diagnosis, suspects->element),
-                    bug->confidence == CONFIDENCE_WEAK ? SEVERITY_NOTE : SEVERITY_WARNING,
-                    100 * suspects->probability,
-                    "Bug %u, %.0f%% likely here (%s evidence): %u failing test%s, %s %s%s%s", index + 1,
-                    100 * suspects->probability, confidence_name(bug->confidence), bug->tests->len,
-                    plural(bug->tests->len), bug->tests->len > 1 ? "such as" : "namely", name,
-                    bug->condition ? "; when " : "", bug->condition ? bug->condition : "");
+    g_autofree char *cause = report_cause_sentences(bug);
+    annotations_add(
+        annotations, spot_of(diagnosis, suspects->element),
+        bug->confidence == CONFIDENCE_WEAK ? SEVERITY_NOTE : SEVERITY_WARNING, 100 * suspects->probability,
+        "Bug %u, %.0f%% likely here (%s): %u failing test%s, %s %s%s%s%s%s", index + 1,
+        100 * suspects->probability, report_bug_standing(bug), bug->tests->len, plural(bug->tests->len),
+        bug->tests->len > 1 ? "such as" : "namely", name, bug->condition ? "; when " : "",
+        bug->condition ? bug->condition : "", *cause ? ". " : "", cause);
     for (guint i = 1; i < bug->suspects->len; i++) {
         annotations_relate(annotations, spot_of(diagnosis, suspects[i].element), "Bug %u, %.0f%% likely here",
                            index + 1, 100 * suspects[i].probability);

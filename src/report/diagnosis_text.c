@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/words.h"
+#include "report/cause.h"
 #include "report/diagnosis.h"
 #include "report/text.h"
 
@@ -203,9 +204,12 @@ static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index
     const Test *simplest = &spectrum->tests[g_array_index(bug->tests, uint32_t, 0)];
     text_print(out, STYLE_BOLD, "\nBug %u", index + 1);
     text_print(out, STYLE_PLAIN, ": %u failing test%s, ", bug->tests->len, plural(bug->tests->len));
-    text_print(out, bug->confidence == CONFIDENCE_WEAK ? STYLE_YELLOW : STYLE_PLAIN, "%s evidence\n",
-               confidence_name(bug->confidence));
-    print_suspects(out, diagnosis, bug);
+    text_print(out, bug->confidence == CONFIDENCE_WEAK ? STYLE_YELLOW : STYLE_PLAIN, "%s\n",
+               report_bug_standing(bug));
+    report_cause_text(out, bug);
+    if (!report_cause_is_enough(bug)) {
+        print_suspects(out, diagnosis, bug);
+    }
     print_field(out, "Caution", STYLE_YELLOW, bug->caveat, SIZE_MAX);
     print_field(out, "When", STYLE_PLAIN, bug->condition, SIZE_MAX);
     text_print(out, STYLE_DIM, "  %-10s", "Tests");

@@ -13,6 +13,9 @@ Spectrum *diagnoser_load(Diagnoser *self, const char *path, char *const *later_p
     g_autoptr(Spectrum) first = self->method.needs_attributes
                                     ? attributes_load_run(path, self->attributes, error)
                                     : load_spectrum(path, error);
+    if (first) {
+        causes_add_places(first);
+    }
     self->later = g_ptr_array_new_with_free_func((GDestroyNotify)spectrum_free);
     for (; first && later_paths && *later_paths; later_paths++) {
         Spectrum *later = load_spectrum(*later_paths, error);
@@ -23,6 +26,12 @@ Spectrum *diagnoser_load(Diagnoser *self, const char *path, char *const *later_p
         g_ptr_array_add(self->later, later);
     }
     return g_steal_pointer(&first);
+}
+
+void diagnoser_take_notes(Diagnoser *self, Spectrum *spectrum) {
+    if (causes_add_places(spectrum)) {
+        g_clear_pointer(&self->gathered, g_ptr_array_unref);
+    }
 }
 
 static Evidence *find_evidence(Diagnoser *self, const Spectrum *spectrum) {

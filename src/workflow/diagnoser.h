@@ -26,6 +26,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diagnoser, diagnoser_clear)
  * ranking of what they newly cover is appended. */
 Spectrum *diagnoser_load(Diagnoser *self, const char *path, char *const *later_paths, GError **error);
 
+/* Call it after a note was added to the run, while there is no diagnosis of it: the note may name new places.
+ */
+void diagnoser_take_notes(Diagnoser *self, Spectrum *spectrum);
+
 /* The evidence about a run, which `self` owns. */
 const Evidence *diagnoser_gather(Diagnoser *self, const Spectrum *spectrum, bool needs_attributes,
                                  GError **error);

@@ -31,6 +31,7 @@ static bool make_experiments(Experiment *experiment, Spectrum *spectrum, Diagnos
         if (note) {
             g_clear_pointer(&diagnosis, diagnosis_free);
             store_save_note(spectrum, experiments[i].kind, note, problem ? NULL : &problem);
+            diagnoser_take_notes(diagnoser, spectrum);
         }
         if (problem) {
             feedback_warn(diagnoser->feedback, "%s", problem->message);

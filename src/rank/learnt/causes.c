@@ -26,7 +26,7 @@ static uint32_t intern(Builder *builder, const uint64_t *column, double passed) 
     uint32_t cause = GPOINTER_TO_UINT(g_hash_table_lookup(builder->by_hash, key)) - 1;
     if (cause == NO_INDEX) {
         cause = self->causes->len;
-        g_array_append_val(self->causes, ((Cause){.passed = passed, .failed = failed}));
+        g_array_append_val(self->causes, ((LikelyCause){.passed = passed, .failed = failed}));
         g_array_append_vals(self->bits, column, (guint)self->words);
         g_hash_table_insert(builder->by_hash, key, GUINT_TO_POINTER(cause + 1));
     }
@@ -67,7 +67,7 @@ Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns
                    const Layout *layout) {
     Causes *self = g_new(Causes, 1);
     *self = (Causes){
-        .causes = g_array_new(false, false, sizeof(Cause)),
+        .causes = g_array_new(false, false, sizeof(LikelyCause)),
         .bits = g_array_new(false, false, sizeof(uint64_t)),
         .words = columns->failing_words,
         .failing_count = columns->failing_count,
@@ -95,7 +95,7 @@ Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns
     static const double size_power = 0.7;
     double total = 0;
     for (guint i = 0; i < self->causes->len; i++) {
-        Cause *cause = causes_at(self, i);
+        LikelyCause *cause = causes_at(self, i);
         total += cause->prior = pow(cause_size(cause), size_power);
     }
     for (guint i = 0; i < self->causes->len; i++) {

@@ -11,13 +11,13 @@ typedef struct {
     uint32_t failed;
     uint32_t lines; /* how many elements have it as their own */
     uint32_t exits; /* how many Exits lead to it */
-} Cause;
+} LikelyCause;
 
 /* How likely a decision is to be at fault for one of its ways out, next to a line for being run. */
 #define EXIT_WEIGHT 0.3
 
 /* How many lines' worth of suspects stand behind it. */
-static inline double cause_size(const Cause *self) {
+static inline double cause_size(const LikelyCause *self) {
     return self->lines + EXIT_WEIGHT * self->exits;
 }
 
@@ -28,7 +28,7 @@ typedef struct {
 } Exit;
 
 typedef struct {
-    GArray *causes; /* Cause */
+    GArray *causes; /* LikelyCause */
     GArray *bits;   /* `words` of uint64_t per cause: the failing tests of the Columns that meet it */
     size_t words;
     uint32_t failing_count, element_count;
@@ -40,8 +40,8 @@ Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns
                    const Layout *layout);
 void causes_free(Causes *self);
 
-static inline Cause *causes_at(const Causes *self, uint32_t cause) {
-    return &g_array_index(self->causes, Cause, cause);
+static inline LikelyCause *causes_at(const Causes *self, uint32_t cause) {
+    return &g_array_index(self->causes, LikelyCause, cause);
 }
 
 static inline const uint64_t *causes_bits(const Causes *self, uint32_t cause) {

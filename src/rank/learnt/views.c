@@ -62,7 +62,7 @@ static void cover(const Causes *causes, const Fault *fault, float *beliefs) {
 
 static void single(const Causes *causes, const Fault *fault G_GNUC_UNUSED, float *beliefs) {
     for (guint i = 0; i < causes->causes->len; i++) {
-        const Cause *cause = causes_at(causes, i);
+        const LikelyCause *cause = causes_at(causes, i);
         beliefs[i] = (float)(coverage(cause->failed, causes->failing_count) / (cause->passed + 1));
     }
     believe_in_order(causes, beliefs);
@@ -71,7 +71,7 @@ static void single(const Causes *causes, const Fault *fault G_GNUC_UNUSED, float
 /* Three imagined passes keep a line that few tests run from the top. */
 static void rate(const Causes *causes, const Fault *fault G_GNUC_UNUSED, float *beliefs) {
     for (guint i = 0; i < causes->causes->len; i++) {
-        const Cause *cause = causes_at(causes, i);
+        const LikelyCause *cause = causes_at(causes, i);
         beliefs[i] = (float)(cause->failed / (cause->failed + cause->passed + 3));
     }
     believe_in_order(causes, beliefs);
