@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/walk.h"
+#include "runners/mirror.h"
 #include "runners/native/cases/inputs.h"
 #include "runners/native/cases/picked_case.h"
 #include "runners/native/cases/split.h"
@@ -203,10 +204,32 @@ static bool take_turn(unsigned index, unsigned worker, void *suite, GError **err
     return record && (!turn.wanted || self->sink->add(self->sink, record, error));
 }
 
-bool suite_test(void *suite, const TestSelection *tests, const Variant *variant G_GNUC_UNUSED, TestSink *sink,
+/* A variant with files is a project of its own, with its own build. */
+static bool test_in_copy(const RunJob *job, const TestSelection *tests, const Variant *variant,
+                         TestSink *sink, GError **error) {
+    g_autofree char *root = g_build_filename(job->workspace, "variant", NULL);
+    g_autofree char *workspace = g_build_filename(job->workspace, "variant-work", NULL);
+    RunOptions options = *job->options;
+    options.root = root;
+    options.timeout = variant->timeout > 0 ? variant->timeout : options.timeout;
+    g_autoptr(Catalog) catalog = catalog_new(root, NULL, NULL);
+    RunJob inner = {&options, catalog, job->feedback, workspace, job->scratch, job->log};
+    const Runner *runner = mirror_update(job->options->root, root, variant, error)
+                               ? runner_find(options.runner, &options, error)
+                               : NULL;
+    void *state = runner ? runner->open(&inner, error) : NULL;
+    bool ok = state && runner->run(state, tests, NULL, sink, error);
+    g_clear_pointer(&state, runner->close);
+    return ok;
+}
+
+bool suite_test(void *suite, const TestSelection *tests, const Variant *variant, TestSink *sink,
                 GError **error) {
     Suite *self = suite;
     const RunJob *job = self->build->job;
+    if (variant && variant->file_count > 0) {
+        return test_in_copy(job, tests, variant, sink, error);
+    }
     self->sink = sink;
     g_autofree bool *wanted = g_new(bool, self->cases->len);
     unsigned count = 0;
