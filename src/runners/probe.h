@@ -28,6 +28,7 @@
  *   end      KEY VERDICT MESSAGE SECONDS                passed, failed, skipped, crashed or timeout
  *   cancel   KEY                      forget the open test: it was not one, or will start again
  *   warn     TEXT
+ *   own      KEY KIND A B C D         whatever the probe and its runner agree on; KEY need not be open
  *
  * The items of a list are separated by spaces. If the process dies within a test, that test has crashed. The
  * probe may keep its marks in a mapped file ANYTHING.hits, where byte ID is not 0 once ID has run: the test
@@ -84,6 +85,9 @@ typedef struct {
 
     /* Optional. Adds what else is known of a test whose process died; `stem` is the path of ANYTHING. */
     void (*explain_death)(const char *stem, TestRecord *record, void *data);
+
+    /* Optional. Takes the five fields after the KEY of an `own` record, and that key's open test or NULL. */
+    void (*read_own)(char **fields, TestRecord *record, void *data);
 
     /* Optional. Adds to a test that is about to be saved. */
     void (*complete)(TestRecord *record, void *data);

@@ -9,7 +9,7 @@
 #include "base/files.h"
 #include "base/terminal_codes.h"
 
-enum { ID_LIMIT = 1 << 26, MAX_FIELDS = 6, CHUNK = 1 << 16 };
+enum { ID_LIMIT = 1 << 26, MAX_FIELDS = 7, CHUNK = 1 << 16 };
 
 /* What a probe's id stands for: the catalog's ids plus 1, so that 0 is HIT_IGNORED. */
 typedef struct {
@@ -245,22 +245,42 @@ static void read_end(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *t
     test->record->seconds = g_ascii_strtod(fields[3], NULL);
 }
 
+static void read_own(ProbeStream *self, char **fields, OpenTest *test) {
+    const ProbeCommand *command = self->target->command;
+    test = g_hash_table_lookup(self->open, fields[0]);
+    if (command->read_own) {
+        command->read_own(fields + 1, test ? test->record : NULL, command->data);
+    }
+}
+
 static const struct {
     const char *name;
     void (*read)(ProbeStream *self, char **fields, OpenTest *test);
     bool has_key;
 } kinds[] = {
-    {"hits", read_hits, true},         {"start", read_start},
-    {"command", read_command, true},   {"end", read_end, true},
-    {"place", read_place, true},       {"param", read_param, true},
-    {"frame", read_frame, true},       {"lines", read_lines},
-    {"branches", read_branches},       {"omit", read_omit},
-    {"process", read_process},         {"expect", read_expect},
-    {"testcode", read_testcode},       {"warn", read_warn},
-    {"complete", read_complete},       {"limit", read_limit, true},
-    {"settled", read_settled, true},   {"output", read_output, true},
-    {"observed", read_observed, true}, {"depend", read_depend},
-    {"package", read_package},         {"cancel", read_cancel},
+    {"hits", read_hits, true},
+    {"start", read_start},
+    {"command", read_command, true},
+    {"end", read_end, true},
+    {"place", read_place, true},
+    {"param", read_param, true},
+    {"frame", read_frame, true},
+    {"lines", read_lines},
+    {"branches", read_branches},
+    {"omit", read_omit},
+    {"process", read_process},
+    {"expect", read_expect},
+    {"testcode", read_testcode},
+    {"warn", read_warn},
+    {"complete", read_complete},
+    {"limit", read_limit, true},
+    {"settled", read_settled, true},
+    {"output", read_output, true},
+    {"observed", read_observed, true},
+    {"depend", read_depend},
+    {"package", read_package},
+    {"cancel", read_cancel},
+    {"own", read_own},
 };
 
 static void unescape(char *field) {
