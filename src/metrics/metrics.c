@@ -85,10 +85,11 @@ static void measure_class(Metrics *self, const SourceClass *class) {
         }
     }
     SOURCE_EACH (field, class->fields) {
-        totals[field->modifiers & MODIFIER_STATIC ? MEASURE_NOSA : MEASURE_NOIA]++;
+        totals[field->modifiers & MODIFIER_STATIC ? MEASURE_NOSA : MEASURE_NOIA] +=
+            !(field->modifiers & MODIFIER_IMPLICIT);
     }
-    totals[MEASURE_NOST] += 1 + class->n_fields;
-    totals[MEASURE_NOSTD] += 1 + class->n_fields;
+    totals[MEASURE_NOST] += 1 + totals[MEASURE_NOSA] + totals[MEASURE_NOIA];
+    totals[MEASURE_NOSTD] += 1 + totals[MEASURE_NOSA] + totals[MEASURE_NOIA];
     totals[MEASURE_LOC] = class->lines.code;
     totals[MEASURE_LOCD] = class->lines.declarative;
     totals[MEASURE_LOCE] = class->lines.executable;

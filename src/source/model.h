@@ -26,6 +26,12 @@ typedef enum {
     MODIFIER_DEPRECATED = 1 << 10,
     MODIFIER_IMPLICIT = 1 << 11, /* supplied by the language, such as the accessor of a record */
     MODIFIER_GENERATED = 1 << 12,
+    MODIFIER_INJECTED =
+        1 << 13, /* filled or called by a framework, or by a constructor that is not written */
+    MODIFIER_SETTABLE = 1 << 14, /* a field with a setter that is not written */
+    MODIFIER_WIRING = 1 << 15,   /* a method that puts the program together: `main`, or the maker of a bean */
+    MODIFIER_ANNOTATED = 1 << 16,  /* so a framework may use it, whatever its visibility */
+    MODIFIER_FIRST_FREE = 1 << 17, /* the bits from here on are a reader's own */
 } Modifier;
 
 /* A type where it is written. */
@@ -46,6 +52,15 @@ typedef struct {
 
 typedef enum { VARIABLE_LOCAL, VARIABLE_PARAMETER, VARIABLE_FIELD, VARIABLE_ENUM_CONSTANT } VariableKind;
 
+/* How a variable gets its values. Set by testability/findings/origins.h. */
+typedef struct {
+    const Code *value;          /* the first other than null; NULL if that is not one expression */
+    const SourceMethod *setter; /* the method that holds `value` */
+    unsigned n_values;
+    bool is_given;   /* a caller can choose its value */
+    bool is_changed; /* a field: it, or the collection in it, changes after its class or object is set up */
+} VariableHistory;
+
 typedef struct SourceVariable {
     Name name;
     TypeUse type;
@@ -56,6 +71,7 @@ typedef struct SourceVariable {
     const SourceClass *owner;    /* the class in which it is declared */
     const Code *initial;         /* of a field, or NULL */
     struct SourceVariable *next; /* the next field of the class */
+    VariableHistory history;
 } SourceVariable;
 
 /* Lines that hold code. A line can be both declarative and executable. */
@@ -85,6 +101,8 @@ struct SourceMethod {
     SourceMethod *next;               /* the next method of the class */
     const SourceMethod *overload;     /* resolved: another of the class's methods with this name */
     const SourceMethod *overrides;    /* resolved: the nearest method that it overrides or implements */
+    /* Whether its own file calls it as a class loads, and later. Set with the history of variables. */
+    bool is_called_at_load, is_called_later;
 };
 
 typedef enum {
@@ -115,6 +133,8 @@ typedef enum {
     CLASS_RECORD,
     CLASS_ANNOTATION,
     CLASS_ANONYMOUS,
+    CLASS_FUNCTION, /* stands for a function outside any class, which is its first method */
+    CLASS_MODULE,   /* holds the variables and statements outside any class or function */
     CLASS_PRIMITIVE,
 } ClassKind;
 
@@ -132,14 +152,15 @@ struct SourceClass {
     ClassOrigin origin;
     unsigned modifiers;
     unsigned line;
-    unsigned id;                   /* its place in the project's `classes`, for ORIGIN_SOURCE */
-    const SourceFile *file;        /* NULL unless ORIGIN_SOURCE */
-    const SourceClass *outer;      /* NULL at the top level */
-    const SourceClass *top;        /* the top-level class around it, or itself */
-    const SourceMethod *within;    /* the method that declares a local or anonymous class */
-    const SourceClass *next_local; /* of that method */
-    unsigned n_inner;              /* classes inside it at any depth; they follow it in the project's list */
-    TypeUse superclass;            /* resolved to the language's implicit parent where none is written */
+    unsigned first_line, last_line; /* of its whole declaration */
+    unsigned id;                    /* its place in the project's `classes`, for ORIGIN_SOURCE */
+    const SourceFile *file;         /* NULL unless ORIGIN_SOURCE */
+    const SourceClass *outer;       /* NULL at the top level */
+    const SourceClass *top;         /* the top-level class around it, or itself */
+    const SourceMethod *within;     /* the method that declares a local or anonymous class */
+    const SourceClass *next_local;  /* of that method */
+    unsigned n_inner;               /* classes inside it at any depth; they follow it in the project's list */
+    TypeUse superclass;             /* resolved to the language's implicit parent where none is written */
     TypeUse *interfaces;
     TypeParameter *type_parameters;
     unsigned n_interfaces, n_type_parameters, n_fields;
@@ -163,6 +184,7 @@ typedef enum { SOURCE_ROLE_PRODUCT, SOURCE_ROLE_TEST, SOURCE_ROLE_GENERATED } So
 
 struct SourceFile {
     char *path;
+    const struct Language *language;
     Name package; /* "" for the default package */
     SourceImport *imports;
     unsigned n_imports;

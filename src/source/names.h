@@ -1,6 +1,7 @@
 /* Interned names: within a project, equal names are the same pointer. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef const char *Name;
@@ -32,3 +33,6 @@ Spelling *name_cache_find(NameCache *self, const char *text, size_t length);
 
 /* Returns the part of a dotted name after its last dot. */
 const char *name_last_part(const char *name);
+
+/* Tells whether `word` is one of `words`, which spaces separate. */
+bool words_hold(const char *words, const char *word);

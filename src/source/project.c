@@ -40,6 +40,7 @@ static void read_file(const Language *language, void *reader, SourceFile *file) 
     struct stat status;
     g_autofree char *text = NULL;
     size_t length = 0;
+    file->language = language;
     if (file->problem) {
         return;
     }
@@ -116,6 +117,7 @@ SourceProject *source_project_parse(const char *text, size_t length) {
     SourceProject *self = project_new();
     SourceFile *file = source_project_add(self, "-");
     file->is_named = true;
+    file->language = self->language;
     self->library = self->language->load_library(self->names, &self->arena);
     void *reader = self->language->reader_new(self->names);
     self->language->read(reader, file, text, length);

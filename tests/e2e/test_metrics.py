@@ -193,3 +193,31 @@ def test_results_do_not_depend_on_threads(faultline, tmp_path, monkeypatch):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
         results.add(faultline("metrics", "--format=csv").stdout)
     assert len(results) == 1
+
+
+JAVA_25 = {
+    "Late.java": "import module java.base;\nclass Late { List<File> files; Late() {}\n"
+    "Late(int n) { if (n < 0_7) throw new Error(); this(); } }",
+    "Patterns.java": "class Patterns { int f(Object o) { if (o instanceof P(final String s)) return 4;\n"
+    "switch (o) { case A _, B _: return 1; default: }\n"
+    "return switch (o) { case final String s -> 1; case S.P(int _), Q(_) when f(o) > 0 -> 2; default -> 0; }; } }",
+    "Compact.java": 'import java.sql.Date;\nString name = "a";\nrecord R() {}\nvoid main() { IO.println(name); }',
+}
+
+
+def test_java_25(faultline):
+    write(faultline.folder, JAVA_25)
+    assert not faultline("metrics").stderr
+    methods = {(row["class"], row["method"]): row for row in faultline.csv("metrics", "--methods")}
+    assert {key: (row["CC"], row["NOST"]) for key, row in methods.items()} == {
+        ("Compact", "main()"): ("1", "2"),
+        ("Late", "Late()"): ("1", "1"),
+        ("Late", "Late(int)"): ("2", "4"),
+        ("Patterns", "f(Object)"): ("8", "17"),
+    }
+    assert classes(faultline, "Compact.java") == ["Compact", "Compact.R"]
+
+
+def test_code_outside_any_class_or_method_is_not_left_out_in_silence(faultline):
+    write(faultline.folder, {"A.java": SIMPLE, "B.java": "int loose = 1;"})
+    assert "B.java: holds code, but neither a class nor a method" in faultline("metrics").stderr

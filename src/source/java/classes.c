@@ -1,4 +1,6 @@
 /* Reads Java's class declarations and their members into the model. */
+#include <string.h>
+
 #include "source/java/java.h"
 
 /* A class costs several levels of depth, since its name and its tokens repeat those of all around it. */
@@ -55,7 +57,7 @@ static TypeParameter *read_type_parameters(JavaReader *self, const Syntax *list,
     return parameters;
 }
 
-static SourceMethod *add_method(JavaReader *self, MethodKind kind, unsigned modifiers, unsigned line) {
+SourceMethod *java_add_method(JavaReader *self, MethodKind kind, unsigned modifiers, unsigned line) {
     SourceMethod *method = arena_new(&self->file->arena, SourceMethod, 1);
     *method = (SourceMethod){.kind = kind, .modifiers = modifiers, .line = line, .owner = self->class->class};
     *self->class->method_link = method;
@@ -97,7 +99,7 @@ static void read_method(JavaReader *self, const Syntax *node) {
         return;
     }
     MethodKind kind = node->kind == JAVA_METHOD ? METHOD_PLAIN : METHOD_CONSTRUCTOR;
-    SourceMethod *method = add_method(self, kind, java_read_modifiers(node), name->line);
+    SourceMethod *method = java_add_method(self, kind, java_read_modifiers(node), name->line);
     if (source_class_is_interface(class) && !(method->modifiers & MODIFIER_PRIVATE)) {
         method->modifiers |= MODIFIER_PUBLIC | (body ? 0 : MODIFIER_ABSTRACT);
     }
@@ -105,6 +107,7 @@ static void read_method(JavaReader *self, const Syntax *node) {
         method->modifiers |= MODIFIER_PRIVATE;
     }
     method->name = name->text->name;
+    method->modifiers |= g_str_equal(method->name, "main") ? MODIFIER_WIRING : 0;
     method->lines = count_lines(self, node, node + node->size);
     method->result = java_read_type(self, syntax_find_type(node));
     method->thrown = read_types(self, syntax_find(node, JAVA_THROWS), &method->n_thrown);
@@ -115,7 +118,7 @@ static void read_method(JavaReader *self, const Syntax *node) {
     read_body(self, method, body);
 }
 
-static void add_field(JavaReader *self, SourceVariable declared, const Syntax *value) {
+void java_add_field(JavaReader *self, SourceVariable declared, const Syntax *value) {
     SourceClass *class = self->class->class;
     SourceVariable *field = arena_copy(&self->file->arena, &declared, sizeof declared);
     field->owner = class;
@@ -124,7 +127,7 @@ static void add_field(JavaReader *self, SourceVariable declared, const Syntax *v
     self->class->field_link = &field->next;
     if (value) {
         SourceMethod *initialiser =
-            add_method(self, METHOD_INITIALISER, field->modifiers & MODIFIER_STATIC, field->line);
+            java_add_method(self, METHOD_INITIALISER, field->modifiers & MODIFIER_STATIC, field->line);
         initialiser->name = field->name;
         read_body(self, initialiser, value);
         field->initial = initialiser->body;
@@ -136,10 +139,11 @@ static void read_fields(JavaReader *self, const Syntax *node) {
         if (child->kind == JAVA_DECLARATOR) {
             SourceVariable field = java_read_variable(self, node, child);
             field.kind = VARIABLE_FIELD;
+            field.modifiers |= field.modifiers & LOMBOK_VALUE ? MODIFIER_INJECTED : 0;
             if (source_class_is_interface(self->class->class)) {
                 field.modifiers |= MODIFIER_PUBLIC | MODIFIER_STATIC | MODIFIER_FINAL;
             }
-            add_field(self, field, java_initial_value(child));
+            java_add_field(self, field, java_initial_value(child));
         }
     }
 }
@@ -149,23 +153,23 @@ static void read_enum_constant(JavaReader *self, const Syntax *node) {
     constant.kind = VARIABLE_ENUM_CONSTANT;
     constant.type.name = self->class->class->name;
     constant.modifiers |= MODIFIER_PUBLIC | MODIFIER_STATIC | MODIFIER_FINAL;
-    add_field(self, constant, node);
+    java_add_field(self, constant, node);
 }
 
 /* A record's components are its fields, and give it a constructor and accessors. Those come last, so that
  * any that the record declares itself are found first. */
 static void read_components(JavaReader *self, const Syntax *list) {
     SourceMethod *canonical =
-        add_method(self, METHOD_CONSTRUCTOR, MODIFIER_PUBLIC | MODIFIER_IMPLICIT, list->line);
+        java_add_method(self, METHOD_CONSTRUCTOR, MODIFIER_PUBLIC | MODIFIER_IMPLICIT, list->line);
     canonical->name = self->class->class->name;
     read_parameters(self, canonical, list);
     for (unsigned i = 0; i < canonical->n_parameters; i++) {
         SourceVariable field = canonical->parameters[i];
         field.kind = VARIABLE_FIELD;
-        field.modifiers = MODIFIER_PRIVATE | MODIFIER_FINAL;
-        add_field(self, field, NULL);
+        field.modifiers = MODIFIER_PRIVATE | MODIFIER_FINAL | MODIFIER_INJECTED;
+        java_add_field(self, field, NULL);
         SourceMethod *accessor =
-            add_method(self, METHOD_PLAIN, MODIFIER_PUBLIC | MODIFIER_IMPLICIT, field.line);
+            java_add_method(self, METHOD_PLAIN, MODIFIER_PUBLIC | MODIFIER_IMPLICIT, field.line);
         accessor->name = field.name;
         accessor->result = field.type;
     }
@@ -186,13 +190,13 @@ static Name qualify(JavaReader *self, const SourceClass *class) {
     return names_intern(self->names, self->scratch->str);
 }
 
-static SourceClass *add_class(JavaReader *self, ClassKind kind, const Syntax *name, unsigned line) {
+static SourceClass *add_class(JavaReader *self, ClassKind kind, Name name, unsigned line) {
     SourceClass *class = arena_new(&self->file->arena, SourceClass, 1);
     *class = (SourceClass){
-        .name = name ? name->text->name : names_intern(self->names, ""),
+        .name = name ? name : names_intern(self->names, ""),
         .package = self->file->package,
         .kind = kind,
-        .line = name ? name->line : line,
+        .line = line,
         .file = self->file,
         .outer = self->class ? self->class->class : NULL,
         .top = self->class ? self->class->class->top : class,
@@ -238,12 +242,15 @@ static void fill_class(JavaReader *self, SourceClass *class, const Syntax *first
     if (open.components) {
         read_components(self, open.components);
     }
+    java_add_lombok_members(self, class);
     self->depth -= CLASS_DEPTH;
     self->class = outer;
     self->method = within;
     g_clear_pointer(&open.local_names, g_hash_table_unref);
 
     class->n_inner = self->n_classes - classes_before;
+    class->first_line = first->line;
+    class->last_line = MAX(end[-1].line, first->line);
     class->lines = count_lines(self, first, end);
     unsigned *tokens = arena_new(&self->file->arena, unsigned, TOKEN_COUNTS);
     java_parser_count_tokens(self->parser, first, end, self->tree.root,
@@ -258,8 +265,8 @@ SourceClass *java_read_class(JavaReader *self, const Syntax *node, const TypeUse
     if ((!parent && !name) || !java_descend(self, node)) {
         return NULL;
     }
-    SourceClass *class =
-        add_class(self, parent ? CLASS_ANONYMOUS : kinds[node->kind - JAVA_CLASS], name, node->line);
+    SourceClass *class = add_class(self, parent ? CLASS_ANONYMOUS : kinds[node->kind - JAVA_CLASS],
+                                   name ? name->text->name : NULL, (name ? name : node)->line);
     class->modifiers |= java_read_modifiers(node);
     if (parent) {
         class->superclass = *parent;
@@ -267,6 +274,14 @@ SourceClass *java_read_class(JavaReader *self, const Syntax *node, const TypeUse
     fill_class(self, class, node + (node->size > 1), node + node->size);
     self->depth--;
     return class;
+}
+
+void java_read_compact_class(JavaReader *self, const Syntax *first, const Syntax *end) {
+    g_autofree char *name = g_path_get_basename(self->file->path);
+    name[strcspn(name, ".")] = '\0';
+    SourceClass *class = add_class(self, CLASS_PLAIN, names_intern(self->names, name), first->line);
+    class->modifiers |= MODIFIER_FINAL;
+    fill_class(self, class, first, end);
 }
 
 /* Where braces do not match, the parser leaves a class's keyword, name and members loose in an error node. */
@@ -277,7 +292,7 @@ static bool read_loose_class(JavaReader *self, const Syntax *keyword, const Synt
         return false;
     }
     ClassKind kind = is_interface ? CLASS_INTERFACE : is_enum ? CLASS_ENUM : CLASS_PLAIN;
-    fill_class(self, add_class(self, kind, keyword + 1, keyword->line), keyword + 1, end);
+    fill_class(self, add_class(self, kind, keyword[1].text->name, keyword[1].line), keyword + 1, end);
     self->depth--;
     return true;
 }
@@ -290,17 +305,17 @@ static void read_member(JavaReader *self, const Syntax *node) {
         read_method(self, node);
         break;
     case JAVA_FIELD:
-    case JAVA_LOCALS: /* after an error, a field can be parsed as a statement */
+    case JAVA_LOCALS: /* in a compact file or after an error, a field is parsed as a statement */
         read_fields(self, node);
         break;
     case JAVA_ENUM_CONSTANT:
         read_enum_constant(self, node);
         break;
     case JAVA_BLOCK:
-        read_body(self, add_method(self, METHOD_INITIALISER, 0, node->line), node);
+        read_body(self, java_add_method(self, METHOD_INITIALISER, 0, node->line), node);
         break;
     case JAVA_STATIC_INITIALISER:
-        read_body(self, add_method(self, METHOD_INITIALISER, MODIFIER_STATIC, node->line),
+        read_body(self, java_add_method(self, METHOD_INITIALISER, MODIFIER_STATIC, node->line),
                   syntax_find(node, JAVA_BLOCK));
         break;
     default:

@@ -478,6 +478,7 @@ static void read_special(JavaReader *self, const Syntax *node) {
 
 /* Adds exactly one node, with its children. */
 static void read_node(JavaReader *self, const Syntax *node) {
+    node += node->kind == JAVA_EXPRESSION_STATEMENT && node->size > 1 && node[1].kind == JAVA_DELEGATION;
     if (!java_descend(self, node)) {
         leaf(self, CODE_EMPTY, node);
         return;

@@ -11,6 +11,9 @@ typedef struct {
     char *start, *out;
     enum { NO_PATTERN, PATTERN_NEXT, IN_PATTERN } pattern;
     unsigned pattern_depth;
+    bool is_in_label; /* between `case` and its guard, arrow or colon */
+    unsigned label_depth;
+    bool follows_import;
 } Scan;
 
 static bool is_word_byte(char byte) {
@@ -92,6 +95,51 @@ static bool is_word(const char *word, size_t length, const char *wanted) {
     return length == strlen(wanted) && memcmp(word, wanted, length) == 0;
 }
 
+/* Returns the end of what has been written, without the space after it. */
+static const char *written_end(const Scan *self) {
+    const char *end = self->out;
+    while (end > self->start && g_ascii_isspace(end[-1])) {
+        end--;
+    }
+    return end;
+}
+
+static char last_written(const Scan *self) {
+    const char *end = written_end(self);
+    return (char)(end > self->start ? end[-1] : ' ');
+}
+
+static char next_byte(Scan self) {
+    while (self.at < self.end && g_ascii_isspace(*self.at)) {
+        self.at++;
+    }
+    return (char)(self.at < self.end ? *self.at : ' ');
+}
+
+/* Writes another form of the word that ends at `self->at` where the grammar needs one, and tells whether it
+ * did.
+ */
+static bool respell_word(Scan *self, const char *word, size_t length) {
+    bool follows_import = self->follows_import;
+    self->follows_import = is_word(word, length, "import");
+    if (is_word(word, length, "enum") && !declares_enum(*self)) {
+        self->out = stpcpy(self->out, JAVA_ENUM_STAND_IN);
+    } else if (follows_import && is_word(word, length, "module") && is_word_byte(next_byte(*self))) {
+        self->out = stpcpy(self->out, JAVA_MODULE_STAND_IN);
+    } else if ((is_word(word, length, "this") || is_word(word, length, "super")) && next_byte(*self) == '(' &&
+               strchr(";}.", last_written(self))) {
+        self->out = mempcpy(stpcpy(self->out, JAVA_LATE_MARK), word, length);
+    } else if (*word == '0' && length > 2 && word[1] == '_') { /* an octal number */
+        for (; word < self->at; word++) {
+            *self->out = *word;
+            self->out += *word != '_';
+        }
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static void copy_word(Scan *self) {
     const char *word = self->at;
     unsigned char bits = 0;
@@ -99,15 +147,23 @@ static void copy_word(Scan *self) {
         bits |= (unsigned char)*self->at;
     }
     size_t length = self->at - word;
+    if ((self->is_in_label || self->pattern_depth) && is_word(word, length, "final")) {
+        return; /* the grammar refuses it in a pattern */
+    }
+    if (is_word(word, length, "case") || (is_word(word, length, "when") && !self->label_depth)) {
+        self->is_in_label = *word == 'c';
+        self->label_depth = 0;
+    }
     if (is_word(word, length, "case") || is_word(word, length, "instanceof")) {
         self->pattern = PATTERN_NEXT;
         self->pattern_depth = 0;
     } else if (self->pattern != NO_PATTERN && !self->pattern_depth && word[-1] != '.') {
         self->pattern = self->pattern == PATTERN_NEXT ? IN_PATTERN : NO_PATTERN;
     }
-    if (is_word(word, length, "enum") && !declares_enum(*self)) {
-        self->out = stpcpy(self->out, JAVA_ENUM_STAND_IN);
-    } else if (bits < 0x80 || g_utf8_validate_len(word, length, NULL)) {
+    if (respell_word(self, word, length)) {
+        return;
+    }
+    if (bits < 0x80 || g_utf8_validate_len(word, length, NULL)) {
         self->out = mempcpy(self->out, word, length);
     } else {
         for (; word < self->at; word++) { /* Latin-1 */
@@ -136,8 +192,36 @@ static void drop_last_annotation(Scan *self) {
     }
 }
 
+/* Tells whether the label that `self.at` is in ends with an arrow rather than a colon. */
+static bool ends_with_arrow(Scan self) {
+    const char *end = self.at + MIN(self.end - self.at, 4096);
+    for (int depth = 0; self.at < end && (depth || (*self.at != ':' && !looks_at(&self, "->"))); self.at++) {
+        depth += (*self.at == '(') - (*self.at == ')');
+    }
+    return !looks_at(&self, ":");
+}
+
+/* The grammar takes one pattern a label, so `case A _, B _` becomes two cases. Tells whether it did. */
+static bool split_label(Scan *self) {
+    const char *end = written_end(self);
+    bool is_unnamed = end - self->start > 2 && end[-1] == '_' && !is_word_byte(end[-2]);
+    if (*self->at != ',' || self->label_depth || !(is_unnamed || last_written(self) == ')')) {
+        self->label_depth += (*self->at == '(') - (*self->at == ')' && self->label_depth);
+        self->is_in_label = !strchr(":;{", *self->at) && !looks_at(self, "->");
+        return false;
+    }
+    self->out = stpcpy(self->out, ends_with_arrow(*self) ? "->{}case " : ":case ");
+    self->at++;
+    self->pattern = PATTERN_NEXT;
+    self->pattern_depth = 0;
+    return true;
+}
+
 static void copy_punctuation(Scan *self) {
     char byte = *self->at;
+    if (self->is_in_label && split_label(self)) {
+        return;
+    }
     if (byte == '.' && self->pattern == IN_PATTERN && names_record(*self)) {
         self->out = stpcpy(self->out, JAVA_DOT_STAND_IN);
         self->at++;
@@ -168,8 +252,8 @@ static bool says_generated(const char *header, size_t length) {
 }
 
 bool java_prepare(const char *text, size_t length, GString *out) {
-    /* Nothing grows to more than twice its length. */
-    g_string_set_size(out, 2 * length + 1);
+    /* What grows most is `),` in a label: to five times its length. */
+    g_string_set_size(out, 5 * length + 1);
     Scan self = {text, text + length, out->str, out->str};
     const char *code = NULL;
     if (looks_at(&self, "\xEF\xBB\xBF")) {

@@ -153,23 +153,13 @@ struct JavaParser {
     Symbol *symbols; /* the last stands for errors */
     unsigned n_symbols;
     const Spelling *printing[G_N_ELEMENTS(printing_methods)];
-    Spelling *enum_stand_in, *enum_name;
+    Spelling *enum_stand_in, *enum_name, *late_this, *late_super;
     unsigned stamp;
     Syntax *nodes;
     size_t n_nodes, capacity;
     GArray *open;
     GArray *lines;
 };
-
-static bool has_word(const char *words, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = words; length && (at = strstr(at, word)); at++) {
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length])) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static Spelling *spell(JavaParser *self, const char *text) {
     return name_cache_find(self->cache, text, strlen(text));
@@ -178,7 +168,7 @@ static Spelling *spell(JavaParser *self, const char *text) {
 static Symbol describe_symbol(JavaParser *self, const char *name, bool is_named) {
     Symbol symbol = {.kind = is_named ? JAVA_OTHER : JAVA_TOKEN, .text = is_named ? NULL : spell(self, name)};
     for (size_t i = 0; is_named && i < G_N_ELEMENTS(grammar); i++) {
-        if (has_word(grammar[i].names, name)) {
+        if (words_hold(grammar[i].names, name)) {
             symbol.kind = grammar[i].kind;
             symbol.role = grammar[i].role;
         }
@@ -193,7 +183,7 @@ static Symbol describe_symbol(JavaParser *self, const char *name, bool is_named)
         symbol.counts = 1U << TOKEN_ALL | (unsigned)is_identifier << TOKEN_IDENTIFIERS |
                         (unsigned)is_keyword << TOKEN_KEYWORDS;
         for (size_t i = 0; i < G_N_ELEMENTS(counted_words); i++) {
-            symbol.counts |= (unsigned)has_word(counted_words[i].words, name) << counted_words[i].count;
+            symbol.counts |= (unsigned)words_hold(counted_words[i].words, name) << counted_words[i].count;
         }
     }
     return symbol;
@@ -218,6 +208,8 @@ JavaParser *java_parser_new(Names *names) {
     }
     self->enum_stand_in = spell(self, JAVA_ENUM_STAND_IN);
     self->enum_name = spell(self, "enum");
+    self->late_this = spell(self, JAVA_LATE_MARK "this");
+    self->late_super = spell(self, JAVA_LATE_MARK "super");
     self->open = g_array_new(FALSE, FALSE, sizeof(Open));
     self->lines = g_array_new(FALSE, TRUE, sizeof(LineCounts));
     return self;
@@ -247,6 +239,12 @@ static void read_token(JavaParser *self, Syntax *token, TSNode node, const char 
         token->text = name_cache_find(self->cache, text + start, ts_node_end_byte(node) - start);
         if (token->text == self->enum_stand_in) {
             token->text = self->enum_name;
+        } else if (parent_kind == JAVA_CALL &&
+                   (token->text == self->late_this || token->text == self->late_super)) {
+            const char *word = token->text->name + strlen(JAVA_LATE_MARK);
+            Symbol keyword = describe_symbol(self, word, true);
+            *token = (Syntax){keyword.kind, keyword.counts, 1, token->line, spell(self, word)};
+            self->nodes[parent.index].kind = JAVA_DELEGATION;
         }
         for (size_t i = 0; parent_kind == JAVA_CALL && i < G_N_ELEMENTS(self->printing); i++) {
             token->counts |= (unsigned)(token->text == self->printing[i]) << TOKEN_RETURNS_AND_PRINTS;

@@ -74,7 +74,7 @@ TypeUse java_read_type(JavaReader *self, const Syntax *node) {
         break;
     default:
         type.name = java_read_name(self, node);
-        if (g_str_equal(type.name, "var")) {
+        if (g_str_equal(type.name, "var") || g_str_equal(type.name, "val")) { /* the second is Lombok's */
             type.name = NULL;
         } else if (node->kind == JAVA_IDENTIFIER) {
             g_string_replace(g_string_assign(self->scratch, type.name), JAVA_DOT_STAND_IN, ".", 0);
@@ -85,37 +85,97 @@ TypeUse java_read_type(JavaReader *self, const Syntax *node) {
     return type;
 }
 
+typedef struct {
+    const char *word;
+    unsigned modifiers;
+} ModifierWord;
+
+static const ModifierWord keywords[] = {
+    {"public", MODIFIER_PUBLIC}, {"private", MODIFIER_PRIVATE},           {"static", MODIFIER_STATIC},
+    {"final", MODIFIER_FINAL},   {"protected", MODIFIER_PROTECTED},       {"abstract", MODIFIER_ABSTRACT},
+    {"native", MODIFIER_NATIVE}, {"synchronized", MODIFIER_SYNCHRONIZED}, {0},
+};
+
+/* Annotations go by their simple names, which Spring, Jakarta, Guice and their like share. */
+static const ModifierWord annotations[] = {
+    {"Override", MODIFIER_OVERRIDE},
+    {"Deprecated", MODIFIER_DEPRECATED},
+    {"Generated", MODIFIER_GENERATED},
+    {"Autowired", MODIFIER_INJECTED},
+    {"Inject", MODIFIER_INJECTED},
+    {"Resource", MODIFIER_INJECTED},
+    {"EJB", MODIFIER_INJECTED},
+    {"PersistenceContext", MODIFIER_INJECTED},
+    {"PersistenceUnit", MODIFIER_INJECTED},
+    {"Context", MODIFIER_INJECTED},
+    {"ConfigProperty", MODIFIER_INJECTED},
+    {"Reference", MODIFIER_INJECTED},
+    {"Parameter", MODIFIER_INJECTED},
+    {"Bean", MODIFIER_WIRING},
+    {"Produces", MODIFIER_WIRING},
+    {"Provides", MODIFIER_WIRING},
+    {"Getter", LOMBOK_GETTERS},
+    {"Setter", MODIFIER_SETTABLE},
+    {"NoArgsConstructor", LOMBOK_NO_ARGUMENTS},
+    {"RequiredArgsConstructor", LOMBOK_REQUIRED_ARGUMENTS},
+    {"AllArgsConstructor", LOMBOK_ALL_ARGUMENTS},
+    {"Builder", LOMBOK_ALL_ARGUMENTS},
+    {"SuperBuilder", LOMBOK_ALL_ARGUMENTS},
+    {"Data", LOMBOK_DATA | LOMBOK_GETTERS | MODIFIER_SETTABLE},
+    {"Value", LOMBOK_VALUE},
+    {"NonNull", LOMBOK_NON_NULL},
+    {"Default", LOMBOK_DEFAULT},
+    {"Slf4j", LOMBOK_LOGGER},
+    {"XSlf4j", LOMBOK_LOGGER},
+    {"Log", LOMBOK_LOGGER},
+    {"Log4j", LOMBOK_LOGGER},
+    {"Log4j2", LOMBOK_LOGGER},
+    {"CommonsLog", LOMBOK_LOGGER},
+    {"JBossLog", LOMBOK_LOGGER},
+    {"CustomLog", LOMBOK_LOGGER},
+    {"UtilityClass", LOMBOK_UTILITY},
+    {0},
+};
+
+static unsigned look_up(const ModifierWord *table, const Syntax *word) {
+    for (; word->text && table->word; table++) {
+        if (*word->text->name == *table->word && g_str_equal(word->text->name, table->word)) {
+            return table->modifiers;
+        }
+    }
+    return 0;
+}
+
+static bool mentions(const Syntax *node, const char *word) {
+    for (const Syntax *part = node; part < node + node->size; part++) {
+        if (part->text && g_str_equal(part->text->name, word)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static unsigned read_annotation(const Syntax *annotation) {
+    const Syntax *name = syntax_part(annotation, 0);
+    unsigned modifiers = name ? look_up(annotations, name + name->size - 1) : 0;
+    /* With an argument, @Produces is that of JAX-RS, and names a media type. */
+    if (modifiers == MODIFIER_WIRING && syntax_part(annotation, 1) && mentions(name, "Produces")) {
+        modifiers = 0;
+    }
+    if (name && mentions(name, "FieldDefaults") && mentions(annotation, "true")) {
+        modifiers = LOMBOK_FINAL_FIELDS;
+    }
+    return modifiers | MODIFIER_ANNOTATED;
+}
+
 unsigned java_read_modifiers(const Syntax *declaration) {
-    static const struct {
-        const char *word;
-        Modifier modifier;
-    } words[] = {
-        {"public", MODIFIER_PUBLIC},
-        {"private", MODIFIER_PRIVATE},
-        {"static", MODIFIER_STATIC},
-        {"final", MODIFIER_FINAL},
-        {"Override", MODIFIER_OVERRIDE},
-        {"protected", MODIFIER_PROTECTED},
-        {"abstract", MODIFIER_ABSTRACT},
-        {"native", MODIFIER_NATIVE},
-        {"synchronized", MODIFIER_SYNCHRONIZED},
-        {"Deprecated", MODIFIER_DEPRECATED},
-        {"Generated", MODIFIER_GENERATED},
-    };
     const Syntax *list = declaration + 1;
     unsigned modifiers = 0;
     if (declaration->size == 1 || list->kind != JAVA_MODIFIERS) {
         return 0;
     }
     SYNTAX_EACH_CHILD (child, list) {
-        const Syntax *word = child->kind == JAVA_ANNOTATION ? syntax_part(child, 0) : child;
-        word = word ? word + word->size - 1 : child;
-        for (size_t i = 0; word->text && i < G_N_ELEMENTS(words); i++) {
-            if (g_str_equal(word->text->name, words[i].word)) {
-                modifiers |= words[i].modifier;
-                break;
-            }
-        }
+        modifiers |= child->kind == JAVA_ANNOTATION ? read_annotation(child) : look_up(keywords, child);
     }
     return modifiers;
 }
