@@ -1,4 +1,4 @@
-/* Java source, through the reader, the resolver, the metrics, and the features with their reasons.
+/* Java source, through the reader, the resolver, the metrics, and the features and the findings.
  *
  * Loading the whole standard library would take nearly all the time, so a part of it stands in:
  *     names='Record|Enum|Class|String|System|Thread|Integer|Exception|ArrayList|HashMap|Function|File|Socket'
@@ -8,14 +8,12 @@
 
 #include "support.h"
 #include "testability/features.h"
+#include "testability/ratings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    g_autoptr(Features) features = features_of(source_project_parse((const char *)data, size), NULL);
-    for (unsigned row = 0; features && row < features->classes->len; row++) {
-        FeatureReason reason;
-        for (unsigned rank = 0; features_reason(features, row, rank, &reason); rank++) {
-            g_free(reason.sentence);
-        }
+    g_autoptr(Features) features = features_of(source_project_parse((const char *)data, size));
+    g_array_unref(ratings_find(features->project));
+    for (unsigned row = 0; row < features->classes->len; row++) {
         for (unsigned column = 0; column < features->columns->len; column++) {
             g_assert_true(isfinite(features->values[(size_t)row * features->columns->len + column]));
         }

@@ -65,15 +65,14 @@ static bool assess(Invocation *call, GError **error) {
     }
     const char *const here[] = {".", NULL};
     g_autoptr(Model) model = assessment_load_model(model_path, error);
-    g_autoptr(Features) features =
-        model
-            ? features_read(call->operand_count ? (const char *const *)call->operands : here, options, error)
-            : NULL;
+    const char *const *paths = call->operand_count ? (const char *const *)call->operands : here;
+    SourceProject *project = model ? source_project_read(paths, options, error) : NULL;
+    g_autoptr(Features) features = project ? features_of(project) : NULL;
     g_autoptr(Labels) actual = NULL;
     if (!features || (reports && !(actual = read_reports(reports, features, error)))) {
         return false;
     }
-    sources_tell_problems(call, features->project);
+    sources_tell_problems(call, project);
     g_autoptr(Assessment) assessment = assessment_new(features, model, model_path, actual, error);
     if (!assessment) {
         return false;

@@ -24,9 +24,6 @@ void page_add_testability(FILE *file, const Assessment *assessment, PageFiles *f
     for (guint i = 0; i < assessment->ratings->len; i++) {
         const Rating *rating = &g_array_index(assessment->ratings, Rating, i);
         page_files_add_path(files, rating->class->file->path);
-        for (unsigned k = 0; k < rating->reason_count; k++) {
-            page_files_add_path(files, rating->reasons[k].path);
-        }
     }
 }
 

@@ -1,26 +1,18 @@
-/* The predicted testability of a project's classes, with reasons and summaries. */
+/* The testability of a project: its classes with their findings and predictions, and their summaries. */
 #pragma once
 
-#include "learn/forecast.h"
 #include "testability/features.h"
 #include "testability/labels.h"
-
-enum { RATING_MAX_REASONS = 3 };
-
-typedef struct {
-    const SourceClass *class;
-    Forecast forecast;
-    unsigned branches; /* a method without one counts as one */
-    double actual;     /* the coverage that the project's tests reach; NaN if not known */
-    FeatureReason reasons[RATING_MAX_REASONS]; /* the costliest first */
-    unsigned reason_count;
-} Rating;
+#include "testability/ratings.h"
 
 typedef struct {
     const char *name; /* of the package */
     size_t classes;
     size_t branches;
-    double coverage;            /* over all those branches */
+    size_t findings;
+    size_t held;                /* branches that they hold up */
+    size_t predicted;           /* branches in the classes that have a prediction */
+    double coverage;            /* over those branches */
     size_t levels[LEVEL_COUNT]; /* classes at each */
 } Summary;
 
@@ -28,6 +20,7 @@ typedef struct {
     GArray *ratings;  /* Rating, the hardest first */
     GArray *packages; /* Summary, the hardest first */
     Summary project;
+    const char *since;     /* the revision that it has been compared with, or NULL */
     GPtrArray *shortfalls; /* Rating whose real coverage is below the predicted, by the most branches first;
                               NULL if no real coverage was given */
 } Assessment;
@@ -39,6 +32,11 @@ Model *assessment_load_model(const char *path, GError **error);
  * feature that is not measured. */
 Assessment *assessment_new(const Features *features, const Model *model, const char *model_path,
                            const Labels *actual, GError **error);
+
+/* Keeps only the classes that are harder to test than in `before`, which has been read and not resolved, and
+ * only the findings that make them so. `revision` names `before`, and must outlive the assessment. */
+void assessment_compare(Assessment *self, SourceProject *before, const char *revision);
+
 void assessment_free(Assessment *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assessment, assessment_free)
 

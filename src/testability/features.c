@@ -1,9 +1,10 @@
-/* Reads a project, and makes a row of features and a list of reasons for each class, on all cores. */
+/* Reads a project, and makes a row of features for each class, on all cores. */
 #include "testability/features.h"
 
 #include "base/error.h"
+#include "metrics/resolve.h"
+#include "source/language.h"
 #include "testability/reach/profile.h"
-#include "testability/reach/reasons.h"
 
 /* A class without goals, such as a plain interface, has nothing to cover. */
 static bool has_code(const SourceProject *project, const SourceClass *top) {
@@ -21,6 +22,10 @@ static bool has_code(const SourceProject *project, const SourceClass *top) {
     return false;
 }
 
+bool class_is_rated(const SourceProject *project, const SourceClass *class) {
+    return !class->outer && class->file->is_measured && has_code(project, class);
+}
+
 static void name_columns(Features *self, const Survey *survey) {
     g_autoptr(Walker) walker = walker_new(survey, true);
     self->columns = metrics_class_columns();
@@ -34,11 +39,12 @@ static void fill_row(Features *self, const Metrics *metrics, Walker *walker, uns
     double *values = self->values + (size_t)row * self->columns->len;
     metrics_class_row(metrics, class, values);
     Approach approach = goals_find(walker, class);
-    profile_write(&(Profile){values + self->n_metrics}, walker, class, &approach);
+    Profile profile = {values + self->n_metrics};
+    profile_write(&profile, walker, class, &approach);
     for (unsigned i = 0; i < walker->goals->len; i++) {
         self->n_goals[row] += g_array_index(walker->goals, Goal, i).count;
     }
-    self->reasons[row] = reasons_find(walker);
+    self->limits[row] = profile.limit;
 }
 
 static void fill_rows(Features *self) {
@@ -48,7 +54,7 @@ static void fill_rows(Features *self) {
     name_columns(self, survey);
     self->values = g_new(double, (size_t)n_rows * self->columns->len);
     self->n_goals = g_new0(unsigned, n_rows);
-    self->reasons = g_new(GArray *, n_rows);
+    self->limits = g_new(const char *, n_rows);
 #pragma omp parallel if (n_rows > 1)
     {
         g_autoptr(Walker) walker = walker_new(survey, true);
@@ -59,49 +65,40 @@ static void fill_rows(Features *self) {
     }
 }
 
-Features *features_of(SourceProject *project, GError **error) {
-    g_autoptr(Features) self = g_new0(Features, 1);
+Features *features_of(SourceProject *project) {
+    Features *self = g_new0(Features, 1);
     self->project = project;
     self->classes = g_ptr_array_new();
     for (unsigned i = 0; i < project->classes->len; i++) {
         SourceClass *class = project->classes->pdata[i];
-        if (!class->outer && class->file->is_measured && has_code(project, class)) {
+        if (class->file->language == &java_language && class_is_rated(project, class)) {
             g_ptr_array_add(self->classes, class);
         }
     }
-    if (!self->classes->len) {
-        fail(error, "the source has no class with code to test");
-        return NULL;
+    if (self->classes->len) {
+        fill_rows(self);
+    } else {
+        resolve_project(project);
     }
-    fill_rows(self);
-    return g_steal_pointer(&self);
+    return self;
 }
 
 Features *features_read(const char *const *paths, SourceOptions options, GError **error) {
     SourceProject *project = source_project_read(paths, options, error);
-    return project ? features_of(project, error) : NULL;
+    g_autoptr(Features) self = project ? features_of(project) : NULL;
+    if (self && !self->classes->len) {
+        fail(error, "the source has no Java class with code to test");
+        return NULL;
+    }
+    return g_steal_pointer(&self);
 }
 
 void features_free(Features *self) {
-    for (unsigned row = 0; row < self->classes->len; row++) {
-        g_array_unref(self->reasons[row]);
-    }
-    g_free(self->reasons);
+    g_free(self->limits);
     g_clear_pointer(&self->columns, g_array_unref);
     g_ptr_array_unref(self->classes);
     g_free(self->values);
     g_free(self->n_goals);
     source_project_free(self->project);
     g_free(self);
-}
-
-bool features_reason(const Features *self, unsigned row, unsigned rank, FeatureReason *reason) {
-    const GArray *reasons = self->reasons[row];
-    if (rank >= reasons->len) {
-        return false;
-    }
-    const Reason *found = &g_array_index(reasons, Reason, rank);
-    *reason = (FeatureReason){reason_describe(found), found->site.class->file->path, found->site.line,
-                              reason_topic(found), found->loss};
-    return true;
 }

@@ -69,15 +69,11 @@ def test_sarif_of_testability_gives_each_hard_class_with_its_reasons(faultline, 
         faultline.folder,
         {"src/main/java/Easy.java": "public class Easy { public int f(int x) { return x; } }"},
     )
-    [result] = sarif("testability", "src")
-    assert place(result["locations"][0]) == "src/main/java/net/Link.java:2"
-    reasons = faultline.json("testability", "src")["classes"][0]["reasons"]
-    assert (
-        [place(at) for at in result["relatedLocations"]]
-        == [f"{r['file']}:{r['line']}" for r in reasons]
-        != []
-    )
-    assert len(sarif("testability", "src", "--top=2")) == 2
+    whole, finding = sarif("testability", "src")
+    assert place(whole["locations"][0]) == "src/main/java/net/Link.java:2"
+    assert place(finding["locations"][0]) == "src/main/java/net/Link.java:4"
+    assert "new Socket() in poll(). Pass in the connection" in finding["message"]["text"]
+    assert len(sarif("testability", "src", "--top=2")) == 3
 
 
 def test_users_text_stays_text(faultline, sarif):

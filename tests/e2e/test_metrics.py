@@ -200,8 +200,10 @@ JAVA_25 = {
     "Late(int n) { if (n < 0_7) throw new Error(); this(); } }",
     "Patterns.java": "class Patterns { int f(Object o) { if (o instanceof P(final String s)) return 4;\n"
     "switch (o) { case A _, B _: return 1; default: }\n"
-    "return switch (o) { case final String s -> 1; case S.P(int _), Q(_) when f(o) > 0 -> 2; default -> 0; }; } }",
-    "Compact.java": 'import java.sql.Date;\nString name = "a";\nrecord R() {}\nvoid main() { IO.println(name); }',
+    "return switch (o) { case final String s -> 1; "
+    "case S.P(int _), Q(_) when f(o) > 0 -> 2; default -> 0; }; } }",
+    "Compact.java": 'import java.sql.Date;\nString name = "a";\nrecord R() {}\n'
+    "void main() { IO.println(name); }",
 }
 
 

@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pytest
+from spectra import write
 
 LEVELS = ["very low", "low", "mean", "high", "very high"]
 
@@ -19,7 +20,7 @@ def test_the_hard_class_comes_first_with_its_reason(faultline, data):
     assert (hard["class"], easy["class"], easy["level"]) == ("shop.net.Client", "shop.Price", "very high")
     assert hard["coverage"] < 0.5
     assert hard["reasons"][0]["line"] == 13
-    assert "server for DriverManager.getConnection() in its constructor" in hard["reasons"][0]["text"]
+    assert (hard["reasons"][0]["topic"], hard["first_line"], hard["last_line"]) == ("constructor", 9, 28)
     for rating in (hard, easy):
         assert 0 <= rating["low"] <= rating["coverage"] <= rating["high"] <= 1
         assert rating["level"] == LEVELS[sum(rating["coverage"] > bound for bound in (0.2, 0.4, 0.6, 0.8))]
@@ -32,18 +33,58 @@ def test_the_hard_class_comes_first_with_its_reason(faultline, data):
     assert "shop/net/Client.java:9" in faultline("testability", "shop", cwd=data).stdout
 
 
-def test_worked_examples_of_branches_and_reasons(faultline, root):
-    path = root / "tests/data/obstacles/Obstacles.java"
-    ratings = sorted(faultline.json("testability", path)["classes"], key=lambda rating: rating["line"])
+@pytest.mark.parametrize("name", ["Hazards.java", "Remedied.java"])
+def test_worked_examples_of_findings(faultline, root, name):
+    path = root / "tests/data/findings" / name
+    ratings = faultline.json("testability", path)["classes"]
     expected = [
-        (int(found[1]), [(line, found[2])] if found[2] else [])
+        (line, int(found[1]), found[2])
         for line, text in enumerate(path.read_text().splitlines(), 1)
-        if (found := re.search(r"// => (\d+) ?(.*)", text))
+        if (found := re.search(r"(?://|#) => (\d+) (.*)", text))
     ]
-    assert expected == [
-        (rating["branches"], [(why["line"], why["text"]) for why in rating["reasons"][:1]])
-        for rating in ratings
-    ]
+    reasons = [reason for rating in ratings for reason in rating["reasons"]]
+    assert sorted((why["line"], why["branches"], why["text"]) for why in reasons) == expected
+    assert len(ratings) > 5 and all(why["remedy"].endswith(".") for why in reasons)
+    held = [rating["held"] for rating in ratings]
+    assert held == sorted(held, reverse=True)
+
+
+def test_branches_are_outcomes_of_conditions_and_methods_without_one(faultline):
+    source = """
+        class Loop { static int f(int[] all) { for (int n : all) { if (n > 0) return 1; } return 0; } }
+        enum Sign { PLUS { int of(int n) { return n < 0 ? -n : n; } }; abstract int of(int n); }
+        class Both { Both() {} boolean f(int n) { return n > 0 && n < 9; } int g() { return 1; } }
+    """
+    write(faultline.folder, {"A.java": source})
+    found = {rating["class"]: rating["branches"] for rating in faultline.json("testability")["classes"]}
+    assert found == {"Loop": 5, "Sign": 3, "Both": 6}
+
+
+def test_findings_lead_the_order_whatever_a_generator_would_reach(faultline):
+    given = "class Given { int f(Rates rates) { return rates.of().size() > 1 ? 1 : 0; } }"
+    wired = "class Wired { int f() { return Math.random() > 0.5 ? 1 : 0; } }"
+    write(faultline.folder, {"Given.java": given, "Wired.java": wired})
+    first, second = faultline.json("testability")["classes"]
+    assert (first["class"], first["held"], second["reasons"]) == ("Wired", 2, [])
+    assert first["coverage"] > second["coverage"]
+    assert "Pass in a Random or a Supplier" in faultline("testability").stdout.split("test generator")[0]
+
+
+def test_a_field_is_set_whoever_writes_the_constructor(faultline):
+    body = "int f(int n) { int k = name.length(); if (n > 20) return k; return n > 10 ? k + 1 : 0; } }"
+    heads = {
+        "Plain": "class Plain { private final String name; Plain(String name) { this.name = name; }",
+        "Lombok": "@lombok.RequiredArgsConstructor class Lombok { private final String name;",
+        "Data": "@Data class Data { private String name;",
+        "Spring": 'class Spring { @Value("${name}") private String name;',
+        "Jakarta": "class Jakarta { @Inject private String name;",
+        "Rec": "record Rec(String name) {",
+        "Unset": "class Unset { private String name;",
+    }
+    write(faultline.folder, {f"{name}.java": head + body for name, head in heads.items()})
+    coverage = {rating["class"]: rating["coverage"] for rating in faultline.json("testability")["classes"]}
+    assert coverage.pop("Unset") < coverage["Plain"] - 0.05
+    assert all(value == pytest.approx(coverage["Plain"], abs=0.05) for value in coverage.values())
 
 
 def test_the_gate_fails_on_any_class_below_the_level(faultline, data):
@@ -70,8 +111,8 @@ def test_a_model_trained_on_sources_is_used(faultline, data, tmp_path):
     faultline("train", *projects, "--labels=labels.csv", "--learner=tree", "--no-evaluation", "-o", "m")
     rows = faultline.csv("testability", data, "--model=m")
     assert [(row["class"], row["coverage"]) for row in rows] == [
-        ("shop.Price", "0.1"),
         ("shop.net.Client", "0.9"),
+        ("shop.Price", "0.1"),
     ]
 
 

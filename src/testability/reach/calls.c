@@ -93,14 +93,14 @@ static const SourceClass *outside_owner(const SourceClass *receiver, const Sourc
     return receiver->origin == ORIGIN_LIBRARY ? receiver : NULL;
 }
 
-void walker_load_class(Walker *self, const SourceClass *class, const Code *code, Cost *cost) {
+void walker_load_class(Walker *self, const SourceClass *class, Cost *cost) {
     if (class->origin != ORIGIN_SOURCE || class->top == self->class->top) {
         return;
     }
     const MethodFacts *setup = &self->survey->classes[class->id].setup;
     if (setup->length > 0) {
-        walker_take_on(self, setup, 0.25F, code, cost);
-        walker_meet(self, cost, OBSTACLE_STATIC_SETUP, setup->effects[OBSTACLE_LONG_CALL], code);
+        walker_take_on(self, setup, 0.25F, cost);
+        walker_meet(self, cost, OBSTACLE_STATIC_SETUP, setup->effects[OBSTACLE_LONG_CALL]);
     }
 }
 
@@ -122,22 +122,21 @@ static void construct_without_source(Walker *self, const SourceClass *class, con
         if (ancestor->origin != ORIGIN_SOURCE) {
             Obstacle effect = effect_of(self, ancestor, NULL);
             if (effect != OBSTACLE_NONE) {
-                walker_meet(self, cost, effect, effect == OBSTACLE_TOOLKIT && code == NULL ? 0.3F : 1, code);
+                walker_meet(self, cost, effect, effect == OBSTACLE_TOOLKIT && code == NULL ? 0.3F : 1);
             }
             return;
         }
         if (hierarchy_own_methods(ancestor, NULL)) {
-            walker_take_on(self, &self->survey->methods[walker_implied_constructor(ancestor)->id], 1, code,
-                           cost);
+            walker_take_on(self, &self->survey->methods[walker_implied_constructor(ancestor)->id], 1, cost);
             return;
         }
-        walker_take_on(self, &self->survey->classes[ancestor->id].initialisers, 1, code, cost);
+        walker_take_on(self, &self->survey->classes[ancestor->id].initialisers, 1, cost);
     }
 }
 
 static void run_initialisers(Walker *self, const SourceClass *class, Cost *cost) {
-    if (!self->sites) {
-        walker_take_on(self, &self->survey->classes[class->id].initialisers, 1, NULL, cost);
+    if (!self->goals) {
+        walker_take_on(self, &self->survey->classes[class->id].initialisers, 1, cost);
     } else {
         cost_extend(cost, &self->initialisers);
     }
@@ -168,14 +167,13 @@ static Provenance walk_arguments(Walker *self, const Code *call, uint32_t needed
 }
 
 /* Code that is given nothing of the test's making runs as its authors meant, so its checks mostly pass. */
-static void enter(Walker *self, const MethodFacts *facts, float share, bool is_closed, const Code *call,
-                  Cost *cost) {
+static void enter(Walker *self, const MethodFacts *facts, float share, bool is_closed, Cost *cost) {
     MethodFacts felt = *facts;
     float left = is_closed ? 0.3F : 1;
     felt.effects[OBSTACLE_FRAGILE_CALL] *= left;
     felt.effects[OBSTACLE_PICKY_CALL] *= left;
     felt.effects[OBSTACLE_PARSING] *= left;
-    walker_take_on(self, &felt, share, call, cost);
+    walker_take_on(self, &felt, share, cost);
 }
 
 static Value construct(Walker *self, const Code *call, Cost *cost) {
@@ -187,7 +185,7 @@ static Value construct(Walker *self, const Code *call, Cost *cost) {
     walker_link(self, constructor, NULL, call, cost);
     if (facts) {
         enter(self, facts, call->kind == CODE_NEW ? exposure(self, constructor->owner) : 1,
-              from <= FROM_LOCAL, call, cost);
+              from <= FROM_LOCAL, cost);
     } else {
         construct_without_source(self, call->type, call, cost);
     }
@@ -196,7 +194,7 @@ static Value construct(Walker *self, const Code *call, Cost *cost) {
     }
     if (call->kind == CODE_NEW && call->type) {
         const Code *last = code_last_child(call);
-        walker_load_class(self, call->type, call, cost);
+        walker_load_class(self, call->type, cost);
         walker_link(self, NULL, last->kind == CODE_CLASS ? last->declared : call->type, call, cost);
     }
     return (Value){MAX(from, FROM_LOCAL)};
@@ -211,7 +209,7 @@ static Value call_outside(Walker *self, const Code *call, Value receiver, Cost *
     }
     Obstacle effect = effect_of(self, owner, call->name);
     if (effect == OBSTACLE_LOGGING) {
-        walker_meet(self, cost, effect, 1, call);
+        walker_meet(self, cost, effect, 1);
         return (Value){FROM_CONSTANT};
     }
     if (effect == OBSTACLE_PARSING && from <= FROM_LOCAL) {
@@ -220,7 +218,7 @@ static Value call_outside(Walker *self, const Code *call, Value receiver, Cost *
     if (effect != OBSTACLE_NONE) {
         /* An object that the test hands in can be a stand-in. */
         bool is_given = receiver.from == FROM_ARGUMENT || receiver.from == FROM_SETTABLE;
-        walker_meet(self, cost, effect, is_given ? 0.5F : 1, call);
+        walker_meet(self, cost, effect, is_given ? 0.5F : 1);
         Provenance least = effect == OBSTACLE_PARSING                                           ? from
                            : is_given || effect == OBSTACLE_UNSEEN || effect == OBSTACLE_WIDGET ? FROM_OBJECT
                            : effect == OBSTACLE_FOREIGN                                         ? FROM_FOREIGN
@@ -241,18 +239,18 @@ static Value call_inside(Walker *self, const Code *call, Value receiver, Cost *c
     bool is_static = call->method->modifiers & MODIFIER_STATIC;
     Provenance given = walk_arguments(self, call, facts->needed_parameters, cost);
     walker_link(self, call->method, NULL, call, cost);
-    walker_meet(self, cost, OBSTACLE_CALL, 1, call);
+    walker_meet(self, cost, OBSTACLE_CALL, 1);
     if (is_static) {
-        walker_load_class(self, call->method->owner, call, cost);
+        walker_load_class(self, call->method->owner, cost);
     }
     if (call->method->modifiers & MODIFIER_NATIVE) {
-        walker_meet(self, cost, OBSTACLE_NATIVE, 1, call);
+        walker_meet(self, cost, OBSTACLE_NATIVE, 1);
     }
     if (!callee || (is_given && callee != call->method)) {
         return (Value){MAX(receiver.from, FROM_OBJECT), true};
     }
     enter(self, facts, exposure(self, callee->owner),
-          MAX(given, receiver.from) <= FROM_LOCAL && (is_static || !is_own), call, cost);
+          MAX(given, receiver.from) <= FROM_LOCAL && (is_static || !is_own), cost);
     Provenance from = facts->result == FROM_ARGUMENT || facts->result <= FROM_LOCAL ? MAX(given, FROM_LOCAL)
                                                                                     : facts->result;
     if (!is_own && !is_static && receiver.from > FROM_LOCAL) {

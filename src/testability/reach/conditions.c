@@ -17,12 +17,12 @@ static void test_null(Walker *self, const Code *subject, Cost *cost, Cost *other
     *otherwise = *cost;
     if (!value.may_be_null || cost->secured & walker_variable_bit(subject)) {
         walker_meet(self, cost, OBSTACLE_NEVER_NULL,
-                    value.from == FROM_SETTABLE || subject->kind == CODE_NAME ? 0.4F : 1, subject);
+                    value.from == FROM_SETTABLE || subject->kind == CODE_NAME ? 0.4F : 1);
         return;
     }
     uint32_t needed = self->needed_parameters;
     if (value.from == FROM_GLOBAL || value.from <= FROM_LOCAL) {
-        walker_meet(self, otherwise, OBSTACLE_CONDITION + MAX(value.from, FROM_LOCAL), 1, subject);
+        walker_meet(self, otherwise, OBSTACLE_CONDITION + MAX(value.from, FROM_LOCAL), 1);
     } else {
         walker_need(self, subject, value, otherwise);
     }
@@ -65,16 +65,16 @@ static bool test_value(Walker *self, const Code *code, Cost *cost, Cost *otherwi
         return false;
     }
     bool is_order = code->kind == CODE_BINARY && code->detail == OPERATOR_ORDER;
-    walker_meet(self, cost, OBSTACLE_CONDITION + from, is_order ? 0.7F : 1, code);
+    walker_meet(self, cost, OBSTACLE_CONDITION + from, is_order ? 0.7F : 1);
     if (is_order) {
-        walker_meet(self, otherwise, OBSTACLE_CONDITION + from, 0.1F, code);
+        walker_meet(self, otherwise, OBSTACLE_CONDITION + from, 0.1F);
     }
     if (compares_text(code)) {
-        walker_meet(self, cost, OBSTACLE_TEXT_CONDITION, 1, code);
+        walker_meet(self, cost, OBSTACLE_TEXT_CONDITION, 1);
     }
     if (code->kind == CODE_INSTANCEOF) {
         walker_meet(self, cost, OBSTACLE_TYPE_CONDITION,
-                    code->size > 2 && code_last_child(code)->type == self->class ? 0.1F : 1, code + 1);
+                    code->size > 2 && code_last_child(code)->type == self->class ? 0.1F : 1);
         cost->secured |= walker_variable_bit(code + 1);
     }
     return true;

@@ -12,7 +12,6 @@ enum { MOST_ROUNDS = 12 };
 typedef struct {
     Cost entry, through;
     float hard_arguments;
-    uint16_t site;
 } MethodWay;
 
 typedef struct {
@@ -38,12 +37,6 @@ static MethodWay *way_to(const Ways *self, const SourceMethod *method) {
 
 static ClassWay *way_to_class(const Ways *self, const SourceClass *class) {
     return &self->class_ways[class->id - self->top->id];
-}
-
-static void add_at(Ways *self, Cost *cost, Obstacle obstacle, float amount, const SourceClass *class,
-                   const SourceMethod *method) {
-    cost_add(cost, obstacle, amount,
-             walker_site(self->walker, (Site){method, class, NULL, method ? method->line : class->line}));
 }
 
 /* Takes the way through `first` and `second` if it is easier, and tells whether it was. */
@@ -83,8 +76,7 @@ static void walk_class(Ways *self, const SourceClass *class) {
     walk_initialisers(self, class);
     SOURCE_EACH (method, class->methods) {
         MethodWay *own = way_to(self, method);
-        *own = (MethodWay){.entry.total = INFINITY,
-                           .site = walker_site(walker, (Site){method, class, NULL, method->line})};
+        *own = (MethodWay){.entry.total = INFINITY};
         for (unsigned i = 0; i < method->n_parameters; i++) {
             own->hard_arguments += 1 - survey_argument_ease(walker->survey, method->parameters[i].type.class);
         }
@@ -109,7 +101,7 @@ static Cost before_construction(Ways *self, const SourceClass *class) {
     if (!class_is_accessible(class) || (!class_is_concrete(class) && !facts->easiest)) {
         cost.total = INFINITY;
     } else if (!class_is_concrete(class)) {
-        add_at(self, &cost, OBSTACLE_SUBCLASS, 0.2F + 4 * (1 - all[facts->easiest->id].ease), class, NULL);
+        cost_add(&cost, OBSTACLE_SUBCLASS, 0.2F + 4 * (1 - all[facts->easiest->id].ease));
     }
     return cost;
 }
@@ -122,7 +114,7 @@ static bool offer_call(Ways *self, const SourceMethod *method, const Cost *befor
         return cost_prefer(&way->entry, before);
     }
     Cost cost = *before;
-    cost_add(&cost, OBSTACLE_HARD_ARGUMENT, way->hard_arguments, way->site);
+    cost_add(&cost, OBSTACLE_HARD_ARGUMENT, way->hard_arguments);
     return cost_prefer(&way->entry, &cost);
 }
 
@@ -153,7 +145,7 @@ static bool open_class(Ways *self, const SourceClass *class) {
             changed |= offer(&own->entry, &way_to(self, method->overrides)->entry, &way->instance);
         } else if (!(method->modifiers & MODIFIER_PRIVATE) && way->instance.total < own->entry.total) {
             Cost callback = way->instance;
-            add_at(self, &callback, OBSTACLE_CALLBACK, way->is_returned ? 0.3F : 1, class, method);
+            cost_add(&callback, OBSTACLE_CALLBACK, way->is_returned ? 0.3F : 1);
             changed |= cost_prefer(&own->entry, &callback);
         }
     }
@@ -191,7 +183,7 @@ static void close_gaps(Ways *self) {
         Cost *instance = &way_to_class(self, class)->instance;
         if (isinf(instance->total)) {
             *instance = self->setup;
-            add_at(self, instance, OBSTACLE_NO_INSTANCE, 1, class, NULL);
+            cost_add(instance, OBSTACLE_NO_INSTANCE, 1);
             had_gap = true;
         }
     }
@@ -206,7 +198,7 @@ static void close_gaps(Ways *self) {
                 *entry =
                     method->modifiers & MODIFIER_STATIC ? self->setup : way_to_class(self, class)->instance;
                 if (method->modifiers & MODIFIER_PRIVATE) {
-                    add_at(self, entry, OBSTACLE_UNCALLED, 1, class, method);
+                    cost_add(entry, OBSTACLE_UNCALLED, 1);
                 }
             }
         }
@@ -264,7 +256,7 @@ Approach goals_find(Walker *walker, const SourceClass *top) {
     const SourceClass *parent = top->superclass.class;
     for (Obstacle effect = 0; parent && parent->origin == ORIGIN_SOURCE && effect < EFFECTS; effect++) {
         if (survey->classes[parent->id].setup.effects[effect] > 0) {
-            add_at(&self, &self.setup, effect, survey->classes[parent->id].setup.effects[effect], top, NULL);
+            cost_add(&self.setup, effect, survey->classes[parent->id].setup.effects[effect]);
         }
     }
     for (unsigned i = 0; i < self.n_classes; i++) {
@@ -273,9 +265,7 @@ Approach goals_find(Walker *walker, const SourceClass *top) {
     for (unsigned i = 0; i < walker->links->len; i++) {
         Link *link = &g_array_index(walker->links, Link, i);
         if (link->callee) {
-            cost_add(
-                &link->cost, OBSTACLE_PRIVATE, 1,
-                walker_site(walker, (Site){link->caller, link->caller->owner, link->code, link->code->line}));
+            cost_add(&link->cost, OBSTACLE_PRIVATE, 1);
         }
     }
     settle(&self);

@@ -9,5 +9,5 @@ typedef struct {
     Cost instance; /* of the easiest way to an object of it */
 } Approach;
 
-/* Leaves the goals of `top`, and their sites, in the walker, which must be one that records. */
+/* Leaves the goals of `top` in the walker, which must be one that records. */
 Approach goals_find(Walker *walker, const SourceClass *top);

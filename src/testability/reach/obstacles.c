@@ -2,90 +2,104 @@
  * EvoSuite's coverage of SF110; docs/testability.md tells what that means for the measured accuracy. */
 #include "testability/reach/obstacles.h"
 
-#define KIND(name, topic, weight, phrase) [OBSTACLE_##name] = {#name, topic, weight, phrase}
-#define CONDITION(from, topic, weight, phrase)                                                               \
-    [OBSTACLE_CONDITION + FROM_##from] = {"IF_" #from, topic, weight, phrase}
+#define KIND(name, topic, weight) [OBSTACLE_##name] = {#name, topic, weight}
+#define CONDITION(from, topic, weight) [OBSTACLE_CONDITION + FROM_##from] = {"IF_" #from, topic, weight}
+
+static const char SCREEN_TOPIC[] = "the user interface";
+static const char FILES_TOPIC[] = "files and streams";
+static const char SERVERS_TOPIC[] = "servers";
+static const char NETWORK_TOPIC[] = "the network";
+static const char DATABASE_TOPIC[] = "databases";
+static const char THREADS_TOPIC[] = "threads";
+static const char REFLECTION_TOPIC[] = "reflection";
+static const char SYSTEM_TOPIC[] = "the system";
+static const char FORMAT_TOPIC[] = "input that must be well formed";
+static const char LIBRARIES_TOPIC[] = "other libraries";
+static const char COLLABORATORS_TOPIC[] = "the classes that it calls";
+static const char GLOBALS_TOPIC[] = "static state";
+static const char ARGUMENTS_TOPIC[] = "arguments that are hard to build";
+static const char STATE_TOPIC[] = "its inner state";
+static const char CONDITIONS_TOPIC[] = "conditions that are hard to meet";
+static const char EXCEPTIONS_TOPIC[] = "exception handlers";
+static const char ACCESS_TOPIC[] = "private code";
+static const char CALLBACKS_TOPIC[] = "callbacks";
+static const char CONSTRUCTION_TOPIC[] = "getting an instance";
 
 static const ObstacleKind kinds[OBSTACLES] = {
-    KIND(WINDOW, "screen", 2.5F, "needs a screen for %"),
-    KIND(DIALOG, "screen", 0.7F, "asks the user through %"),
-    KIND(WIDGET, "screen", 0.05F, "works on the user interface through %"),
-    KIND(GRAPHICS, "screen", 0.3F, "draws or loads images through %"),
-    KIND(TOOLKIT, "screen", 1.5F, "needs a running user interface for %"),
-    KIND(FILE_NAME, "files", 0.05F, "looks at the file system through %"),
-    KIND(FILE, "files", 0.15F, "opens a file through %"),
-    KIND(STREAM, "files", 0.2F, "needs well-formed input for %"),
-    KIND(SERVER, "servers", 2, "needs a running server for %"),
-    KIND(NETWORK, "network", 0.3F, "uses the network through %"),
-    KIND(DATABASE, "database", 0.3F, "uses a database through %"),
-    KIND(THREAD, "threads", 0.2F, "hands work to another thread through %"),
-    KIND(WAIT, "threads", 0.4F, "waits in %"),
-    KIND(REFLECTION, "reflection", 0.1F, "uses reflection through %"),
-    KIND(RESOURCE, "system", 0.05F, "loads a resource through %"),
-    KIND(SYSTEM, "system", 0.05F, "depends on the system through %"),
-    KIND(NATIVE, "system", 0.7F, "runs native code or another program through %"),
-    KIND(XML, "format", 0.1F, "needs well-formed XML for %"),
-    KIND(SECURITY, "format", 0.3F, "needs valid keys or algorithms for %"),
-    KIND(PARSING, "format", 0.3F, "needs well-formed text for %"),
-    KIND(LOGGING, NULL, 0, NULL),
-    KIND(FOREIGN, "libraries", 0.15F, "depends on another library through %"),
-    KIND(UNSEEN, "collaborators", 0.1F, "depends on % ^, whose source was not given"),
-    KIND(ALWAYS_THROWS, "collaborators", 0.5F, "always gets an exception from %"),
-    KIND(UNSET_GLOBAL, "globals", 0.5F, "needs static state to be set up for %"),
-    KIND(FRAGILE_CALL, "collaborators", 1.3F, "calls % ^, which fails unless other objects are set up"),
-    KIND(PICKY_CALL, "collaborators", 0.3F, "must get past the checks of %"),
-    KIND(LONG_CALL, "collaborators", 0.15F, "runs a great deal of other code through %"),
-    KIND(STATIC_SETUP, "globals", 0.05F, "sets off a static initialiser through %"),
-    KIND(NEEDS_MOCK, "arguments", 0.12F, "needs an implementation of @ for %"),
-    KIND(NEEDS_OBJECT, "arguments", 0.1F, "needs an instance of @ for %"),
-    KIND(NEEDS_HARD_OBJECT, "arguments", 0.4F, "needs an instance of @ for % ^, and that is hard to build"),
-    KIND(NEEDS_UNIMPLEMENTED, "arguments", 0.5F,
-         "needs an instance of @ for % ^, and no class that a test can build is one"),
-    KIND(HARD_ARGUMENT, "arguments", 0.1F, "takes arguments that are hard to build"),
-    KIND(NEEDS_LIBRARY_OBJECT, "arguments", 0.1F, "needs an instance of @ for %"),
-    KIND(NEEDS_FOREIGN_OBJECT, "arguments", 0.25F, "needs an instance of another library's @ for %"),
-    KIND(NEEDS_STATE, "state", 0.4F, "fails ^ unless an earlier call has set %"),
-    KIND(NEEDS_ELEMENT, "state", 0.2F, "fails ^ unless an array or collection holds a value for %"),
-    KIND(NEEDS_RESULT, "collaborators", 0.4F, "fails ^ if % is null"),
-    KIND(NEEDS_OUTSIDE_RESULT, "libraries", 0.15F, "fails ^ if % is null"),
-    KIND(CAST, "arguments", 0.2F, "needs a value that can be cast to %"),
-    KIND(INDEX, NULL, 0.03F, NULL),
-    KIND(CALL, NULL, 0.01F, NULL),
-    CONDITION(CONSTANT, "conditions", 1, "tests % ^, which never changes"),
-    CONDITION(LOCAL, "conditions", 0.3F, "branches on the computed value of %"),
-    CONDITION(ARGUMENT, NULL, 0.02F, NULL),
-    CONDITION(SETTABLE, NULL, 0.03F, NULL),
-    CONDITION(STATE, "state", 0.4F, "branches on % ^, inner state that a caller cannot set"),
-    CONDITION(CONTAINER, "state", 0.25F,
-              "branches on % ^, which depends on what an array or collection holds"),
-    CONDITION(OBJECT, "collaborators", 0.3F, "branches on % ^, which another object decides"),
-    CONDITION(GLOBAL, "globals", 0.6F, "branches on % ^, which depends on static state"),
-    CONDITION(FOREIGN, "libraries", 1, "branches on % ^, which another library decides"),
-    CONDITION(OUTSIDE, "system", 0.5F, "branches on % ^, which the outside world decides"),
-    KIND(TEXT_CONDITION, "conditions", 0.15F, "needs particular text for %"),
-    KIND(TYPE_CONDITION, "conditions", 0.3F, "needs % to be of a particular type"),
-    KIND(NEVER_NULL, "conditions", 0.5F, "tests % for null ^, which it hardly ever is"),
-    KIND(LOOP, NULL, 0.05F, NULL),
-    KIND(CATCH, "exceptions", 0.7F, "has branches ^ that only an exception reaches"),
-    KIND(PRIVATE, "access", 0.1F, "has private branches that are reached only by calling %"),
-    KIND(CALLBACK, "callbacks", 1.5F, "has code ^ that only a callback reaches"),
-    KIND(UNCALLED, "access", 1.2F, "has private code ^ that nothing calls"),
-    KIND(SUBCLASS, "construction", 0.2F, "is abstract, and can be tested only through a subclass"),
-    KIND(NO_INSTANCE, "construction", 2, "has no constructor, factory or subclass that a test can use"),
+    KIND(WINDOW, SCREEN_TOPIC, 2.5F),
+    KIND(DIALOG, SCREEN_TOPIC, 0.7F),
+    KIND(WIDGET, SCREEN_TOPIC, 0.05F),
+    KIND(GRAPHICS, SCREEN_TOPIC, 0.3F),
+    KIND(TOOLKIT, SCREEN_TOPIC, 1.5F),
+    KIND(FILE_NAME, FILES_TOPIC, 0.05F),
+    KIND(FILE, FILES_TOPIC, 0.15F),
+    KIND(STREAM, FILES_TOPIC, 0.2F),
+    KIND(SERVER, SERVERS_TOPIC, 2),
+    KIND(NETWORK, NETWORK_TOPIC, 0.3F),
+    KIND(DATABASE, DATABASE_TOPIC, 0.3F),
+    KIND(THREAD, THREADS_TOPIC, 0.2F),
+    KIND(WAIT, THREADS_TOPIC, 0.4F),
+    KIND(REFLECTION, REFLECTION_TOPIC, 0.1F),
+    KIND(RESOURCE, SYSTEM_TOPIC, 0.05F),
+    KIND(SYSTEM, SYSTEM_TOPIC, 0.05F),
+    KIND(NATIVE, SYSTEM_TOPIC, 0.7F),
+    KIND(XML, FORMAT_TOPIC, 0.1F),
+    KIND(SECURITY, FORMAT_TOPIC, 0.3F),
+    KIND(PARSING, FORMAT_TOPIC, 0.3F),
+    KIND(LOGGING, NULL, 0),
+    KIND(FOREIGN, LIBRARIES_TOPIC, 0.15F),
+    KIND(UNSEEN, COLLABORATORS_TOPIC, 0.1F),
+    KIND(ALWAYS_THROWS, COLLABORATORS_TOPIC, 0.5F),
+    KIND(UNSET_GLOBAL, GLOBALS_TOPIC, 0.5F),
+    KIND(FRAGILE_CALL, COLLABORATORS_TOPIC, 1.3F),
+    KIND(PICKY_CALL, COLLABORATORS_TOPIC, 0.3F),
+    KIND(LONG_CALL, COLLABORATORS_TOPIC, 0.15F),
+    KIND(STATIC_SETUP, GLOBALS_TOPIC, 0.05F),
+    KIND(NEEDS_MOCK, ARGUMENTS_TOPIC, 0.12F),
+    KIND(NEEDS_OBJECT, ARGUMENTS_TOPIC, 0.1F),
+    KIND(NEEDS_HARD_OBJECT, ARGUMENTS_TOPIC, 0.4F),
+    KIND(NEEDS_UNIMPLEMENTED, ARGUMENTS_TOPIC, 0.5F),
+    KIND(HARD_ARGUMENT, ARGUMENTS_TOPIC, 0.1F),
+    KIND(NEEDS_LIBRARY_OBJECT, ARGUMENTS_TOPIC, 0.1F),
+    KIND(NEEDS_FOREIGN_OBJECT, ARGUMENTS_TOPIC, 0.25F),
+    KIND(NEEDS_STATE, STATE_TOPIC, 0.4F),
+    KIND(NEEDS_ELEMENT, STATE_TOPIC, 0.2F),
+    KIND(NEEDS_RESULT, COLLABORATORS_TOPIC, 0.4F),
+    KIND(NEEDS_OUTSIDE_RESULT, LIBRARIES_TOPIC, 0.15F),
+    KIND(CAST, ARGUMENTS_TOPIC, 0.2F),
+    KIND(INDEX, NULL, 0.03F),
+    KIND(CALL, NULL, 0.01F),
+    CONDITION(CONSTANT, CONDITIONS_TOPIC, 1),
+    CONDITION(LOCAL, CONDITIONS_TOPIC, 0.3F),
+    CONDITION(ARGUMENT, NULL, 0.02F),
+    CONDITION(SETTABLE, NULL, 0.03F),
+    CONDITION(STATE, STATE_TOPIC, 0.4F),
+    CONDITION(CONTAINER, STATE_TOPIC, 0.25F),
+    CONDITION(OBJECT, COLLABORATORS_TOPIC, 0.3F),
+    CONDITION(GLOBAL, GLOBALS_TOPIC, 0.6F),
+    CONDITION(FOREIGN, LIBRARIES_TOPIC, 1),
+    CONDITION(OUTSIDE, SYSTEM_TOPIC, 0.5F),
+    KIND(TEXT_CONDITION, CONDITIONS_TOPIC, 0.15F),
+    KIND(TYPE_CONDITION, CONDITIONS_TOPIC, 0.3F),
+    KIND(NEVER_NULL, CONDITIONS_TOPIC, 0.5F),
+    KIND(LOOP, NULL, 0.05F),
+    KIND(CATCH, EXCEPTIONS_TOPIC, 0.7F),
+    KIND(PRIVATE, ACCESS_TOPIC, 0.1F),
+    KIND(CALLBACK, CALLBACKS_TOPIC, 1.5F),
+    KIND(UNCALLED, ACCESS_TOPIC, 1.2F),
+    KIND(SUBCLASS, CONSTRUCTION_TOPIC, 0.2F),
+    KIND(NO_INSTANCE, CONSTRUCTION_TOPIC, 2),
 };
 
 const ObstacleKind *obstacle_kind(Obstacle obstacle) {
     return &kinds[obstacle];
 }
 
-void cost_add(Cost *self, Obstacle obstacle, float amount, uint16_t site) {
+void cost_add(Cost *self, Obstacle obstacle, float amount) {
     float before = self->amounts[obstacle];
     float more = obstacle < EFFECTS ? amount - before : amount;
     if (more <= 0) {
         return;
-    }
-    if (more > before) {
-        self->sites[obstacle] = site;
     }
     self->amounts[obstacle] += more;
     self->total += more * kinds[obstacle].weight;
@@ -94,7 +108,7 @@ void cost_add(Cost *self, Obstacle obstacle, float amount, uint16_t site) {
 void cost_extend(Cost *self, const Cost *next) {
     for (Obstacle obstacle = 0; obstacle < OBSTACLES; obstacle++) {
         if (next->amounts[obstacle] > 0) {
-            cost_add(self, obstacle, next->amounts[obstacle], next->sites[obstacle]);
+            cost_add(self, obstacle, next->amounts[obstacle]);
         }
     }
 }

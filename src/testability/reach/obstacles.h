@@ -88,9 +88,8 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *topic;  /* obstacles of one topic give one reason; NULL for those too slight to name */
-    float weight;       /* roughly -ln of the chance to pass one; it picks the easiest of several paths */
-    const char *phrase; /* "%" stands for the thing concerned, "@" for its type and "^" for the method */
+    const char *topic; /* what a user is told holds a generator back; NULL for those too slight to name */
+    float weight;      /* roughly -ln of the chance to pass one; it picks the easiest of several paths */
 } ObstacleKind;
 
 const ObstacleKind *obstacle_kind(Obstacle obstacle);
@@ -101,24 +100,15 @@ Obstacle obstacle_of_call(const SourceClass *class, Name name);
 /* Tells whether a class of the standard library holds what is put into it. */
 bool class_is_container(const SourceClass *class);
 
-/* A place where an obstacle is met. */
-typedef struct {
-    const SourceMethod *method; /* NULL where it is the class as a whole */
-    const SourceClass *class;
-    const Code *code; /* may be NULL */
-    unsigned line;
-} Site;
-
 /* What a path has had to pass. */
 typedef struct {
     float amounts[OBSTACLES];
-    uint16_t sites[OBSTACLES]; /* where each was first met, as numbers in the walker's list; 0 is nowhere */
-    float total;               /* the weighted sum of the amounts; infinite where no path leads */
-    uint64_t secured;          /* a bit for each variable that is known not to be null by now */
+    float total;      /* the weighted sum of the amounts; infinite where no path leads */
+    uint64_t secured; /* a bit for each variable that is known not to be null by now */
 } Cost;
 
-/* Adds `amount` of an obstacle, met at `site`. */
-void cost_add(Cost *self, Obstacle obstacle, float amount, uint16_t site);
+/* Adds `amount` of an obstacle. */
+void cost_add(Cost *self, Obstacle obstacle, float amount);
 
 /* Goes on along a path that costs `next`. */
 void cost_extend(Cost *self, const Cost *next);

@@ -26,8 +26,20 @@ static float hardship(const Cost *cost, Obstacle first, Obstacle end) {
     return total;
 }
 
-float profile_chance(const Cost *cost) {
-    return expf(-hardship(cost, 0, OBSTACLES));
+/* `behind` has the amount of each obstacle before all the goals. */
+static const char *main_topic(const double *behind) {
+    const char *topic = NULL;
+    double most = 0;
+    for (Obstacle first = 0; first < OBSTACLES; first++) {
+        const char *own = behind[first] > 0 ? obstacle_kind(first)->topic : NULL;
+        double cost = 0;
+        for (Obstacle other = first; own && other < OBSTACLES; other++) {
+            cost += obstacle_kind(other)->topic == own ? behind[other] * obstacle_kind(other)->weight : 0;
+        }
+        topic = cost > most ? own : topic;
+        most = fmax(most, cost);
+    }
+    return topic;
 }
 
 static const struct {
@@ -68,6 +80,7 @@ static void put_goals(Profile *self, const GArray *goals) {
         least = fmin(least, total);
         greatest = fmax(greatest, total);
     }
+    self->limit = main_topic(behind);
     put(self, "", "GOALS", "Outcomes of conditions, and methods without any", count);
     count = fmax(count, 1);
     put(self, "", "REACH", "Mean rough chance to reach a goal", chance / count);

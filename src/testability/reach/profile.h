@@ -9,13 +9,11 @@
 typedef struct {
     double *values;
     GArray *columns;
+    const char *limit; /* set by profile_write: the topic of the obstacles that cost most, or NULL */
 } Profile;
 
 /* Writes the features of `top`, whose goals the walker holds. */
 void profile_write(Profile *self, const Walker *walker, const SourceClass *top, const Approach *approach);
-
-/* Returns the rough chance that a generator gets along a path. */
-float profile_chance(const Cost *cost);
 
 /* Returns how much of an obstacle counts: the tenth of a kind hinders less than the first. */
 static inline float profile_saturate(Obstacle obstacle, float amount) {

@@ -65,7 +65,8 @@ static void note_declarations(Survey *self, const SourceClass *class) {
     SOURCE_EACH (field, class->fields) {
         facts[field->index] = field->initial && !code_is_null(field->initial) ? FIELD_INITIALISED : 0;
         facts[field->index] |= field->modifiers & (MODIFIER_PRIVATE | MODIFIER_FINAL) ? 0 : FIELD_HAS_SETTER;
-        facts[field->index] |= class->kind == CLASS_RECORD && !field->initial ? FIELD_INJECTED : 0;
+        facts[field->index] |= field->modifiers & MODIFIER_INJECTED ? FIELD_INJECTED : 0;
+        facts[field->index] |= field->modifiers & MODIFIER_SETTABLE ? FIELD_HAS_SETTER : 0;
     }
     SOURCE_EACH (method, class->methods) {
         self->methods[method->id].result = FROM_OBJECT;

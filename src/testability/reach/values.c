@@ -87,7 +87,7 @@ static Value variable_value(Walker *self, const Code *code, Cost *cost) {
     }
     Value value = field_value(self, variable);
     if (variable->modifiers & MODIFIER_STATIC && value.from != FROM_CONSTANT) {
-        walker_load_class(self, variable->owner, code, cost);
+        walker_load_class(self, variable->owner, cost);
     }
     /* An object that the test did not build got its fields from code that knew what they need. */
     value.may_be_null &= value.from != FROM_SETTABLE || object.from <= FROM_SETTABLE;
@@ -102,20 +102,19 @@ static void need_argument(Walker *self, const Code *code, Cost *cost) {
         return;
     }
     if (type->origin == ORIGIN_UNKNOWN) {
-        walker_meet(self, cost, OBSTACLE_NEEDS_FOREIGN_OBJECT, 1, code);
+        walker_meet(self, cost, OBSTACLE_NEEDS_FOREIGN_OBJECT, 1);
     } else if (type->origin == ORIGIN_LIBRARY) {
         if (!g_str_equal(type->package, "java.lang") && !g_str_equal(type->package, "java.util")) {
-            walker_meet(self, cost, OBSTACLE_NEEDS_LIBRARY_OBJECT, class_is_concrete(type) ? 0.5F : 1, code);
+            walker_meet(self, cost, OBSTACLE_NEEDS_LIBRARY_OBJECT, class_is_concrete(type) ? 0.5F : 1);
         }
     } else {
-        walker_meet(self, cost, class_is_concrete(type) ? OBSTACLE_NEEDS_OBJECT : OBSTACLE_NEEDS_MOCK, 1,
-                    code);
+        walker_meet(self, cost, class_is_concrete(type) ? OBSTACLE_NEEDS_OBJECT : OBSTACLE_NEEDS_MOCK, 1);
         if (self->goals) {
             const ClassFacts *facts = &self->survey->classes[type->id];
             bool is_unimplemented = !class_is_concrete(type) && facts->ease == 0;
             walker_meet(self, cost,
                         is_unimplemented ? OBSTACLE_NEEDS_UNIMPLEMENTED : OBSTACLE_NEEDS_HARD_OBJECT,
-                        1 - facts->ease, code);
+                        1 - facts->ease);
         }
     }
 }
@@ -137,12 +136,12 @@ void walker_need(Walker *self, const Code *code, Value value, Cost *cost) {
         [FROM_OUTSIDE] = OBSTACLE_NEEDS_OUTSIDE_RESULT,
     };
     if (value.from >= FROM_STATE) {
-        walker_meet(self, cost, needs[value.from], 1, code);
+        walker_meet(self, cost, needs[value.from], 1);
     } else if (value.from >= FROM_ARGUMENT) {
         need_argument(self, code, cost);
     }
     if (value.from == FROM_SETTABLE) {
-        walker_meet(self, cost, OBSTACLE_NEEDS_STATE, 0.2F, code);
+        walker_meet(self, cost, OBSTACLE_NEEDS_STATE, 0.2F);
     }
 }
 
@@ -170,7 +169,7 @@ static Value cast_value(Walker *self, const Code *code, Cost *cost) {
                    (operand->type && hierarchy_is_a(operand->type, type));
     /* What a class takes from its own containers, it has put there itself. */
     if (!is_safe) {
-        walker_meet(self, cost, OBSTACLE_CAST, value.from == FROM_CONTAINER ? 0.3F : 1, code + 1);
+        walker_meet(self, cost, OBSTACLE_CAST, value.from == FROM_CONTAINER ? 0.3F : 1);
     }
     cost->secured |= value.from == FROM_ARGUMENT ? walker_variable_bit(operand) : 0;
     value.may_be_null &= !(cost->secured & walker_variable_bit(operand));
@@ -182,7 +181,7 @@ static Value element_value(Walker *self, const Code *code, Cost *cost) {
     walker_need(self, code + 1, array, cost);
     Value index = walker_value(self, code_next(code + 1), cost);
     if (array.from > FROM_LOCAL) {
-        walker_meet(self, cost, OBSTACLE_INDEX, 1, code + 1);
+        walker_meet(self, cost, OBSTACLE_INDEX, 1);
     }
     Provenance from = MAX(array.from, index.from);
     bool is_plain = code->type && code->type->kind == CLASS_PRIMITIVE && !code->dimensions;
@@ -211,7 +210,7 @@ static Value truth_value(Walker *self, const Code *code, Cost *cost) {
 static Value lambda_value(Walker *self, const Code *code, const Cost *cost) {
     Cost inside = *cost, exit = self->exit;
     Value result = self->result;
-    walker_meet(self, &inside, OBSTACLE_CALLBACK, 0.3F, code);
+    walker_meet(self, &inside, OBSTACLE_CALLBACK, 0.3F);
     CODE_EACH_CHILD (child, code) {
         if (child->kind == CODE_DECLARE) {
             walker_assign(self, child->variable, (Value){FROM_CONTAINER});

@@ -17,8 +17,6 @@ Walker *walker_new(const Survey *survey, bool records) {
     if (records) {
         self->goals = g_array_new(FALSE, FALSE, sizeof(Goal));
         self->links = g_array_new(FALSE, FALSE, sizeof(Link));
-        self->sites = g_array_new(FALSE, TRUE, sizeof(Site));
-        walker_reset(self);
     }
     return self;
 }
@@ -28,44 +26,26 @@ void walker_free(Walker *self) {
     g_array_unref(self->variables);
     g_clear_pointer(&self->goals, g_array_unref);
     g_clear_pointer(&self->links, g_array_unref);
-    g_clear_pointer(&self->sites, g_array_unref);
     g_free(self);
 }
 
 void walker_reset(Walker *self) {
     g_array_set_size(self->goals, 0);
     g_array_set_size(self->links, 0);
-    g_array_set_size(self->sites, 1);
 }
 
-uint16_t walker_site(Walker *self, Site site) {
-    if (!self->sites || self->sites->len > UINT16_MAX) {
-        return 0;
-    }
-    g_array_append_val(self->sites, site);
-    return self->sites->len - 1;
-}
-
-void walker_meet(Walker *self, Cost *cost, Obstacle obstacle, float amount, const Code *code) {
+void walker_meet(Walker *self, Cost *cost, Obstacle obstacle, float amount) {
     if (obstacle < EFFECTS) {
         self->possible[obstacle] = fmaxf(self->possible[obstacle], amount);
     }
-    float before = cost->amounts[obstacle];
-    uint16_t site = 0;
-    if (self->sites && amount > (obstacle < EFFECTS ? 2 * before : before)) {
-        site = walker_site(self, (Site){self->method, self->class, code,
-                                        code           ? code->line
-                                        : self->method ? self->method->line
-                                                       : self->class->line});
-    }
-    cost_add(cost, obstacle, amount, site);
+    cost_add(cost, obstacle, amount);
 }
 
-void walker_take_on(Walker *self, const MethodFacts *facts, float share, const Code *code, Cost *cost) {
+void walker_take_on(Walker *self, const MethodFacts *facts, float share, Cost *cost) {
     const float faintest = 0.01F;
     for (Obstacle effect = 0; effect < EFFECTS; effect++) {
         if (share * facts->effects[effect] > faintest) {
-            walker_meet(self, cost, effect, share * facts->effects[effect], code);
+            walker_meet(self, cost, effect, share * facts->effects[effect]);
         }
     }
     self->length += share * facts->length;
@@ -106,7 +86,7 @@ static void enter_each(Walker *self, const Code *loop, Cost *cost, Cost *after) 
     bool is_given = walked.from <= FROM_SETTABLE;
     Provenance from = is_given && subject->dimensions ? walked.from : MAX(walked.from, FROM_CONTAINER);
     if (from > FROM_LOCAL) {
-        walker_meet(self, cost, OBSTACLE_CONDITION + from, is_given ? 0.5F : 1, subject);
+        walker_meet(self, cost, OBSTACLE_CONDITION + from, is_given ? 0.5F : 1);
     }
     /* A test fills an array argument itself. An array starts out full of nulls; a collection does not. */
     bool is_filled = walked.from == FROM_ARGUMENT && subject->dimensions;
@@ -127,7 +107,7 @@ static void walk_loop(Walker *self, const Code *loop, Cost *cost) {
         walker_condition(self, condition, cost, &after);
     }
     Cost entered = *cost;
-    walker_meet(self, cost, OBSTACLE_LOOP, 1, condition);
+    walker_meet(self, cost, OBSTACLE_LOOP, 1);
     walker_statement(self, body, cost);
     if (isinf(cost->total)) {
         *cost = entered;
@@ -147,7 +127,7 @@ static void walk_switch(Walker *self, const Code *code, Cost *cost) {
     for (const Code *item = code_next(code + 1); item < code_next(code); item = code_next(item)) {
         Cost inside = *cost;
         if (!(item->detail & CASE_DEFAULT)) {
-            walker_meet(self, &inside, OBSTACLE_CONDITION + MAX(subject.from, FROM_LOCAL), 1, code + 1);
+            walker_meet(self, &inside, OBSTACLE_CONDITION + MAX(subject.from, FROM_LOCAL), 1);
         }
         walker_add_goals(self, &inside, flow_case_labels(item));
         walker_statement(self, code_last_child(item), &inside);
@@ -168,13 +148,13 @@ static void walk_try(Walker *self, const Code *code, Cost *cost) {
             Cost handler = entry;
             float passes = isinf(cost->total) ? 0.7F : expf(entry.total - cost->total);
             walker_meet(self, &handler, OBSTACLE_CATCH,
-                        catches_anything(part) ? 0.6F * passes : 0.5F + 0.5F * passes, part);
+                        catches_anything(part) ? 0.6F * passes : 0.5F + 0.5F * passes);
             walker_statement(self, code_last_child(part), &handler);
             cost_prefer(cost, &handler);
         } else if (part->kind == CODE_FINALLY) {
             /* The compiler copies the block: once for the normal way out, and once for an exception. */
             Cost normal = isinf(cost->total) ? entry : *cost, failing = entry;
-            walker_meet(self, &failing, OBSTACLE_CATCH, 0.7F, part);
+            walker_meet(self, &failing, OBSTACLE_CATCH, 0.7F);
             bool was_failing = self->is_in_copy;
             self->is_in_copy = true;
             if (!was_failing) {
@@ -242,7 +222,14 @@ void walker_statement(Walker *self, const Code *code, Cost *cost) {
 }
 
 static bool delegates(const SourceMethod *constructor) {
-    return constructor->body && constructor->body->size > 1 && constructor->body[1].kind == CODE_DELEGATE;
+    if (constructor->body) {
+        CODE_EACH_CHILD (statement, constructor->body) {
+            if (statement->kind == CODE_DELEGATE) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 void walker_walk(Walker *self, const SourceMethod *method) {

@@ -33,7 +33,7 @@ enum { WALKER_FIELD_SLOTS = 32 };
 
 typedef struct {
     const Survey *survey;
-    GArray *goals, *links, *sites; /* Goal, Link and Site; NULL where only summaries are wanted */
+    GArray *goals, *links; /* Goal and Link; NULL where only summaries are wanted */
 
     Cost initialisers; /* of the class whose constructors are walked next; set by the caller that records */
 
@@ -58,12 +58,12 @@ typedef struct {
     bool is_in_copy;   /* of a finally block */
 } Walker;
 
-/* With `records`, the walker adds to its goals, links and sites. */
+/* With `records`, the walker adds to its goals and links. */
 Walker *walker_new(const Survey *survey, bool records);
 void walker_free(Walker *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Walker, walker_free)
 
-/* Empties the goals, links and sites. */
+/* Empties the goals and links. */
 void walker_reset(Walker *self);
 
 /* Walks `method`, and leaves the cost of getting through it in `exit`. */
@@ -75,9 +75,6 @@ void walker_summarise(Walker *self, const SourceMethod *method, MethodFacts *fac
 /* Adds to `cost` what the constructor that the language supplies for `class` has to pass. */
 void walker_construct_implicitly(Walker *self, const SourceClass *class, Cost *cost);
 
-/* Returns the number of a new site; 0 if the walker does not record, or its list is full. */
-uint16_t walker_site(Walker *self, Site site);
-
 /* Returns the code that a call of `method` runs: its own, or that of one of its few implementations; or NULL.
  */
 const SourceMethod *walker_callee(const Survey *survey, const SourceMethod *method);
@@ -88,8 +85,8 @@ const SourceMethod *walker_implied_constructor(const SourceClass *class);
 
 /* The parts of the walker, for one another. */
 
-/* Adds an obstacle that is met at `code`. */
-void walker_meet(Walker *self, Cost *cost, Obstacle obstacle, float amount, const Code *code);
+/* Adds an obstacle that is met on the way. */
+void walker_meet(Walker *self, Cost *cost, Obstacle obstacle, float amount);
 void walker_add_goals(Walker *self, const Cost *cost, unsigned count);
 void walker_statement(Walker *self, const Code *code, Cost *cost);
 Value walker_value(Walker *self, const Code *code, Cost *cost);
@@ -107,12 +104,12 @@ uint64_t walker_variable_bit(const Code *code);
 /* Notes that a variable now has this value. */
 void walker_assign(Walker *self, const SourceVariable *variable, Value value);
 
-/* Adds what a call of something with these facts involves, at `code`. */
-void walker_take_on(Walker *self, const MethodFacts *facts, float share, const Code *code, Cost *cost);
+/* Adds what a call of something with these facts involves. */
+void walker_take_on(Walker *self, const MethodFacts *facts, float share, Cost *cost);
 
 /* Records a call of `callee`, or the creation of an object, if that is a way into the class being walked. */
 void walker_link(Walker *self, const SourceMethod *callee, const SourceClass *created, const Code *code,
                  const Cost *cost);
 
 /* Adds what the first use of `class` sets off. */
-void walker_load_class(Walker *self, const SourceClass *class, const Code *code, Cost *cost);
+void walker_load_class(Walker *self, const SourceClass *class, Cost *cost);

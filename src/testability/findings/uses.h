@@ -1,0 +1,25 @@
+/* Lists the places in a class that are hazards, or that call other classes which may turn out to hold one. */
+#pragma once
+
+#include "testability/findings/known_calls.h"
+#include "testability/findings/origins.h"
+
+/* How the code comes to depend on the hazard. */
+typedef enum {
+    ROUTE_DIRECT,    /* it calls the library or uses the variable itself */
+    ROUTE_STATIC,    /* through a static method, a function or its superclass's constructor */
+    ROUTE_BUILT,     /* through an object that it builds */
+    ROUTE_SINGLETON, /* through an object that it looks up */
+} Route;
+
+typedef struct {
+    Hazard hazard; /* HAZARD_NONE where all depends on `callee` */
+    Route route;
+    Place shown;                /* the code to change; `code` is NULL where it is the method as a whole */
+    Place trigger;              /* where the hazard takes effect; several can share what is shown */
+    const SourceMethod *callee; /* the project's code that the trigger runs, or NULL */
+    bool needs_branches;        /* `hazard` is too slight to tell unless it decides a branch */
+} Use;
+
+/* Appends each Use in `method` to `uses`. */
+void uses_find(const KnownCalls *known, const SourceMethod *method, GArray *uses);
