@@ -1,5 +1,5 @@
-/* --affected: the results of an earlier run stand for the tests that passed and ran no file that has changed.
- */
+/* --affected: an earlier result stands if the test passed and nothing that has changed since can reach it.
+ * Where that is in doubt, the test runs. */
 #pragma once
 
 #include "collect/recorder.h"

@@ -12,7 +12,8 @@ enum { LINK_DEPTH_LIMIT = 2 };
 static const char *const cache_folders[] = {
     ".git",  STORE_NAME,     "__pycache__", ".hypothesis", ".gradle",        ".tox", ".nox",
     ".idea", "node_modules", ".deps",       ".libs",       "autom4te.cache", NULL};
-static const char *const product_endings[] = {".pyc", ".gcda", ".gcno", ".swp", "~", "/.coverage", NULL};
+static const char *const product_endings[] = {".pyc",  ".o",   ".lo", "/run.sqlite", ".gcda",
+                                              ".gcno", ".swp", "~",   "/.coverage",  NULL};
 
 typedef struct {
     const char *root;

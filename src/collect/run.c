@@ -8,6 +8,7 @@
 #include "collect/checks.h"
 #include "collect/history.h"
 #include "collect/reruns.h"
+#include "collect/snapshot.h"
 #include "git/git.h"
 
 /* In a draft, marks that it holds nothing yet. */
@@ -138,6 +139,10 @@ bool collect_run(Session *session, RunSummary *summary, GError **error) {
     *summary = (RunSummary){0};
     bool ok = record(session, summary, error) &&
               (summary->folder = publish(session->store, session->job.options, &session->places, error));
+    g_autoptr(StoredRun) run = ok ? stored_run_open(summary->folder, NULL) : NULL;
+    if (run) {
+        snapshot_save(&session->job, run);
+    }
     if (summary->ran && !ok && process_interrupted(NULL)) {
         feedback_remark(session->job.feedback,
                         "Stopped after %u test%s; 'faultline run --resume' goes on from there", summary->ran,
