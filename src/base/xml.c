@@ -75,12 +75,12 @@ static void on_text(void *pointer, const char *text, int length) {
     }
 }
 
-static void on_doctype(void *pointer, const char *name G_GNUC_UNUSED, const char *system G_GNUC_UNUSED,
-                       const char *public G_GNUC_UNUSED, int has_internal_subset) {
-    if (has_internal_subset) {
-        xml_fail(pointer, "the DOCTYPE declares entities or other markup, which can expand without bound; "
-                          "remove the part in square brackets");
-    }
+static void on_entity(void *pointer, const char *name G_GNUC_UNUSED, int is_parameter G_GNUC_UNUSED,
+                      const char *value G_GNUC_UNUSED, int length G_GNUC_UNUSED,
+                      const char *base G_GNUC_UNUSED, const char *system G_GNUC_UNUSED,
+                      const char *public G_GNUC_UNUSED, const char *notation G_GNUC_UNUSED) {
+    xml_fail(pointer, "the DOCTYPE declares entities, which can expand without bound; "
+                      "remove the part in square brackets");
 }
 
 static void parse(Xml *self, const char *bytes, size_t length, bool is_end) {
@@ -100,7 +100,7 @@ bool xml_read(const char *path, const XmlHandlers *handlers, void *data, GError 
     XML_SetUserData(self.parser, &self);
     XML_SetElementHandler(self.parser, on_open, on_close);
     XML_SetCharacterDataHandler(self.parser, handlers->text ? on_text : NULL);
-    XML_SetStartDoctypeDeclHandler(self.parser, on_doctype);
+    XML_SetEntityDeclHandler(self.parser, on_entity);
     const char *bytes = NULL;
     size_t length = 0;
     while (!self.error && input_next_chunk(input, &bytes, &length, &self.error)) {

@@ -9,6 +9,7 @@
 
 #include "base/paths.h"
 #include "base/strings.h"
+#include "git/ignored.h"
 #include "source/roles.h"
 
 /* The search for a file gives up after this many entries: the working directory may be a whole home. */
@@ -18,6 +19,7 @@ enum { MAX_ENTRIES_SEARCHED = 50000 };
 enum { MAX_TEST_BYTES_SEARCHED = 8 << 20 };
 
 struct Sources {
+    IgnoredFiles *ignored;
     char *root;              /* resolved, and ending in '/'; NULL where it does not exist */
     GHashTable *texts;       /* file -> SourceText, or NULL where it was not found */
     GHashTable *trees;       /* file -> SyntaxTree, or NULL */
@@ -44,6 +46,7 @@ static char *resolved_folder(const char *path) {
 Sources *sources_new(const char *root) {
     Sources *self = g_new0(Sources, 1);
     self->root = resolved_folder(root ? root : ".");
+    self->ignored = ignored_files_new(self->root);
     self->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_text_free);
     self->trees = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)syntax_tree_free);
     return self;
@@ -55,6 +58,7 @@ void sources_free(Sources *self) {
     g_clear_pointer(&self->test_files, g_ptr_array_unref);
     g_hash_table_unref(self->trees);
     g_hash_table_unref(self->texts);
+    ignored_files_free(self->ignored);
     g_free(self->root);
     g_free(self);
 }
@@ -101,6 +105,7 @@ static SourceText *read_text(const Sources *self, const char *path) {
     gsize length = 0;
     if (!resolved || !g_str_has_prefix(resolved, self->root) || stat(resolved, &status) != 0 ||
         !S_ISREG(status.st_mode) || status.st_size > SOURCES_MAX_FILE ||
+        ignored_files_hold(self->ignored, resolved + strlen(self->root)) ||
         !g_file_get_contents(resolved, &bytes, &length, NULL)) {
         return NULL;
     }

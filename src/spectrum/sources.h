@@ -17,7 +17,8 @@ typedef struct Sources Sources;
 
 /* Files are looked for below `root`, or the working directory where that is NULL: at their own path, or
  * else, for Java's package paths and bare names, at the one longer path that ends in it. Nothing outside
- * the root is read, so a run from elsewhere cannot pull other files into a report. */
+ * the root is read, so a run from elsewhere cannot pull other files into a report. Nor is a file
+ * that git ignores, which may hold secrets. */
 Sources *sources_new(const char *root);
 void sources_free(Sources *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)

@@ -101,14 +101,18 @@ def test_outcomes_of_junit_and_tap(faultline):
     xml = junit(
         '<testcase name="bad"/><testcase name="bad"><error message="in teardown"/></testcase>',
         '<testcase name="flaky"><flakyFailure message="once"/></testcase>',
-        '<testcase name="todo"><skipped/><failure/></testcase><testcase name="off" status="disabled"/>',
+        '<testcase name="todo"><skipped type="todo"/><failure/></testcase>',
+        '<testcase name="off" status="disabled"/>',
+        '<testcase name="subtests"><failure/><skipped/></testcase>',
+        '<testsuite name="SetUp"><testcase name=""><failure/></testcase></testsuite>',
         '<testcase name="missing" status="notrun"><skipped message="Unable to find executable"/></testcase>',
     )
-    tap = "1..4\nok 1 - a \\# b\nnot ok 2 - later # TODO x\nok 3 # SKIP\n"
+    tap = "1..6\nnot ok Lexer#skipSpace\nnot ok List #todos\nok 1 - a \\# b\nnot ok 2 - later # TODO x\nok 3 # SKIP\n"
     tap += "not ok 4 c\n  ---\n  log: |\n    ok 9\n  ...\n"
     _, run = imported(faultline, {"bad.info": lcov("a.c", [1]), "r.xml": xml, "r.tap": tap})
     outcomes = {name: outcome for name, (outcome, _) in run.items()}
-    assert outcomes == {"a # b": "PASSED", "c": "FAILED", "bad": "FAILED", "missing": "FAILED"}
+    failures = ["c", "bad", "missing", "subtests", "(outside any test)", "Lexer#skipSpace", "List #todos"]
+    assert outcomes == {"a # b": "PASSED", **dict.fromkeys(failures, "FAILED")}
     diagnosis = faultline.json("locate")
     assert (diagnosis["skipped"], diagnosis["flaky"]) == (["later", "3", "todo", "off"], ["flaky"])
 

@@ -215,6 +215,46 @@ def test_flaky_and_uncovered_failures_are_named(faultline, project):
     assert faultline.json("locate")["flaky"] == ["test_all.T.test_5_flaky"]
 
 
+def test_a_test_that_fails_only_in_the_suite_is_a_failure(faultline, tmp_path):
+    write_files(
+        tmp_path,
+        {
+            "cart.py": "def add(item, items=[]):\n    items.append(item)\n    return items\n",
+            "test_cart.py": """
+                import cart, unittest
+                class T(unittest.TestCase):
+                    def test_a(self): self.assertEqual(cart.add("a"), ["a"])
+                    def test_b(self): self.assertEqual(cart.add("b"), ["b"])
+                """,
+        },
+    )
+    faultline("run", "--check", "--budget=0", *COMMAND, status=1)
+    assert verdicts(tmp_path / ".faultline/last") == {
+        "test_cart.T.test_a": "passed",
+        "test_cart.T.test_b": "failed",
+    }
+    assert (
+        "depends on the tests before it"
+        in faultline("run", "--affected", "--check", "--budget=0", status=1).stderr
+    )
+
+
+def test_the_gate_fails_on_a_flaky_test_and_on_a_broken_build(faultline, project):
+    faultline("run", "--check", "--build=false", "--runner=python", status=1)
+    with (project / "test_all.py").open("a") as file:
+        file.write(
+            "    def test_4_large(self): words.shout(''); assert open('executed').read().count('4') > 1\n"
+        )
+    assert "1 flaky" in faultline("run", "--check", *COMMAND, status=1).stdout
+
+
+def test_a_green_run_is_no_error_for_any_command(faultline, project):
+    faultline("run", "--check", *COMMAND, "-k", "small")
+    assert "All tests pass (1)" in faultline("locate").stdout
+    assert faultline.json("locate")["bugs"] == []
+    faultline("report")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -13,6 +13,7 @@ typedef struct {
     GStringChunk *strings; /* of the open test case */
     TestResult test;       /* its name is NULL outside a test case */
     bool is_skipped, in_failure;
+    bool is_todo; /* Node writes the failure of a test that is expected to fail */
     GString *stack;
 } Reader;
 
@@ -30,8 +31,12 @@ static void open_test(Reader *self, Xml *xml) {
     self->test = (TestResult){kept_attribute(self, xml, "classname"), kept_attribute(self, xml, "name"),
                               .seconds = g_ascii_strtod(xml_attribute(xml, "time", "0"), NULL),
                               .parameter = kept_attribute(self, xml, "value_param")};
+    /* GoogleTest writes a failure of a suite's set-up, or of the whole program's, as a case without a name.
+     */
     if (!*self->test.name) {
-        xml_fail(xml, "the test case has no name, so no coverage can be matched to it");
+        const char *suite = self->suites->len ? self->suites->pdata[self->suites->len - 1] : "";
+        self->test.group = *self->test.group ? self->test.group : suite;
+        self->test.name = "(outside any test)";
     }
     /* CTest repeats the name as the class, and Node calls every class "test". */
     if (g_str_equal(self->test.group, self->test.name)) {
@@ -39,6 +44,7 @@ static void open_test(Reader *self, Xml *xml) {
     } else if (g_str_equal(self->test.group, "test")) {
         self->test.group = self->suites->len ? self->suites->pdata[self->suites->len - 1] : NULL;
     }
+    self->is_todo = false;
     const char *status = xml_attribute(xml, "status", "");
     self->is_skipped = is_one_of(status, (const char *const[]){"notrun", "disabled", "skipped", NULL});
     if (is_one_of(status, (const char *const[]){"fail", "failed", NULL})) {
@@ -73,6 +79,7 @@ static void on_open(Xml *xml, const char *tag, void *data) {
         note_failure(self, xml);
     } else if (g_str_equal(tag, "skipped")) {
         self->is_skipped = !could_not_start(xml);
+        self->is_todo = g_str_equal(xml_attribute(xml, "type", ""), "todo");
         if (!self->is_skipped) {
             note_failure(self, xml);
         }
@@ -89,7 +96,10 @@ static void on_close(Xml *xml G_GNUC_UNUSED, const char *tag, void *data) {
         if (!self->test.message || !*self->test.message || g_str_equal(self->test.message, "Failed")) {
             self->test.message = *self->test.stack ? self->test.stack : self->test.message;
         }
-        self->test.outcome = self->is_skipped ? OUTCOME_SKIP : self->test.outcome;
+        /* One subtest may be skipped while another fails. */
+        if (self->is_skipped && (self->test.outcome != OUTCOME_FAIL || self->is_todo)) {
+            self->test.outcome = OUTCOME_SKIP;
+        }
         results_add(self->results, self->test);
         self->test.name = NULL;
     } else if (!self->test.name && g_str_equal(tag, "testsuite") && self->suites->len) {

@@ -22,6 +22,12 @@ typedef struct {
     bool has_plan;
 } Reader;
 
+/* "# SKIPPED: why" and "#TODO why" are directives, but "#skipSpace" and "#todos" are methods' names. */
+static bool is_directive(const char *word, bool follows_space) {
+    return (g_ascii_strncasecmp(word, "skip", 4) == 0 || g_ascii_strncasecmp(word, "todo", 4) == 0) &&
+           (follows_space || !(g_ascii_isalnum(word[4]) || word[4] == '_'));
+}
+
 /* Reads "12 - name \# 1 # TODO why". */
 static void add_point(Reader *self, char *text, size_t indent, bool passed) {
     text += strspn(text, " \t");
@@ -33,9 +39,13 @@ static void add_point(Reader *self, char *text, size_t indent, bool passed) {
     name += name[0] == '-' && strchr(" \t", name[1]);
     Outcome outcome = passed ? OUTCOME_PASS : OUTCOME_FAIL;
     char *out = name;
+    char previous = '\0';
     for (const char *in = name; *in; *out++ = *in++) {
-        const char *word = *in == '#' ? in + 1 + strspn(in + 1, " \t") : "";
-        if (g_ascii_strncasecmp(word, "skip", 4) == 0 || g_ascii_strncasecmp(word, "todo", 4) == 0) {
+        /* A directive follows white space, so "Lexer#skipSpace" is a name. */
+        bool is_mark = *in == '#' && (in == name || previous == ' ' || previous == '\t');
+        const char *word = is_mark ? in + 1 + strspn(in + 1, " \t") : "";
+        previous = *in;
+        if (is_directive(word, word > in + 1)) {
             outcome = OUTCOME_SKIP;
             break;
         }
