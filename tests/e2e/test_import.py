@@ -107,11 +107,20 @@ def test_outcomes_of_junit_and_tap(faultline):
         '<testsuite name="SetUp"><testcase name=""><failure/></testcase></testsuite>',
         '<testcase name="missing" status="notrun"><skipped message="Unable to find executable"/></testcase>',
     )
-    tap = "1..6\nnot ok Lexer#skipSpace\nnot ok List #todos\nok 1 - a \\# b\nnot ok 2 - later # TODO x\nok 3 # SKIP\n"
+    tap = "1..6\nnot ok Lexer#skipSpace\nnot ok List #todos\n"
+    tap += "ok 1 - a \\# b\nnot ok 2 - later # TODO x\nok 3 # SKIP\n"
     tap += "not ok 4 c\n  ---\n  log: |\n    ok 9\n  ...\n"
     _, run = imported(faultline, {"bad.info": lcov("a.c", [1]), "r.xml": xml, "r.tap": tap})
     outcomes = {name: outcome for name, (outcome, _) in run.items()}
-    failures = ["c", "bad", "missing", "subtests", "(outside any test)", "Lexer#skipSpace", "List #todos"]
+    failures = [
+        "c",
+        "bad",
+        "missing",
+        "subtests",
+        "SetUp.(outside any test)",
+        "Lexer#skipSpace",
+        "List #todos",
+    ]
     assert outcomes == {"a # b": "PASSED", **dict.fromkeys(failures, "FAILED")}
     diagnosis = faultline.json("locate")
     assert (diagnosis["skipped"], diagnosis["flaky"]) == (["later", "3", "todo", "off"], ["flaky"])

@@ -151,9 +151,7 @@ def test_truncated_compression_is_named(faultline, case):
 
 
 def test_one_sided_runs(faultline, tmp_path):
-    assert "none of the 3 tests fails" in faultline.error(
-        "locate", write_case(tmp_path / "green", rows=ROWS[2:])
-    )
+    assert "All tests pass (3)" in faultline("locate", write_case(tmp_path / "green", rows=ROWS[2:])).stdout
     for method in ["auto", "tarantula"]:
         done = faultline("locate", write_case(tmp_path / "red", rows=ROWS[:2]), "-m", method, "--format=csv")
         assert "no test passes" in done.stderr

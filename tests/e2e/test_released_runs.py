@@ -7,8 +7,23 @@ import pytest
 from runs import LAST, query, verdicts, write_files
 
 PROJECT = {
-    "sign.py": "def sign(n):\n    if n < 0:\n        return -1\n    if n > 1:\n        return 1\n    return 0\n",
-    "test_sign.py": 'import pytest\nfrom sign import sign\n\n\n@pytest.mark.parametrize("n, expected", [(-1, -1), (0, 0), (1, 1), (2, 1)])\ndef test_sign(n, expected):\n    assert sign(n) == expected\n',
+    "sign.py": """
+        def sign(n):
+            if n < 0:
+                return -1
+            if n > 1:
+                return 1
+            return 0
+        """,
+    "test_sign.py": """
+        import pytest
+        from sign import sign
+
+
+        @pytest.mark.parametrize("n, expected", [(-1, -1), (0, 0), (1, 1), (2, 1)])
+        def test_sign(n, expected):
+            assert sign(n) == expected
+        """,
 }
 
 

@@ -1,4 +1,4 @@
-"""`run --affected` must give the verdicts of a full run, and still spare the tests that an edit cannot reach."""
+"""`run --affected` gives the verdicts of a full run, and still spares the tests that an edit cannot reach."""
 
 import os
 import random
