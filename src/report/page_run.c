@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/capture.h"
+#include "report/cause.h"
 #include "report/diagnosis.h"
 #include "report/page.h"
 #include "report/page_files.h"
@@ -12,7 +13,13 @@
 #include "report/text.h"
 
 /* Thousands of tests may fail with long messages. Past the first few, a line of each is kept. */
-enum { FULL_MESSAGES = 200, MESSAGE_BYTES = 2000, BRIEF_WIDTH = 100, MAX_PARAMETERS = 12 };
+enum {
+    FULL_MESSAGES = 200,
+    MESSAGE_BYTES = 2000,
+    OUTPUT_BYTES = 8000,
+    BRIEF_WIDTH = 100,
+    MAX_PARAMETERS = 12
+};
 
 static json_t *indices_json(const uint32_t *indices, size_t count) {
     json_t *list = json_array();
@@ -27,7 +34,32 @@ static json_t *brief_json(const char *text) {
     return clipped ? json_text(clipped) : NULL;
 }
 
-static json_t *failure_json(const Test *test, bool in_full) {
+static json_t *call_json(PageFiles *files, const char *file, uint32_t line, const char *function) {
+    return json_pack("[i i o]", (int)page_files_add(files, file), (int)line, json_text(function));
+}
+
+/* Each is [file, line, function]. An imported run knows only the calls that are elements. */
+static json_t *stack_json(const Spectrum *spectrum, const Test *test, PageFiles *files) {
+    json_t *stack = json_array();
+    for (uint32_t i = 0; i < test->call_count; i++) {
+        const StackCall *call = &test->calls[i];
+        json_array_append_new(stack, call_json(files, call->file, call->line, call->function));
+    }
+    for (uint32_t i = 0; test->call_count == 0 && i < test->frame_count; i++) {
+        const Element *element = &spectrum->elements[test->frames[i]];
+        json_array_append_new(stack, call_json(files, element->file, element->line, element->function));
+    }
+    return stack;
+}
+
+static json_t *output_json(const char *output) {
+    size_t length = output ? strlen(output) : 0;
+    g_autofree char *end =
+        length > OUTPUT_BYTES ? g_strconcat("\u2026", output + length - OUTPUT_BYTES, NULL) : NULL;
+    return json_text(end ? end : output);
+}
+
+static json_t *failure_json(const Spectrum *spectrum, const Test *test, bool in_full, PageFiles *files) {
     json_t *failure = json_pack("{so*}", "rerun", test->rerun ? json_text(test->rerun) : NULL);
     g_autofree char *message = g_strndup(test->message, MESSAGE_BYTES);
     json_object_set_new(failure, "message", in_full && message ? json_text(message) : brief_json(message));
@@ -38,7 +70,8 @@ static json_t *failure_json(const Test *test, bool in_full) {
                                                         brief_json(test->parameters[i].value)));
         }
         json_object_set_new(failure, "parameters", parameters);
-        json_object_set_new(failure, "frames", indices_json(test->frames, test->frame_count));
+        json_object_set_new(failure, "stack", stack_json(spectrum, test, files));
+        json_object_set_new(failure, "output", output_json(test->output));
     }
     return failure;
 }
@@ -53,16 +86,17 @@ static bool is_example(const Diagnosis *diagnosis, uint32_t test) {
 }
 
 /* "failures" has an object for each failing test, and 0 for each passing one. */
-static json_t *tests_json(const Spectrum *spectrum, const Diagnosis *diagnosis) {
+static json_t *tests_json(const Spectrum *spectrum, const Diagnosis *diagnosis, PageFiles *files) {
     json_t *names = json_array();
     json_t *failures = json_array();
     for (uint32_t i = 0, failed = 0; i < spectrum->test_count; i++) {
         const Test *test = &spectrum->tests[i];
         json_array_append_new(names, json_text(test->name));
-        json_array_append_new(failures,
-                              test->outcome == OUTCOME_FAIL
-                                  ? failure_json(test, failed++ < FULL_MESSAGES || is_example(diagnosis, i))
-                                  : json_integer(0));
+        json_array_append_new(
+            failures,
+            test->outcome == OUTCOME_FAIL
+                ? failure_json(spectrum, test, failed++ < FULL_MESSAGES || is_example(diagnosis, i), files)
+                : json_integer(0));
     }
     json_t *set_aside = json_array();
     for (const Test *test = spectrum->set_aside;
@@ -114,12 +148,25 @@ static json_t *elements_json(const Evidence *evidence, const GArray *order, Page
     return list;
 }
 
+/* A confirmed change may lie in a line that no test runs, such as one of a data file. */
+static bool is_in_cause(const Diagnosis *diagnosis, uint32_t element) {
+    for (guint i = 0; i < diagnosis->bugs->len; i++) {
+        const ProbableBug *bug = &g_array_index(diagnosis->bugs, ProbableBug, i);
+        for (guint k = 0; bug->cause && k < bug->suspects->len; k++) {
+            if (g_array_index(bug->suspects, Suspect, k).element == element) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Each is [element, rank, score], and a name where functions or files are ranked. */
 static json_t *ranking_json(const Diagnosis *diagnosis) {
     const Ranking *ranking = diagnosis->ranking;
     json_t *list = json_array();
     for (const Ranked *item = ranking->items; item < ranking->items + ranking->count; item++) {
-        if (diagnosis->evidence.tallies[item->element].failed) {
+        if (diagnosis->evidence.tallies[item->element].failed || is_in_cause(diagnosis, item->element)) {
             json_array_append_new(
                 list, json_pack("[i i o o*]", (int)item->element, (int)item->rank, json_number(item->score),
                                 ranking->granularity == GRANULARITY_LINE ? NULL : json_text(item->name)));
@@ -139,10 +186,12 @@ static json_t *diagnosis_json(const Diagnosis *diagnosis) {
                 suspects, json_pack("[i o]", (int)suspect->element, json_number(suspect->probability)));
         }
         json_array_append_new(
-            bugs, json_pack("{so so so so ss}", "suspects", suspects, "tests",
-                            indices_json((const uint32_t *)bug->tests->data, bug->tests->len), "condition",
-                            json_text(bug->condition), "caveat", json_text(bug->caveat), "confidence",
-                            confidence_name(bug->confidence)));
+            bugs,
+            json_pack("{so so ss so so so so ss}", "cause", report_cause_json(bug), "history",
+                      json_text(bug->history), "standing", report_bug_standing(bug), "suspects", suspects,
+                      "tests", indices_json((const uint32_t *)bug->tests->data, bug->tests->len), "condition",
+                      json_text(bug->condition), "caveat", json_text(bug->caveat), "confidence",
+                      confidence_name(bug->confidence)));
     }
     return json_pack(
         "{ss so so so}", "method", diagnosis->method, "bugs", bugs, "ranking", ranking_json(diagnosis),
@@ -169,7 +218,7 @@ void page_write_run(FILE *file, const RunPage *page) {
     g_autoptr(GArray) order = order_elements(spectrum, page->diagnosis);
     PageFiles *files = page_files_new(page->evidence->sources);
     page_add(file, "elements", elements_json(page->evidence, order, files));
-    page_add(file, "tests", tests_json(spectrum, page->diagnosis));
+    page_add(file, "tests", tests_json(spectrum, page->diagnosis, files));
     page_add(file, "matrix", page_matrix(spectrum, (const uint32_t *)order->data));
     if (page->diagnosis) {
         page_add(file, "diagnosis", diagnosis_json(page->diagnosis));

@@ -17,6 +17,7 @@ static void free_tests(Test *tests, uint32_t count) {
         g_free(tests[i].hits);
         g_free(tests[i].branches);
         g_free(tests[i].frames);
+        g_free(tests[i].calls);
         g_free(tests[i].parameters);
     }
     g_free(tests);
@@ -110,6 +111,12 @@ void spectrum_add_test(Spectrum *self, const Test *test) {
     copy.rerun = spectrum_keep(self, test->rerun);
     copy.hits = g_memdup2(test->hits, index_set_count(test->elements));
     copy.frames = g_memdup2(test->frames, test->frame_count * sizeof *test->frames);
+    copy.calls = g_new(StackCall, test->call_count);
+    for (uint32_t i = 0; i < test->call_count; i++) {
+        StackCall call = test->calls[i];
+        copy.calls[i] =
+            (StackCall){keep_shared(self, call.file), call.line, keep_shared(self, call.function)};
+    }
     copy.parameters = g_new(Parameter, test->parameter_count);
     for (uint32_t i = 0; i < test->parameter_count; i++) {
         copy.parameters[i] = (Parameter){keep_shared(self, test->parameters[i].name),

@@ -29,6 +29,13 @@ typedef struct {
     const char *value; /* as the test's language prints it */
 } Parameter;
 
+/* A call on the stack of a failure. It may be in test code, which has no elements. */
+typedef struct {
+    const char *file;
+    uint32_t line;
+    const char *function; /* NULL where unknown */
+} StackCall;
+
 /* Only the name, the outcome and the elements are required; the rest is NULL or 0 where not recorded. */
 typedef struct {
     const char *name;
@@ -38,6 +45,8 @@ typedef struct {
     IndexSet *branches; /* the branches taken */
     uint32_t *frames;   /* the elements on the stack at the failure, innermost first */
     uint32_t frame_count;
+    uint32_t call_count;
+    StackCall *calls; /* the whole of that stack, where the run was recorded by faultline */
     uint32_t parameter_count;
     Parameter *parameters;
     const char *message; /* why it failed */

@@ -132,6 +132,13 @@ static bool add_test(TestRecord *record, void *data, GError **error G_GNUC_UNUSE
     };
     Loader *self = data;
     g_autoptr(GArray) frames = find_frames(self->spectrum, record);
+    g_autofree StackCall *calls = g_new(StackCall, record->frames->len);
+    uint32_t call_count = 0;
+    for (unsigned i = 0; i < record->frames->len; i++) {
+        const TestFrame *frame = record->frames->pdata[i];
+        calls[call_count] = (StackCall){frame->path, frame->line, frame->function};
+        call_count += frame->line != 0;
+    }
     Test test = {
         .name = record->name,
         .outcome = outcomes[record->verdict],
@@ -140,6 +147,8 @@ static bool add_test(TestRecord *record, void *data, GError **error G_GNUC_UNUSE
         .branches = record->branches->len ? numbering_gather(&self->branches, record->branches) : NULL,
         .frames = (uint32_t *)frames->data,
         .frame_count = frames->len,
+        .calls = calls,
+        .call_count = call_count,
         .parameters = (Parameter *)record->parameters->pdata, /* pairs of strings, both */
         .parameter_count = record->parameters->len / 2,
         .message = record->message,

@@ -77,11 +77,12 @@ def import_hostile(faultline):
     import_run(faultline, "<b>a b#%.c", f"first();\nsecond(); // {HOSTILE}\n", tests)
 
 
-def import_java(faultline):
+def import_java(faultline, before=""):
     """A class that no test can build, whose branches lie behind a socket, with a bug on line 6."""
     branches = "".join(f"        if (in.read() == {i}) {{ total += {i}; }}\n" for i in range(30))
     source = (
-        "package net;\npublic class Link {\n    private Link() {} public int poll() throws Exception {\n"
+        f"package net; {before}\n"
+        "public class Link {\n    private Link() {} public int poll() throws Exception {\n"
         '        java.io.InputStream in = new java.net.Socket("example.org", 7).getInputStream();\n'
         f"        int total = 0;\n{branches}        return total;\n    }}\n}}\n"
     )

@@ -1,27 +1,19 @@
 """The HTML page, in headless Chromium."""
 
-import os
 import random
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from spectra import FARES, HOSTILE, import_fares, import_hostile, import_java, import_run, write
+from playwright.sync_api import expect
+from runs import write_files
+from spectra import FARES, HOSTILE, import_fares, import_hostile, import_java, import_run, lcov, write
 
 RED, BLUE, GREEN = "226,54,40", "52,124,210", "44,170,84"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        program = os.environ.get("CHROMIUM") or shutil.which("chromium")
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
-
-
 @pytest.fixture
-def show(browser, faultline):
+def show(chromium, faultline):
     """Writes a page and opens it offline. It may load nothing else, and raise no error."""
-    page = browser.new_page(offline=True, viewport={"width": 1400, "height": 900})
+    page = chromium.new_page(offline=True, viewport={"width": 1400, "height": 900})
     problems = []
     page.on("pageerror", lambda error: problems.append(error))
     page.on("console", lambda message: problems.append(message.text))
@@ -130,6 +122,104 @@ def test_keys(faultline, show):
     page.keyboard.press("Escape")
     page.keyboard.press("c")
     assert GREEN in page.evaluate("document.documentElement.style.getPropertyValue('--pass')")
+
+
+def test_the_gutter_and_the_pane_count_the_same_tests(faultline, show):
+    tests = {
+        "a1": ([1, 2], "no"),
+        "a2": ([1, 2], "no"),
+        "b": ([1, 3], "no"),
+        "good": ([1], None),
+        "too": ([1], None),
+    }
+    import_run(faultline, "a.c", "x;\n" * 3, tests)
+    page = show()
+    page.locator(".card .head", has_text="a.c:2").click()
+    row(page, 1).click()
+    assert row(page, 1).locator(".tally").all_text_contents() == ["2", "2"]
+    expect(page.locator(".details h3")).to_contain_text(["2 of 2 failing tests", "2 of 2 passing tests"])
+
+
+def test_one_test_colours_only_the_lines_that_it_runs(faultline, show):
+    write(
+        faultline.folder,
+        {"a.c": "x;\ny;\n", "b.c": "z;\n", "r.csv": "test,outcome\nbad,fail\nnear,pass\nfar,pass\n"},
+    )
+    write(
+        faultline.folder,
+        {"c.info": lcov("a.c", [1], "bad") + lcov("a.c", [2], "near") + lcov("b.c", [1], "far")},
+    )
+    faultline("import", "c.info", "r.csv")
+    page = show()
+    panel = tab(page, "Tests")
+    for name, file, shades in [
+        ("bad", "a.c", [RED, ""]),
+        ("far", "b.c", [BLUE]),
+        ("near", "a.c", ["", BLUE]),
+    ]:
+        test = panel.locator(".test", has_text=name)
+        test.locator("summary").first.click()
+        test.get_by_role("button", name="Colour by this test").click()
+        expect(page.locator(".details strong")).to_contain_text(file)
+        assert [shade(page, line + 1)[0] for line in range(len(shades))] == shades
+
+
+def test_lists_mark_page_and_search(faultline, show):
+    tests = {f"t{i}": ([1, 2, 3][: i % 3 + 1], "no") for i in range(146)}
+    import_run(faultline, "a.c", "one;\ntwo;\nthree;\n", {**tests, "good": ([3], None)})
+    page = show()
+    card = page.locator(".card.chosen")
+    card.get_by_role("button", name="Show the other 143").click()
+    expect(card.locator(".test")).to_have_count(146)
+    page.keyboard.press("j")
+    marked = page.locator(".line[aria-current] .place")
+    second = faultline.csv("locate")[1]["element"]
+    expect(marked).to_have_text(second)
+    expect(page.locator(".details strong")).to_have_text(second)
+    page.keyboard.type("/three ")
+    expect(page.get_by_role("tabpanel").locator(".place")).to_have_text(["a.c:3"])
+
+
+def test_choosing_an_open_branch_leaves_it_open(faultline, show):
+    import_fares(faultline)
+    rules = tab(show(), "Rules")
+    rules.get_by_role("button", name="Tree").click()
+    branch = rules.locator("details.node").first
+    branch.locator("summary").first.click()
+    expect(branch).to_have_attribute("open", "true")
+    branch.locator("summary").first.click()
+    assert branch.get_attribute("open") is None
+
+
+def test_a_failure_is_shown_whole(faultline, show):
+    steps = "".join(f"def step{i}(n):\n    return step{i + 1}(n)\n" for i in range(7))
+    name = "test_" + "with_a_long_name_" * 5
+    files = {"steps.py": steps + "def step7(n):\n    return 1 / n\n"}
+    write_files(
+        faultline.folder, {**files, "test_it.py": f"import steps\ndef {name}():\n    steps.step0(0)\n"}
+    )
+    faultline("run", "--budget=0")
+    page = show()
+    card = page.locator(".card.chosen")
+    stack = card.locator(".field", has_text="Stack")
+    stack.get_by_role("button", name="Show the other 3").click()
+    calls = [f"steps.py:{2 * i + 2} in step{i}" for i in range(7, -1, -1)]
+    expect(stack.locator(".place")).to_have_text([*calls, f"test_it.py:3 in {name}"])
+    rerun = card.locator(".command code")
+    assert name in rerun.inner_text() and rerun.evaluate("code => code.scrollWidth <= code.clientWidth")
+    card.get_by_role("button", name="Copy").click()
+    row(page, 2).locator(".number").click()
+    expect(page.locator(".details strong")).to_have_text("steps.py:2")
+    stack.locator(".line").last.click()
+    expect(page.locator(".row.current code")).to_have_text("steps.step0(0)")
+
+
+def test_a_bugs_badge_is_that_of_the_class_at_its_line(faultline, show):
+    import_java(faultline, before="class Easy { int one() { return 1; } } ")
+    ratings = {rating["class"]: rating for rating in faultline.json("testability")["classes"]}
+    expect(show().locator(".card .badge.hard")).to_contain_text(
+        f"{round(100 * ratings['net.Link']['coverage'])}%"
+    )
 
 
 def test_markup_stays_text(faultline, show):

@@ -16,7 +16,7 @@ function choiceCard(head, content, open) {
     };
     card.choose = () => {
         card.expand(open());
-        card.scrollIntoView({block: "nearest"});
+        scrollWithinPanel(card);
     };
     return card;
 }
@@ -32,6 +32,37 @@ function conditionField(text) {
     return field("When", h("code.condition", condition), counts && h("p.note", counts));
 }
 
+function diffBlock(text) {
+    const kinds = {"+": "added", "-": "removed", "@": "comment"};
+    const lines = text.trimEnd().split("\n");
+    const start = Math.max(lines.findIndex(line => line.startsWith("@@")), 0);
+    return h("pre.diff", lines.slice(start).map(line => h(`span.${kinds[line[0]] ?? "same"}`, `${line}\n`)));
+}
+
+function causeFields({title, diff, proof, command: shown}) {
+    return h(".cause", h("p", h("strong", title)), diff && diffBlock(diff), proof && h("p.note", proof),
+             shown && command(shown));
+}
+
+function valueRow({condition, failing, passing, function: name, file, line}) {
+    const source = files.find(other => other.path === file);
+    return h("button.line", {onclick: () => source && view.set({row: rowAtLine(source, line)})},
+             h("span.what", h("code.prose", condition),
+               h("span.note.prose",
+                 `${name ?? baseName(file)}, line ${line}: ` +
+                     `${counted(failing, "failing test")}, ${number(passing)} passing`)));
+}
+
+function patchCard({file, line, diff, all_pass: allPass}) {
+    const source = files.find(other => other.path === file);
+    return h(".patch",
+             h("button.line", {onclick: () => source && view.set({row: rowAtLine(source, line)})},
+               h("span.place", `${baseName(file)}:${line}`),
+               h("span.note", allPass ? "the whole suite passes with it" : "mends some failing tests")),
+             diffBlock(diff),
+             h("button.small", {onclick: event => copyText(diff, event.target)}, "Copy the patch"));
+}
+
 function suspectRow({element, probability}) {
     return lineButton(element, h("span.chance", {style: `--share:${probability}`}, percent(probability)));
 }
@@ -43,18 +74,27 @@ function bugCard(bug) {
         h("span.title", h("strong", placeOf(element)),
           element.file.path && element.label ? h("span.note", ` in ${element.label}`) : null,
           h("span.sub", `${counted(bug.tests.length, "failing test")}`,
-            h(`span.evidence.${bug.confidence}`, `${bug.confidence} evidence`),
-            hardnessBadge(element.file, true))),
+            h(`span.evidence.${bug.confidence}`, bug.standing),
+            hardnessBadge(element.file, element.line, true))),
     ];
-    const content = () => [h(".suspects", bug.suspects.map(suspectRow)),
+    const content = () => [bug.cause && causeFields(bug.cause),
+                           h(".suspects", bug.suspects.map(suspectRow)),
+                           bug.values?.length > 0 && field("Values", pagedList(bug.values, valueRow, 3)),
+                           bug.history && field("History", bug.history),
                            bug.caveat && field("Caution", bug.caveat),
                            bug.condition && conditionField(bug.condition),
                            field("Tests", pagedList(bug.tests, testRow, 3)),
                            failureFields(bug.tests[0]),
     ];
-    return choiceCard(
-        head, content,
-        () => view.set({lens: lensOfTests(`Bug ${bug.number}`, bug.tests), row: rowOf(element)}));
+    return choiceCard(head, content, () => view.set({lens: lensOfBug(bug), row: rowOf(element)}));
+}
+
+const lensOfBug = bug => lensOfTests(`bug:${bug.number}`, `Bug ${bug.number}`, bug.tests);
+
+/** Opens its card, and returns its lens. */
+function chooseBug(bug) {
+    bug.card.expand();
+    return lensOfBug(bug);
 }
 
 function openBug(bug) {
@@ -73,6 +113,11 @@ function bugsPanel() {
             `behind ${counted(failingTests.length - diagnosis.unexplained.length, "failing test")}`),
           bugs.length > 1 && h("span.split.wide", shares)),
         cards,
+        diagnosis.patches?.length > 0 &&
+            [
+                h("h3", "Suggested patches. Each is a lead, and may not be the right fix"),
+                pagedList(diagnosis.patches, patchCard, 3)
+            ],
         diagnosis.unexplained.length > 0 &&
             [
                 h("h3", "Unexplained, since they ran none of the ranked code"),

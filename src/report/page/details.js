@@ -9,13 +9,23 @@ function lineButton(element, before, after) {
              after);
 }
 
+function callButton([index, line, name]) {
+    const file = files[index];
+    const row = rowAtLine(file, line);
+    return h("button.line", {onclick: () => row && view.set({row}), title: `${file.name}:${line}`},
+             h("span.what",
+               h("span.place", `${baseName(file.name)}:${line}`, name && h("span.note", ` in ${name}`)),
+               row?.line === line && !row.isBare && h("code", highlighted(row, true))));
+}
+
 function failureFields(test) {
-    const {message, rerun, parameters = [], frames = []} = tests.failures[test];
+    const {message, rerun, parameters = [], stack = [], output} = tests.failures[test];
     return [
         message && field("Message", h("pre", message)),
         parameters.length > 0 &&
-            field("Values", h("pre", parameters.map(pair => pair.join(" = ")).join("\n"))),
-        frames.length > 0 && field("Stack", frames.slice(0, 4).map(index => lineButton(elements[index]))),
+            field("Given", h("pre", parameters.map(pair => pair.join(" = ")).join("\n"))),
+        stack.length > 0 && field("Stack", pagedList(stack, callButton, 6)),
+        output && field("Output", disclosure(".output", h("summary.more", "Show"), () => h("pre", output))),
         rerun && field("Rerun", command(rerun)),
     ].filter(Boolean);
 }
@@ -33,16 +43,24 @@ function testRow(test) {
                       h(failed ? "span.mark.fail" : "span.mark.pass",
                         {role: "img", "aria-label": failed ? "fails" : "passes"}, failed ? "✕" : "✓"),
                       testName(name));
-    const colour = () => view.set({lens: lensOfTests(name, [test])});
+    const colour = () => {
+        const lens = lensOfTest(test);
+        lens.shade(view.row) ? view.set({lens}) : showLens(lens);
+    };
     return disclosure(
         ".test", summary,
         () => [failed && failureFields(test), h("button.small", {onclick: colour}, "Colour by this test")]);
 }
 
-function testColumn(label, found, total) {
+/** Those of the lens's failing or passing tests that are among `found`. */
+function testColumn(kind, found) {
+    const lens = view.lens[kind] ? view.lens : wholeLens;
+    const chosen = new Set(lens[kind]);
+    const listed = found.filter(test => chosen.has(test));
+    const whose = lens[kind] === wholeLens[kind] ? "" : ` · ${lens.title}`;
     return h(".column", {tabindex: -1},
-             h("h3", `${number(found.length)} of ${counted(total, `${label} test`)}`),
-             pagedList(found, testRow, 30));
+             h("h3", `${number(listed.length)} of ${counted(chosen.size, `${kind} test`)}${whose}`),
+             pagedList(listed, testRow, 30));
 }
 
 function lineDetails(row) {
@@ -61,14 +79,12 @@ function lineDetails(row) {
     ];
     return [
         heading(about.filter(Boolean).join(" · ")),
-        found &&
-            h(".columns", testColumn("failing", found.filter(isFailing), failingTests.length),
-              testColumn("passing", found.filter(test => !isFailing(test)), passingTests.length)),
+        found && h(".columns", testColumn("failing", found), testColumn("passing", found)),
     ];
 }
 
 function detailsPane() {
     const node = h("section.details", {"aria-label": "The tests that run the current line"});
-    view.listeners.push(({row}) => row && fill(node, lineDetails(row)));
+    view.listeners.push(({row, lens}) => (row || lens) && view.row && fill(node, lineDetails(view.row)));
     return node;
 }

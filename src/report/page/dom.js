@@ -39,29 +39,43 @@ const percent = share => `${Math.round(100 * share)}%`;
 const counted = (count, noun, ending = "s") => `${number(count)} ${noun}${count === 1 ? "" : ending}`;
 const baseName = path => path.slice(path.lastIndexOf("/") + 1);
 
-/** A list that draws its rows a page at a time. */
-function pagedList(items, row, pageSize = 50) {
+const PAGE_SIZE = 200;
+
+/**
+ * A list that draws its first rows, and the rest a page at a time. `list.rowAt(index)` draws as far as that.
+ */
+function pagedList(items, row, firstCount = 50) {
     const list = h(".list");
-    const more = h("button.more", {onclick: () => addPage()[0]?.focus()});
-    let shown = 0;
-    function addPage() {
-        const rows = items.slice(shown, shown + pageSize).map((item, i) => row(item, shown + i));
-        shown += rows.length;
-        more.textContent = `Show more (${number(items.length - shown)} left)`;
-        list.append(...rows, more);
-        more.hidden = shown === items.length;
-        return rows;
+    const more = h("button.more", {onclick: () => addRows(PAGE_SIZE)[0]?.focus()});
+    const rows = [];
+    function addRows(count) {
+        const added =
+            items.slice(rows.length, rows.length + count).map((item, i) => row(item, rows.length + i));
+        rows.push(...added);
+        const left = items.length - rows.length;
+        more.textContent = left > PAGE_SIZE ? `Show more (${number(left)} left)` : `Show the other ${left}`;
+        list.append(...added, more);
+        more.hidden = left === 0;
+        return added;
     }
-    addPage();
+    list.rowAt = index => {
+        while (rows.length <= index && rows.length < items.length) {
+            addRows(PAGE_SIZE);
+        }
+        return rows[index];
+    };
+    addRows(firstCount);
     return list;
 }
 
 /** A search box over a paged list. `text` gives what an item is found by. */
 function searchableList(label, items, text, row) {
     const results = h("", pagedList(items, row));
+    let found = items;
+    results.rowOf = item => found.includes(item) ? results.firstChild.rowAt(found.indexOf(item)) : null;
     const search = event => {
-        const wanted = event.target.value.toLowerCase();
-        const found = items.filter(item => text(item).toLowerCase().includes(wanted));
+        const wanted = event.target.value.trim().toLowerCase();
+        found = items.filter(item => text(item).toLowerCase().includes(wanted));
         fill(results, found.length ? pagedList(found, row) : h("p.note", "Nothing matches."));
     };
     return [
@@ -78,6 +92,14 @@ function disclosure(selector, summary, content, open = false) {
     return node;
 }
 
+/** Unlike scrollIntoView, it leaves the window where it is. */
+function scrollWithinPanel(node) {
+    const panel = node.closest(".panel");
+    const [inner, outer] = [node.getBoundingClientRect(), panel.getBoundingClientRect()];
+    panel.scrollTop += Math.min(inner.top - outer.top, 0) ||
+        Math.max(Math.min(inner.bottom - outer.bottom, inner.top - outer.top), 0);
+}
+
 function splitBar(failing, passing) {
     return h("span.split", {title: `${number(failing)} failing, ${number(passing)} passing`},
              failing > 0 && h("i.fail", {style: `flex-grow:${failing}`}),
@@ -88,13 +110,15 @@ function field(label, ...content) {
     return h(".field", h("span.label", label), h(".value", content));
 }
 
+/** Where the browser gives no clipboard, `shown` is selected for the viewer to copy. */
+function copyText(text, button, shown = button.previousSibling) {
+    const select = () => getSelection().selectAllChildren(shown);
+    navigator.clipboard?.writeText(text).then(() => button.textContent = "Copied", select) ?? select();
+}
+
 function command(text) {
-    const copy = async event => {
-        getSelection().selectAllChildren(code);
-        await navigator.clipboard?.writeText(text).then(() => event.target.textContent = "Copied", () => {});
-    };
-    const code = h("code", text);
-    return h(".command", code, h("button.small", {onclick: copy}, "Copy"));
+    return h(".command", h("code", text),
+             h("button.small", {onclick: event => copyText(text, event.target)}, "Copy"));
 }
 
 /** The viewer's choice, where the browser lets a local file keep one. */

@@ -1,21 +1,38 @@
 // The panels that are plain lists: the ranking, and the tests.
 
-function rankingRow({element, name}) {
+function rankingRow(item) {
+    const {element, name} = item;
     const score =
         h("span.note", {title: "Score"}, element.score > 1e300 ? "∞" : +element.score?.toPrecision(3));
     const rank = h("span.rank", number(element.rank));
-    return name ? h("button.line", {onclick: () => showElement(element)}, rank,
-                    h("span.what", h("span.place", name)), score) :
-                  lineButton(element, rank, score);
+    const button = name ? h("button.line", rank, h("span.what", h("span.place", name)), score) :
+                          lineButton(element, rank, score);
+    button.onclick = () => view.set({row: rowOf(element), ranked: item});
+    return button;
+}
+
+/** The item of the ranking that is at the current line. Several may share one. */
+function currentRanked() {
+    return view.ranked?.element.row === view.row ? view.ranked :
+                                                   ranking.find(item => item.element === view.row?.element);
 }
 
 function rankingPanel() {
     const text = ({element, name}) =>
         `${name ?? ""} ${element.file.name}:${element.line} ${element.label} ${rowOf(element).text}`;
+    const [search, results] = searchableList("Find a file, function or text", ranking, text, rankingRow);
+    const mark = () => {
+        results.querySelector("[aria-current]")?.removeAttribute("aria-current");
+        const node = view.tab === "Ranking" ? results.rowOf(currentRanked()) : null;
+        node?.setAttribute("aria-current", "true");
+        node && scrollWithinPanel(node);
+    };
+    view.listeners.push(({row, tab}) => (row || tab) && mark());
     return [
         h(".lead", h("h2", `Ranked by ${diagnosis.method}`),
           h("p.note", "All that a failing test runs. Ties share a rank.")),
-        searchableList("Find a file, function or text", ranking, text, rankingRow),
+        search,
+        results,
     ];
 }
 

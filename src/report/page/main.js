@@ -8,12 +8,15 @@ const tabs = [
     testability && {name: "Testability", build: testabilityPanel, lens: testabilityLens},
 ].filter(Boolean);
 
+function buildTab(name) {
+    const tab = tabs.find(other => other.name === name);
+    tab.panel.firstChild || fill(tab.panel, tab.build());
+}
+
 function openTab(name) {
+    buildTab(name);
     for (const tab of tabs) {
         const isOpen = tab.name === name;
-        if (isOpen && !tab.panel.firstChild) {
-            fill(tab.panel, tab.build());
-        }
         if (tab.lens && isOpen !== (view.lens === tab.lens) && view.row) {
             view.set({lens: isOpen ? tab.lens : wholeLens});
         }
@@ -21,6 +24,7 @@ function openTab(name) {
         tab.button.tabIndex = isOpen ? 0 : -1;
         tab.button.setAttribute("aria-selected", isOpen);
     }
+    view.set({tab: name});
 }
 
 function sidePanel() {
@@ -50,10 +54,9 @@ function toggleLook(name, one, other) {
 }
 
 function stepRanking(step) {
-    const current = ranking.findIndex(item => item.element ===
-                                          (view.ranked?.row === view.row ? view.ranked : view.row?.element));
-    view.ranked = ranking[current + step]?.element ?? view.ranked;
-    view.ranked && showElement(view.ranked);
+    const next = ranking[ranking.indexOf(currentRanked()) + step] ?? currentRanked();
+    openTab("Ranking");
+    next && view.set({row: rowOf(next.element), ranked: next});
 }
 
 function stepBug(step) {
@@ -142,8 +145,7 @@ async function start() {
     document.body.className = "live";
     document.body.append(topBar(), training ? trainingPage() : workspace(), help);
     if (!training) {
-        openTab(tabs[0].name);
-        showFirstPlace();
+        keepAddress(showFirstPlace);
     }
     document.addEventListener("keydown", onKey);
     document.body.dataset.ready = Math.round(performance.now());

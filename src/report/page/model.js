@@ -10,7 +10,8 @@ const files = (fileParts?.list ?? []).map((file, index) => ({
                                               name: file.path || "Elements",
                                               elements: [],
                                               classes: [],
-                                              notes: new Map()
+                                              notes: new Map(),
+                                              values: new Map()
                                           }));
 
 /** Files that are known by their whole path lose the folders that they all share. */
@@ -56,6 +57,10 @@ const bugs = (diagnosis?.bugs ?? []).map((bug, index) => {
         element.suspectOf ??= [];
         element.suspectOf.push({number: index + 1, probability, isFirst: place === 0});
     });
+    for (const value of bug.values ?? []) {
+        const file = files.find(other => other.path === value.file);
+        file?.values.set(value.line, [...file.values.get(value.line) ?? [], value]);
+    }
     return {...bug, number: index + 1, suspects};
 });
 
@@ -155,41 +160,56 @@ const matrix = {
 };
 
 /**
- * A lens has a title, the names of the ends of its scale, and `shade(row)`: a hue and brightness, or null.
+ * A lens has a `key` for the page's address, a title, the names of the ends of its scale, and `shade(row)`: a
+ * hue and brightness, or null. A lens of tests also has the `failing` and `passing` ones that it counts, and
+ * `failed` and `passed`, which tell how many of those run an element.
  */
-function lensOfCounts(title, failed, failing, passed, passing) {
-    const shadeOf = element => tarantula(failed(element) / (failing || 1), passed(element) / (passing || 1));
+function lensOfCounts(key, title, failing, passing) {
+    const failed = failing === failingTests ? element => element.failed : matrix.counter(failing);
+    const passed = passing === passingTests ? element => element.passed : matrix.counter(passing);
+    const shadeOf = element =>
+        tarantula(failed(element) / (failing.length || 1), passed(element) / (passing.length || 1));
+    // Ochiai's order, which unlike the hue also weighs how many of the failures run a line. Of passing tests
+    // alone, the lines that few others run.
+    const [own, others] = failing.length ? [failed, passed] : [passed, element => element.passed];
     return {
+        key,
         title,
         scale: ["Failing", "Passing"],
         shade: row => row.element ? shadeOf(row.element) : null,
-        failed,
         failing,
-        // Ochiai's order, which unlike the hue also weighs how many of the failures run a line.
+        passing,
+        failed,
+        passed,
         best: count =>
-            elements.filter(failed)
-                .map(element => [failed(element) / Math.sqrt(failed(element) + passed(element)), element])
+            elements.filter(own)
+                .map(element => [own(element) / Math.sqrt(own(element) + others(element)), element])
                 .sort((a, b) => b[0] - a[0] || a[1].rank - b[1].rank)
                 .slice(0, count)
                 .map(pair => pair[1]),
     };
 }
 
-const wholeLens = lensOfCounts("All tests", element => element.failed, failingTests.length,
-                               element => element.passed, passingTests.length);
+const wholeLens = lensOfCounts("", "All tests", failingTests, passingTests);
 
 /** The chosen tests that fail against all that pass; or, where none fails, what the chosen ones run. */
-function lensOfTests(title, chosen) {
+function lensOfTests(key, title, chosen) {
     const failing = chosen.filter(isFailing);
-    return failing.length ? lensOfCounts(title, matrix.counter(failing), failing.length,
-                                         element => element.passed, passingTests.length) :
-                            lensOfCounts(title, () => 0, 0, matrix.counter(chosen), chosen.length);
+    return lensOfCounts(key, title, failing, failing.length ? passingTests : chosen);
+}
+
+/** Only the lines that one test runs have a colour, whether it passes or fails. */
+function lensOfTest(test) {
+    const lens = lensOfTests(`test:${test}`, tests.names[test], [test]);
+    const runs = isFailing(test) ? lens.failed : lens.passed;
+    return {...lens, shade: row => row.element && runs(row.element) ? lens.shade(row) : null};
 }
 
 /** What is being looked at. Views listen for changes to it. */
 const view = {
     lens: wholeLens,
     row: null,
+    tab: null,
     listeners: [],
     set(changes) {
         Object.assign(this, changes);
@@ -199,10 +219,15 @@ const view = {
 
 const showElement = element => view.set({row: rowOf(element)});
 
-/** Recolours the source by some tests, and goes to the line most particular to them. */
-function showTests(title, chosen) {
-    const lens = lensOfTests(title, chosen);
+/** Recolours the source, and goes to the line that is most particular to the lens's tests. */
+function showLens(lens) {
     const [best] = lens.best(1);
     view.set(best ? {lens, row: rowOf(best)} : {lens});
     return lens;
+}
+
+/** The row of a line, or the nearest after it where the file's text is not at hand. */
+function rowAtLine(file, line) {
+    const rows = rowsOf(file);
+    return rows[line - 1]?.line === line ? rows[line - 1] : rows.find(row => row.line >= line) ?? rows[0];
 }

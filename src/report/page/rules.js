@@ -14,11 +14,34 @@ function ruleCard(rule, index) {
     const content = lens => [field("Lines", lens.best(3).map(element => lineButton(element))),
                              field("Tests", pagedList(rule.tests, testRow, 3)),
     ];
-    return choiceCard(head, content, () => showTests(`Rule ${index + 1}`, rule.tests));
+    return choiceCard(head, content, () => showLens(lensOfRule(index)));
 }
 
-/** Links the flat list into a tree. A node's descendants are those from its index up to its `end`. */
-function treeRoot() {
+const lensOfRule = index => lensOfTests(`rule:${index + 1}`, `Rule ${index + 1}`, rules.list[index].tests);
+
+/** Opens its card, and returns its lens. */
+function chooseRule(index) {
+    const lens = lensOfRule(index);
+    rules.show(0);
+    rules.cards.rowAt(index).expand(lens);
+    return lens;
+}
+
+/** Marks a node of the tree, and returns its lens. */
+function chooseBranch(index) {
+    const {text, end, label} = rules.tree[index];
+    rules.show(1);
+    document.querySelector(".branch.chosen")?.classList.remove("chosen");
+    label?.classList.add("chosen");
+    return lensOfTests(`branch:${index}`, text,
+                       allTests.filter(test => rules.reached[test] >= index && rules.reached[test] < end));
+}
+
+/**
+ * Links the flat list into a tree, whose root is first. A node's descendants are those from its index up to
+ * its `end`.
+ */
+function linkedNodes() {
     const nodes =
         rules.nodes.map(([depth, text], index) =>
                             ({depth, text, index, end: index + 1, children: [], failing: 0, passing: 0}));
@@ -34,21 +57,22 @@ function treeRoot() {
         node.parent.passing += node.passing;
         node.parent.end = Math.max(node.parent.end, node.end);
     }
-    return nodes[0];
+    return nodes;
 }
 
 function treeNode(node) {
+    // An open branch folds only when it is clicked a second time.
     const choose = event => {
-        document.querySelector(".branch.chosen")?.classList.remove("chosen");
-        event.currentTarget.classList.add("chosen");
-        showTests(
-            node.text,
-            allTests.filter(test => rules.reached[test] >= node.index && rules.reached[test] < node.end));
+        if (label.parentNode.open && !label.classList.contains("chosen")) {
+            event.preventDefault();
+        }
+        showLens(chooseBranch(node.index));
     };
     const label = h(node.children.length ? "summary.branch" : "button.branch",
                     {onclick: choose, title: node.text}, h("code", node.text),
                     h("span.note", `${number(node.failing)} of ${number(node.failing + node.passing)} fail`),
                     splitBar(node.failing, node.passing));
+    node.label = label;
     return node.children.length ? disclosure(".node", label, () => pagedList(node.children, treeNode),
                                              node.depth < 2 || rules.nodes.length < 30) :
                                   label;
@@ -63,8 +87,10 @@ function rulesPanel() {
         `They cover ${number(rules.explained)} of ${counted(failingTests.length, "failure")}.${validation}` :
         "No condition sets the failures apart better than chance. Tell more about the tests " +
             "with --inputs, --attributes or --categories.";
-    const panes = [h(".cards", pagedList(rules.list, ruleCard)), h(".tree", treeNode(treeRoot()))];
-    const show = chosen => panes.forEach((pane, index) => {
+    rules.cards = pagedList(rules.list, ruleCard);
+    rules.tree = linkedNodes();
+    const panes = [h(".cards", rules.cards), h(".tree", treeNode(rules.tree[0]))];
+    const show = rules.show = chosen => panes.forEach((pane, index) => {
         pane.hidden = index !== chosen;
         buttons[index].setAttribute("aria-pressed", index === chosen);
     });

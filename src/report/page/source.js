@@ -14,12 +14,22 @@ function paintRow(node, row) {
     node.classList.toggle("current", row === view.row);
     if (row.element) {
         const failed = view.lens.failed?.(row.element) ?? row.element.failed;
+        const passed = view.lens.passed?.(row.element) ?? row.element.passed;
         node.children[1].textContent = failed ? number(failed) : "";
+        node.children[2].textContent = passed ? number(passed) : "";
         if (row.isBare) {
-            node.style.setProperty("--failing", failed / (view.lens.failing || failingTests.length || 1));
-            node.style.setProperty("--passing", row.element.passed / (passingTests.length || 1));
+            node.style.setProperty("--failing",
+                                   failed / (view.lens.failing?.length || failingTests.length || 1));
+            node.style.setProperty("--passing",
+                                   passed / (view.lens.passing?.length || passingTests.length || 1));
         }
     }
+}
+
+/** Dragging over code to copy it ends in a click, which must not move the view. */
+function endsSelection({target}) {
+    const code = target.closest("code");
+    return code && !getSelection().isCollapsed && getSelection().containsNode(code, true);
 }
 
 function sourceRow(row) {
@@ -28,12 +38,13 @@ function sourceRow(row) {
                       .map(bug => h(bug.isFirst ? "span.chip.first" : "span.chip",
                                     `Bug ${bug.number} · ${percent(bug.probability)}`));
     const notes = (row.file.notes.get(row.line) ?? []).map(note => h("span.chip.reason", note));
+    const values = (row.file.values.get(row.line) ??
+                    []).map(value => h("span.chip.seen", value.seen ?? value.condition));
     const node = h(element ? ".row.run" : ".row",
-                   {onclick: () => getSelection().isCollapsed && view.set({row, stay: true})},
-                   h("span.number", row.line || ""), h("span.tally.failed"),
-                   h("span.tally.passed", element?.passed ? number(element.passed) : ""),
+                   {onclick: event => endsSelection(event) || view.set({row, stay: true})},
+                   h("span.number", row.line || ""), h("span.tally.failed"), h("span.tally.passed"),
                    h("code", row.isBare && element && h("span.shares"), highlighted(row)),
-                   chips.length + notes.length > 0 && h("span.chips", chips, notes));
+                   chips.length + values.length + notes.length > 0 && h("span.chips", chips, values, notes));
     paintRow(node, row);
     return node;
 }
@@ -81,7 +92,7 @@ class SourcePane {
                 row = rows[row.index + step];
             }
             event.preventDefault();
-            view.set({row: row ?? view.row, stay: true});
+            view.set({row: row ?? view.row, stay: true, isStep: true});
         }
     }
 
@@ -111,11 +122,10 @@ class SourcePane {
         }
         fill(this.code, h(".sheet", this.chunks));
         this.chooser.value = file.index;
-        fill(this.about, hardnessBadge(file));
         this.warning.hidden = file.text !== null || !file.path;
         this.warning.textContent = file.found ?
             "The text of this file was left out, to keep the page small." :
-            "The source was not found. Name its folder with --source. The bars are the shares of failing and of passing tests.";
+            "The source was not found, or git ignores it. Name its folder with --source. The bars are the shares of failing and of passing tests.";
     }
 
     reveal(row, centre) {
@@ -159,6 +169,11 @@ class SourcePane {
             this.reveal(row, !stay);
             this.code.querySelector(".current")?.classList.remove("current");
             this.drawn.get(row).classList.add("current");
+            fill(this.about, hardnessBadge(row.file, row.line));
+        }
+        // In a narrow window the source lies below the panels.
+        if (row && !stay && document.body.dataset.ready) {
+            this.node.scrollIntoView({block: "nearest"});
         }
     }
 }

@@ -28,8 +28,8 @@ const testabilityLens = {
     },
 };
 
-function hardnessBadge(file, onlyIfHard = false) {
-    const [rating] = file.classes;
+function hardnessBadge(file, line, onlyIfHard = false) {
+    const rating = ratingAt(file, line);
     if (!rating || (onlyIfHard && !isHard(rating))) {
         return null;
     }
