@@ -22,6 +22,7 @@ typedef struct {
     ProbeTarget target;
     bool any_died;
     off_t log_start;
+    ProcessEnd end;
 } Launch;
 
 static void find_streams(Launch *self) {
@@ -65,6 +66,9 @@ static bool follow_stream(Launch *self, ProbeStream *stream, bool is_over, GErro
     bool ok = (!is_over && probe_stream_busy_process(stream) != process) ||
               probe_stream_record_death(stream, &died, error);
     self->any_died = self->any_died || died;
+    if (died && !is_over && probe_stream_waiter(stream)) {
+        kill(probe_stream_waiter(stream), SIGKILL);
+    }
     return ok;
 }
 
@@ -93,30 +97,37 @@ static bool is_late(const Variant *variant, GError **error) {
            !fail(error, "the time for experiments is over");
 }
 
-static bool supervise(Launch *self, Process *child, ProcessEnd *end, GError **error) {
+/* A command that is no server is one that ends without a reply. */
+static bool supervise(Launch *self, ProbeServer *server, GError **error) {
     bool ok = true;
-    bool ended = false;
-    while (ok && !ended) {
-        ended = process_wait(child, POLL_SECONDS);
+    for (bool ended = false; ok && !ended;) {
+        ended = probe_server_wait(server, POLL_SECONDS, &self->end);
         bound_log(self->job->log);
         ok = follow_streams(self, false, error) && !process_interrupted(error) &&
              (ended || !is_late(self->command->variant, error));
     }
     if (!ok) {
-        process_interrupt(child);
+        probe_server_interrupt(server);
     }
-    *end = process_finish(child);
     return ok && follow_streams(self, true, error);
 }
 
-static bool launch(Launch *self, const TestSelection *tests, ProcessEnd *end, GError **error) {
+static GStrv environment_of(const Launch *self) {
+    const ProbeCommand *command = self->command;
+    GStrv environment = command->environment ? g_strdupv((char **)command->environment) : g_get_environ();
+    const char *const *settings = command->variant ? command->variant->environment : NULL;
+    for (; settings && *settings; settings++) {
+        g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], true);
+    }
+    return g_environ_setenv(environment, "FAULTLINE_SPOOL", self->spool, true);
+}
+
+static bool launch(Launch *self, const TestSelection *tests, GError **error) {
     if (!g_mkdtemp(self->spool)) {
         return fail_errno(error, self->spool, "make the folder");
     }
     const ProbeCommand *command = self->command;
-    g_auto(GStrv) environment =
-        g_environ_setenv(command->environment ? g_strdupv((char **)command->environment) : g_get_environ(),
-                         "FAULTLINE_SPOOL", self->spool, true);
     const char *folder = command->folder ? command->folder : self->job->options->root;
     int log = probe_write_orders(self->spool, folder, command, tests, error)
                   ? runner_open_log(self->job, command->argv, error)
@@ -125,11 +136,20 @@ static bool launch(Launch *self, const TestSelection *tests, ProcessEnd *end, GE
         return false;
     }
     self->log_start = lseek(log, 0, SEEK_END);
+    g_auto(GStrv) environment = environment_of(self);
     ProcessSpec spec = {command->argv, (const char **)environment, folder, .output = log, .errors = log};
-    Process child;
-    bool started = process_start(&child, &spec, error);
+    g_autoptr(ProbeServer) once = probe_server_new();
+    ProbeServer *server = command->server ? command->server : once;
+    bool ok = true;
+    /* A server that has served before may refuse, or have died since. Then a new one takes the call. */
+    for (bool was_warm = true; ok && was_warm;) {
+        was_warm = probe_server_is_running(server);
+        ok = probe_server_call(server, &spec, command->server ? self->spool : NULL, error) &&
+             supervise(self, server, error);
+        was_warm = was_warm && !probe_server_is_running(server) && g_hash_table_size(self->streams) == 0;
+    }
     close(log);
-    return started && supervise(self, &child, end, error);
+    return ok;
 }
 
 bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelection *tests, TestSink *sink,
@@ -147,13 +167,14 @@ bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelecti
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)probe_stream_free);
         g_autoptr(GPtrArray) reported = g_ptr_array_new_with_free_func(g_free);
         Launch self = {job, command, spool, streams, {job, command, remaining, sink, reported, packages}};
-        bool ok = !is_late(command->variant, error) &&
-                  launch(&self, everything ? everything : remaining, &summary->end, error);
+        bool ok =
+            !is_late(command->variant, error) && launch(&self, everything ? everything : remaining, error);
         remove_tree(spool, NULL);
         if (!ok) {
             return false;
         }
         log_start = self.log_start;
+        summary->end = self.end;
         ended += self.target.ended;
         summary->processes += g_hash_table_size(streams);
         summary->failures += self.target.failures;
@@ -165,7 +186,8 @@ bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelecti
         g_clear_pointer(&everything, selection_free);
         /* A launch that settled nothing is not repeated. */
         again = self.any_died && reported->len > 0 && !(remaining->only && remaining->names->len == 0) &&
-                (summary->unfinished || !command->expects_all);
+                (summary->unfinished || !command->expects_all) &&
+                !(command->variant && command->variant->stops_at_failure);
     }
     bool is_unexplained = summary->end.status != 0 && summary->failures == 0 && !tests->only;
     if (ended == 0 || !(is_unexplained || asks_for_command)) {

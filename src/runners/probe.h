@@ -6,7 +6,8 @@
  * one series for lines and branches, declared before use) and each KEY (a number that tells apart the tests
  * that are running at once).
  *
- *   process  PID                      first; whom to signal when a test hangs
+ *   process  PID WAITER               first; whom to signal when a test hangs. WAITER (optional) would wait
+ *                                     for ever if PID died, and is then ended too
  *   lines    PATH FUNCTION ID:LINE ID:LINE ...          executable lines; FUNCTION may be empty
  *   branches ID:LINE_ID:ORDINAL ...                     ways out of declared lines; ID may be a line's too
  *   testcode PATH                     this file holds tests
@@ -15,7 +16,8 @@
  *   expect   COUNT                    so many more tests will run (optional)
  *   complete                          those of them that have not run never will (optional)
  *   omit     NAME                     this test exists, but the selection leaves it out
- *   start    KEY NAME
+ *   outside  ID ID ...                these ran outside any test, as in an import
+ *   start    KEY NAME WHOLE           WHOLE (optional) names the test within which this case ran
  *   place    KEY PATH LINE            where the test is defined; LINE may be empty
  *   param    KEY NAME VALUE
  *   command  KEY TEXT                 a shell command that runs the test alone
@@ -25,7 +27,9 @@
  *   observed KEY TEXT                 whole lines of visits (runners/watch.h); may be repeated
  *   limit    KEY SECONDS              the project's own time limit for the test
  *   settled  KEY                      if it fails, do not rerun it
- *   end      KEY VERDICT MESSAGE SECONDS                passed, failed, skipped, crashed or timeout
+ *   end      KEY VERDICT MESSAGE SECONDS                passed, failed, skipped, crashed, timeout, or
+ *                                                       flaky if the project's runner retried with success
+ *   divided  KEY                      the test has ended, and its cases stand for it
  *   cancel   KEY                      forget the open test: it was not one, or will start again
  *   warn     TEXT
  *   own      KEY KIND A B C D         whatever the probe and its runner agree on; KEY need not be open
@@ -43,12 +47,16 @@
  *
  *   ordered                           run the tests one at a time, in the order of `selection`
  *   timeout  SECONDS                  for a probe that stops a test itself; we end the process otherwise
+ *   stop                              the tests after the first failure may be left out
+ *   set      NAME=VALUE               for the environment, in which a new process already finds it
+ *   changed  PATH                     this file differs from the project's
  *   file     PATH STAND_IN            read the file STAND_IN in place of PATH; if it is empty, PATH is absent
  *
  * If the variant has watches, the file `watches` holds them, as in runners/watch.h. */
 #pragma once
 
 #include "base/process.h"
+#include "runners/probe_server.h"
 #include "runners/runner.h"
 
 /* The name of the record that stands for the command itself, where that fails although no test does. To
@@ -66,6 +74,9 @@ typedef struct {
      * they are written to the spool, for the probe to read in place of the user's. */
     const Variant *variant;
     bool passes_files;
+
+    /* Optional. The command is started once, and then serves this call and later ones. */
+    ProbeServer *server;
 
     /* Seconds that are added to each time limit, in which the probe may stop a test itself. */
     double grace;
@@ -91,6 +102,9 @@ typedef struct {
 
     /* Optional. Adds to a test that is about to be saved. */
     void (*complete)(TestRecord *record, void *data);
+
+    /* Optional. Takes the lines, as Hit, that ran outside any test. */
+    void (*note_outside)(const GArray *lines, void *data);
 
     void *data;
 } ProbeCommand;

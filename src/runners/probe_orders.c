@@ -49,8 +49,15 @@ static bool write_variant(const char *spool, const ProbeCommand *command, GError
         append_field(text, "timeout", '\t');
         append_field(text, g_ascii_formatd(seconds, sizeof seconds, "%.3f", variant->timeout), '\n');
     }
-    for (unsigned i = 0; command->passes_files && i < variant->file_count; i++) {
-        if (!append_file(text, spool, i, &variant->files[i], error)) {
+    g_string_append(text, variant->stops_at_failure ? "stop\n" : "");
+    for (const char *const *setting = variant->environment; setting && *setting; setting++) {
+        append_field(text, "set", '\t');
+        append_field(text, *setting, '\n');
+    }
+    for (unsigned i = 0; i < variant->file_count; i++) {
+        append_field(text, "changed", '\t');
+        append_field(text, variant->files[i].path, '\n');
+        if (command->passes_files && !append_file(text, spool, i, &variant->files[i], error)) {
             return false;
         }
     }

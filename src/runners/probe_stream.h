@@ -27,6 +27,9 @@ bool probe_stream_read(ProbeStream *self, GError **error);
 /* The process that is running tests; 0 where no test is open or the probe has not said. */
 pid_t probe_stream_busy_process(const ProbeStream *self);
 
+/* The process that would wait for ever if that one died, or 0. */
+pid_t probe_stream_waiter(const ProbeStream *self);
+
 /* Marks the open tests that are past their time as hung, and tells whether there are any. */
 bool probe_stream_find_hung(ProbeStream *self);
 
