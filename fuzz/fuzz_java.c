@@ -11,7 +11,7 @@
 #include "testability/ratings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    g_autoptr(Features) features = features_of(source_project_parse((const char *)data, size));
+    g_autoptr(Features) features = features_of(source_project_parse("A.java", (const char *)data, size));
     g_array_unref(ratings_find(features->project));
     for (unsigned row = 0; row < features->classes->len; row++) {
         for (unsigned column = 0; column < features->columns->len; column++) {

@@ -17,6 +17,7 @@ static bool generate(Invocation *call, EvoSuiteOptions options, SourceOptions so
     }
     warden_start();
     process_defer_interruptions(true);
+    source_options.only_java = true;
     g_autoptr(SourceProject) sources =
         source_project_read((const char *const *)call->operands, source_options, error);
     if (!sources) {

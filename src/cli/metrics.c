@@ -36,7 +36,7 @@ static bool measure(Invocation *call, GError **error) {
 const Command metrics_command = {
     .name = "metrics",
     .operands = "[PATH...]",
-    .summary = "Measure Java source: size, complexity, coupling and more, a row per class",
+    .summary = "Measure Java and Python source: size, complexity, coupling and more, a row per class",
     .examples = "faultline metrics src/main/java\n"
                 "faultline metrics --methods --top 30\n"
                 "faultline metrics . --format csv > metrics.csv",

@@ -30,6 +30,10 @@ void sources_tell_problems(Invocation *call, const SourceProject *project) {
     if (count > MOST_WARNINGS) {
         feedback_warn(call->feedback, "more files with a problem: %u", count - MOST_WARNINGS);
     }
+    if (project->n_foreign) {
+        feedback_remark(call->feedback, "Kotlin, Scala and Groovy files, which are not read: %u",
+                        project->n_foreign);
+    }
     if (project->n_left_out) {
         feedback_remark(call->feedback,
                         "Test and generated files left out: %u (see --include-tests and --include-generated)",

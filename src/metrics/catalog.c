@@ -2,6 +2,8 @@
  * it. */
 #include "metrics/catalog.h"
 
+#include "source/language.h"
+
 enum {
     IN_CLASS = 1 << SCOPE_CLASS,
     IN_GROUPS = 1 << SCOPE_PACKAGE | 1 << SCOPE_PROJECT,
@@ -154,4 +156,19 @@ GArray *metrics_method_columns(void) {
         add_column(columns, (MetricColumn){.scope = SCOPE_METHOD, .measure = measure});
     }
     return columns;
+}
+
+bool metric_applies(const MetricColumn *column, const SourceClass *class) {
+    static const bool is_core[CLASS_MEASURES] = {
+        [MEASURE_LOC] = true,     [MEASURE_NOST] = true,    [MEASURE_CC] = true,
+        [MEASURE_CCS] = true,     [MEASURE_CCM] = true,     [MEASURE_CCE] = true,
+        [MEASURE_NESTING] = true, [MEASURE_PATH] = true,    [MEASURE_NOP] = true,
+        [MEASURE_NOSM] = true,    [MEASURE_NOSA] = true,    [MEASURE_NOIM] = true,
+        [MEASURE_NOIA] = true,    [MEASURE_NOM] = true,     [MEASURE_NOCON] = true,
+        [MEASURE_NOPM] = true,    [MEASURE_NOPLM] = true,   [MEASURE_LOCM] = true,
+        [MEASURE_CBO] = true,     [MEASURE_DEPENDS] = true, [MEASURE_DEPENDSBY] = true,
+        [MEASURE_NOMCALL] = true, [MEASURE_DIT] = true,     [MEASURE_NOC] = true,
+    };
+    return source_class_is_java(class) ||
+           (is_core[column->measure] && column->scope <= SCOPE_CLASS && !column->without_accessors);
 }

@@ -92,3 +92,6 @@ GArray *metrics_class_columns(void);
 
 /* Returns the MetricColumn of a method's row. */
 GArray *metrics_method_columns(void);
+
+/* Tells whether the metric is measured in the language of the class. Python has the core ones alone. */
+bool metric_applies(const MetricColumn *column, const SourceClass *class);

@@ -219,7 +219,7 @@ static void gather_inheritance(Gatherer *self) {
         }
     }
     /* Above a class that is declared nowhere there is at least the root. */
-    if (above->origin == ORIGIN_UNKNOWN) {
+    if (above->origin == ORIGIN_UNKNOWN && source_class_is_java(class)) {
         add(self, class, MEASURE_DITALL, 1);
         add(self, class, MEASURE_NIM, hierarchy_count_inheritable(self->project->root));
     }
@@ -227,7 +227,7 @@ static void gather_inheritance(Gatherer *self) {
 
 static void gather_class(Gatherer *self) {
     const SourceClass *class = self->class;
-    const char *string = self->project->language->literal_classes[LITERAL_STRING];
+    const char *string = java_language.literal_classes[LITERAL_STRING];
     unsigned n_methods = 0, n_fields = 0, field_uses = 0;
     empty_sets(self, 0);
     gather_inheritance(self);

@@ -7,6 +7,7 @@
 #include "metrics/coupling.h"
 #include "metrics/flow.h"
 #include "metrics/resolve.h"
+#include "source/language.h"
 
 /* A running summary of values, by Welford's method. */
 typedef struct {
@@ -88,15 +89,18 @@ static void measure_class(Metrics *self, const SourceClass *class) {
         totals[field->modifiers & MODIFIER_STATIC ? MEASURE_NOSA : MEASURE_NOIA] +=
             !(field->modifiers & MODIFIER_IMPLICIT);
     }
-    totals[MEASURE_NOST] += 1 + totals[MEASURE_NOSA] + totals[MEASURE_NOIA];
-    totals[MEASURE_NOSTD] += 1 + totals[MEASURE_NOSA] + totals[MEASURE_NOIA];
+    /* In Python an assignment makes a field, and is counted where it stands. */
+    double declarations = source_class_is_java(class) ? 1 + totals[MEASURE_NOSA] + totals[MEASURE_NOIA]
+                                                      : class->kind == CLASS_PLAIN;
+    totals[MEASURE_NOST] += declarations;
+    totals[MEASURE_NOSTD] += declarations;
     totals[MEASURE_LOC] = class->lines.code;
     totals[MEASURE_LOCD] = class->lines.declarative;
     totals[MEASURE_LOCE] = class->lines.executable;
     totals[MEASURE_NOCS] = 1;
     totals[MEASURE_NOI] = source_class_is_interface(class);
     totals[MEASURE_NOAC] = class->kind == CLASS_PLAIN && class->modifiers & MODIFIER_ABSTRACT;
-    for (TokenCount count = 0; count < TOKEN_COUNTS; count++) {
+    for (TokenCount count = 0; class->tokens && count < TOKEN_COUNTS; count++) {
         totals[MEASURE_TOKENS + count] = class->tokens[count];
     }
 }
@@ -136,7 +140,7 @@ static void group_add(Group *group, const Metrics *self, const SourceClass *top)
 static void measure_groups(Metrics *self) {
     for (unsigned i = 0; i < self->project->files->len; i++) {
         const SourceFile *file = self->project->files->pdata[i];
-        if (!file->is_measured) {
+        if (!file->is_measured || file->language != &java_language) {
             continue;
         }
         Group *package = g_hash_table_lookup(self->packages, file->package);
@@ -200,6 +204,10 @@ void metrics_class_row(const Metrics *self, const SourceClass *class, double *ro
         const MetricColumn *column = &g_array_index(self->columns, MetricColumn, i);
         const Summary *summary = &methods[column->without_accessors][column->measure];
         double total = column->without_accessors ? summary->sum : self->classes[class->id][column->measure];
+        if (!metric_applies(column, class)) {
+            row[i] = NAN;
+            continue;
+        }
         if (column->scope != SCOPE_CLASS) {
             const Group *group = column->scope == SCOPE_PACKAGE ? package : &self->whole;
             summary = column->measure < METHOD_MEASURES ? &group->classes[column->measure] : summary;
@@ -215,8 +223,4 @@ const double *metrics_method_row(const Metrics *self, const SourceMethod *method
 
 const double *metrics_class_totals(const Metrics *self, const SourceClass *class) {
     return self->classes[class->id];
-}
-
-const double *metrics_project_totals(const Metrics *self) {
-    return self->whole.totals;
 }

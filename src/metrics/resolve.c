@@ -45,26 +45,28 @@ static void resolve_parents(Scope *scope, SourceClass *class, const Language *la
 }
 
 /* An inner class can extend a class that its outer class inherits, so the top level goes first. */
-static void resolve_hierarchy(SourceProject *project, Scope *scopes) {
-    for (unsigned i = 0; i < project->files->len; i++) {
+static void resolve_hierarchy(SourceProject *project, Scope *scopes, unsigned count) {
+    for (unsigned i = 0; i < count; i++) {
         SOURCE_EACH (class, scopes[i].file->classes) {
             if (!class->outer) {
-                resolve_parents(&scopes[i], class, project->language);
+                resolve_parents(&scopes[i], class, &java_language);
             }
         }
     }
-    for (unsigned i = 0; i < project->files->len; i++) {
+    for (unsigned i = 0; i < count; i++) {
         SOURCE_EACH (class, scopes[i].file->classes) {
             if (class->outer) {
-                resolve_parents(&scopes[i], class, project->language);
+                resolve_parents(&scopes[i], class, &java_language);
             }
             if (class->n_inner) {
                 hierarchy_list_ancestors(class, &project->arena);
             }
         }
     }
-    for (unsigned i = 0; i < project->classes->len; i++) {
-        hierarchy_list_ancestors(project->classes->pdata[i], &project->arena);
+    for (unsigned i = 0; i < count; i++) {
+        SOURCE_EACH (class, scopes[i].file->classes) {
+            hierarchy_list_ancestors(class, &project->arena);
+        }
     }
 }
 
@@ -90,15 +92,18 @@ static void resolve_signatures(Scope *scope, SourceClass *class) {
     }
 }
 
-void resolve_project(SourceProject *project) {
+static void resolve_java(SourceProject *project) {
     g_autoptr(ClassIndex) index = class_index_new(project);
-    project->root = class_index_find(index, project->language->root_class);
-    unsigned count = project->files->len;
-    g_autofree Scope *scopes = g_new(Scope, count);
-    for (unsigned i = 0; i < count; i++) {
-        scope_init(&scopes[i], index, project->files->pdata[i]);
+    project->root = class_index_find(index, java_language.root_class);
+    unsigned count = 0;
+    g_autofree Scope *scopes = g_new(Scope, project->files->len);
+    for (unsigned i = 0; i < project->files->len; i++) {
+        SourceFile *file = project->files->pdata[i];
+        if (file->language == &java_language) {
+            scope_init(&scopes[count++], index, file);
+        }
     }
-    resolve_hierarchy(project, scopes);
+    resolve_hierarchy(project, scopes, count);
 #pragma omp parallel if (count > 1)
     {
 #pragma omp for schedule(dynamic, 8)
@@ -109,8 +114,15 @@ void resolve_project(SourceProject *project) {
         }
 #pragma omp for schedule(dynamic, 8)
         for (unsigned i = 0; i < count; i++) {
-            resolve_bodies(&scopes[i], project->language);
+            resolve_bodies(&scopes[i], &java_language);
             scope_clear(&scopes[i]);
         }
     }
+}
+
+void resolve_project(SourceProject *project) {
+    if (project->library) {
+        resolve_java(project);
+    }
+    resolve_python(project);
 }

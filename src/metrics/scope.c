@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "metrics/hierarchy.h"
+#include "source/language.h"
 
 struct ClassIndex {
     SourceProject *project;
@@ -55,8 +56,11 @@ ClassIndex *class_index_new(SourceProject *project) {
         index_class(self, class);
     }
     for (unsigned i = 0; i < project->classes->len; i++) {
-        hierarchy_index_members(project->classes->pdata[i], &project->arena);
-        index_class(self, project->classes->pdata[i]);
+        SourceClass *class = project->classes->pdata[i];
+        if (source_class_is_java(class)) {
+            hierarchy_index_members(class, &project->arena);
+            index_class(self, class);
+        }
     }
     return self;
 }

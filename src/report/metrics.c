@@ -1,10 +1,12 @@
 /* Source metrics as complete tables, and as a short text: the most complex code, and what stands out. */
 #include "report/metrics.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "report/records.h"
 #include "report/text.h"
+#include "source/language.h"
 
 enum { TEXT_ROWS = 15, DIGITS = 6, NAME_WIDTH = 36, OUTLIERS_EACH = 3 };
 
@@ -60,7 +62,8 @@ static char *signature_of(const SourceMethod *method) {
     GString *text = g_string_append_c(g_string_new(method->name), '(');
     for (unsigned i = 0; i < method->n_parameters; i++) {
         const TypeUse *type = &method->parameters[i].type;
-        g_string_append(g_string_append(text, i ? ", " : ""), type->name ? type->name : "");
+        const char *word = source_class_is_java(method->owner) ? type->name : method->parameters[i].name;
+        g_string_append(g_string_append(text, i ? ", " : ""), word ? word : "");
         for (unsigned j = 0; j < type->dimensions; j++) {
             g_string_append(text, "[]");
         }
@@ -69,7 +72,8 @@ static char *signature_of(const SourceMethod *method) {
 }
 
 static void write_records(const Output *out, const Metrics *metrics, GArray *entries, bool of_methods) {
-    static const char *const kinds[] = {"class", "interface", "enum", "record", "annotation", "anonymous"};
+    static const char *const kinds[] = {"class",      "interface", "enum",     "record",
+                                        "annotation", "anonymous", "function", "module"};
     g_autoptr(GArray) columns = of_methods ? metrics_method_columns() : metrics_class_columns();
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "class", of_methods ? "method" : "kind", "file", "line", "problem",
@@ -86,7 +90,8 @@ static void write_records(const Output *out, const Metrics *metrics, GArray *ent
     for (size_t i = 0; i < output_limit(out, entries->len, 0); i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
         g_autofree char *signature = of_methods ? signature_of(entry->method) : NULL;
-        records_text(records, entry->class->qualified);
+        bool is_function = of_methods && entry->class->kind == CLASS_FUNCTION;
+        records_text(records, is_function ? entry->class->package : entry->class->qualified);
         records_text(records, of_methods ? signature : kinds[entry->class->kind]);
         records_text(records, entry->class->file->path);
         records_count(records, of_methods ? entry->method->line : entry->class->line);
@@ -95,7 +100,8 @@ static void write_records(const Output *out, const Metrics *metrics, GArray *ent
             metrics_class_row(metrics, entry->class, row);
         }
         for (unsigned j = 0; j < columns->len; j++) {
-            records_number(records, of_methods ? entry->values[j] : row[j], DIGITS);
+            bool applies = metric_applies(&g_array_index(columns, MetricColumn, j), entry->class);
+            records_number(records, !applies ? NAN : of_methods ? entry->values[j] : row[j], DIGITS);
         }
     }
 }
@@ -103,7 +109,9 @@ static void write_records(const Output *out, const Metrics *metrics, GArray *ent
 static void print_name_and_place(const Output *out, const Entry *entry) {
     const SourceClass *class = entry->class;
     const char *name = class->qualified + strlen(class->package) + (*class->package != '\0');
-    g_autofree char *whole = g_strjoin(".", name, entry->method ? entry->method->name : NULL, NULL);
+    const char *method = entry->method ? entry->method->name : NULL;
+    g_autofree char *whole =
+        method && class->kind == CLASS_FUNCTION ? g_strdup(method) : g_strjoin(".", name, method, NULL);
     g_autofree char *clipped = text_clip(whole, NAME_WIDTH);
     text_print(out, STYLE_BOLD, "  %s", clipped);
     text_print(out, STYLE_PLAIN, "%*s", (int)(NAME_WIDTH + 2 - g_utf8_strlen(clipped, -1)), "");
@@ -166,9 +174,17 @@ static void write_text(const Output *out, const SourceProject *project, const Me
                        bool of_methods) {
     g_autoptr(GArray) classes = list_entries(project, metrics, false);
     g_autoptr(GArray) methods = list_entries(project, metrics, true);
-    const double *totals = metrics_project_totals(metrics);
-    text_print(out, STYLE_BOLD, "Files: %.0f   Classes: %u   Methods: %u   Lines of code: %.0f\n\n",
-               totals[MEASURE_NOFL], classes->len, methods->len, totals[MEASURE_LOC]);
+    unsigned n_files = 0, n_classes = 0, n_lines = 0;
+    for (unsigned i = 0; i < project->files->len; i++) {
+        n_files += ((const SourceFile *)project->files->pdata[i])->is_measured;
+    }
+    for (unsigned i = 0; i < classes->len; i++) {
+        const SourceClass *class = g_array_index(classes, Entry, i).class;
+        n_classes += class->kind < CLASS_FUNCTION;
+        n_lines += class->outer ? 0 : class->lines.code;
+    }
+    text_print(out, STYLE_BOLD, "Files: %u   Classes: %u   Methods: %u   Lines of code: %u\n\n", n_files,
+               n_classes, methods->len, n_lines);
     print_table(out, of_methods ? methods : classes, of_methods ? method_columns : class_columns,
                 of_methods ? "Method" : "Class");
     print_outliers(out, classes, methods);

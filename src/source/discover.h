@@ -5,6 +5,3 @@
 
 /* Adds a SourceFile, not yet read, to `project` for each file found, and counts those left out. */
 bool source_discover(SourceProject *project, const char *const *paths, SourceOptions options, GError **error);
-
-/* Adds a SourceFile, not yet read, to `project`. */
-SourceFile *source_project_add(SourceProject *project, const char *path);

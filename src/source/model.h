@@ -4,6 +4,8 @@
  * are set by metrics/resolve.h. Everything is owned by the SourceProject. */
 #pragma once
 
+#include <glib.h>
+
 #include "source/arena.h"
 #include "source/code.h"
 
@@ -178,14 +180,16 @@ typedef struct {
     Name name; /* without a final ".*" */
     unsigned line;
     bool is_static, is_wildcard;
+    Name alias; /* in Python: the name that it binds */
 } SourceImport;
 
 typedef enum { SOURCE_ROLE_PRODUCT, SOURCE_ROLE_TEST, SOURCE_ROLE_GENERATED } SourceRole;
 
 struct SourceFile {
     char *path;
-    const struct Language *language;
-    Name package; /* "" for the default package */
+    const struct Language *language; /* NULL for a folder that could not be read */
+    GBytes *text;                    /* what to read instead of the file, or NULL */
+    Name package;                    /* "" for the default package */
     SourceImport *imports;
     unsigned n_imports;
     SourceClass *classes;

@@ -13,18 +13,27 @@
 static void file_free(gpointer pointer) {
     SourceFile *file = pointer;
     arena_clear(&file->arena);
+    g_bytes_unref(file->text);
     g_free(file->path);
     g_free(file);
 }
 
-static SourceProject *project_new(void) {
+SourceProject *source_project_new(void) {
     SourceProject *self = g_new0(SourceProject, 1);
     self->files = g_ptr_array_new_with_free_func(file_free);
     self->classes = g_ptr_array_new();
     self->methods = g_ptr_array_new();
-    self->language = &java_language;
     self->names = names_new();
     return self;
+}
+
+SourceFile *source_project_add(SourceProject *project, const char *path) {
+    SourceFile *file = g_new0(SourceFile, 1);
+    file->path = g_strdup(path);
+    file->language = language_of(path);
+    file->package = names_intern(project->names, "");
+    g_ptr_array_add(project->files, file);
+    return file;
 }
 
 void source_project_free(SourceProject *self) {
@@ -36,36 +45,47 @@ void source_project_free(SourceProject *self) {
     g_free(self);
 }
 
-static void read_file(const Language *language, void *reader, SourceFile *file) {
+static void read_file(void *reader, SourceFile *file) {
     struct stat status;
-    g_autofree char *text = NULL;
+    g_autofree char *contents = NULL;
     size_t length = 0;
-    file->language = language;
-    if (file->problem) {
+    const char *text = file->text ? g_bytes_get_data(file->text, &length) : NULL;
+    if (length > SOURCE_MAX_FILE_BYTES ||
+        (!file->text && stat(file->path, &status) == 0 && status.st_size > SOURCE_MAX_FILE_BYTES)) {
+        file->problem = "larger than the limit of 16 MB";
         return;
     }
-    if (stat(file->path, &status) == 0 && status.st_size > SOURCE_MAX_FILE_BYTES) {
-        file->problem = "larger than the limit of 16 MB";
-    } else if (!g_file_get_contents(file->path, &text, &length, NULL)) {
+    if (!file->text && !g_file_get_contents(file->path, &contents, &length, NULL)) {
         file->problem = g_strerror(errno);
-    } else if (memchr(text, 0, MIN(length, 4))) {
+        return;
+    }
+    text = contents ? contents : text ? text : "";
+    if (memchr(text, 0, MIN(length, 4))) {
         file->problem = "not text, or saved as UTF-16; save it as UTF-8";
     } else {
-        language->read(reader, file, text, length);
+        file->language->read(reader, file, text, length);
     }
 }
 
-static void read_files(SourceProject *self) {
-    const Language *language = self->language;
-#pragma omp parallel
+static void read_files(SourceProject *self, const Language *language) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (unsigned i = 0; i < self->files->len; i++) {
+        SourceFile *file = self->files->pdata[i];
+        if (file->language == language && !file->problem) {
+            g_ptr_array_add(files, file);
+        }
+    }
+#pragma omp parallel if (files->len > 0)
     {
 #pragma omp single nowait
-        self->library = language->load_library(self->names, &self->arena);
+        if (files->len && language->load_library) {
+            self->library = language->load_library(self->names, &self->arena);
+        }
         void *reader = NULL;
 #pragma omp for schedule(dynamic) nowait
-        for (unsigned i = 0; i < self->files->len; i++) {
+        for (unsigned i = 0; i < files->len; i++) {
             reader = reader ? reader : language->reader_new(self->names);
-            read_file(language, reader, self->files->pdata[i]);
+            read_file(reader, files->pdata[i]);
         }
         if (reader) {
             language->reader_free(reader);
@@ -73,8 +93,9 @@ static void read_files(SourceProject *self) {
     }
 }
 
-/* Returns the number of files that are measured. */
-static unsigned list_contents(SourceProject *self, SourceOptions options) {
+unsigned source_project_load(SourceProject *self, SourceOptions options) {
+    read_files(self, &java_language);
+    read_files(self, &python_language);
     unsigned n_measured = 0;
     for (unsigned i = 0; i < self->files->len; i++) {
         SourceFile *file = self->files->pdata[i];
@@ -94,12 +115,11 @@ static unsigned list_contents(SourceProject *self, SourceOptions options) {
 }
 
 SourceProject *source_project_read(const char *const *paths, SourceOptions options, GError **error) {
-    g_autoptr(SourceProject) self = project_new();
+    g_autoptr(SourceProject) self = source_project_new();
     if (!source_discover(self, paths, options, error)) {
         return NULL;
     }
-    read_files(self);
-    if (list_contents(self, options) > 0) {
+    if (source_project_load(self, options) > 0) {
         return g_steal_pointer(&self);
     }
     g_autofree char *place = g_strjoinv(", ", (char **)paths);
@@ -108,20 +128,16 @@ SourceProject *source_project_read(const char *const *paths, SourceOptions optio
                 "holds only tests and generated code; add --include-tests or --include-generated");
     } else {
         fail_at(error, place, 0, "holds no %s files; give the folder of a project's sources",
-                self->language->extension);
+                options.only_java ? ".java" : ".java or .py");
     }
     return NULL;
 }
 
-SourceProject *source_project_parse(const char *text, size_t length) {
-    SourceProject *self = project_new();
-    SourceFile *file = source_project_add(self, "-");
+SourceProject *source_project_parse(const char *path, const char *text, size_t length) {
+    SourceProject *self = source_project_new();
+    SourceFile *file = source_project_add(self, path);
     file->is_named = true;
-    file->language = self->language;
-    self->library = self->language->load_library(self->names, &self->arena);
-    void *reader = self->language->reader_new(self->names);
-    self->language->read(reader, file, text, length);
-    self->language->reader_free(reader);
-    list_contents(self, (SourceOptions){0});
+    file->text = g_bytes_new(text, length);
+    source_project_load(self, (SourceOptions){0});
     return self;
 }

@@ -71,7 +71,7 @@ Features *features_of(SourceProject *project) {
     self->classes = g_ptr_array_new();
     for (unsigned i = 0; i < project->classes->len; i++) {
         SourceClass *class = project->classes->pdata[i];
-        if (class->file->language == &java_language && class_is_rated(project, class)) {
+        if (source_class_is_java(class) && class_is_rated(project, class)) {
             g_ptr_array_add(self->classes, class);
         }
     }
@@ -84,6 +84,7 @@ Features *features_of(SourceProject *project) {
 }
 
 Features *features_read(const char *const *paths, SourceOptions options, GError **error) {
+    options.only_java = true;
     SourceProject *project = source_project_read(paths, options, error);
     g_autoptr(Features) self = project ? features_of(project) : NULL;
     if (self && !self->classes->len) {

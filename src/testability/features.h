@@ -14,8 +14,8 @@ typedef struct {
     const char **limits; /* by row: what holds a generator back most, or NULL */
 } Features;
 
-/* Reads one project from `paths`, which NULL ends. Fails as source_project_read does, and where it gives no
- * row.
+/* Reads the Java files of one project from `paths`, which NULL ends. Fails as source_project_read does, and
+ * where it gives no row.
  */
 Features *features_read(const char *const *paths, SourceOptions options, GError **error);
 

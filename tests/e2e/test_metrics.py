@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 CORPUS = Path(__file__).parents[1] / "data/metrics"
-EXPECTATION = re.compile(r"// => (.+): (.+)")
+EXPECTATION = re.compile(r"(?://|#) => (.+): (.+)")
 SIMPLE = "class A {\n    // one\n    int f(int n) {\n        return n > 0 ? 1 : 2;\n    }\n}\n"
 
 
 def expectations(folder):
-    for path in sorted(folder.rglob("*.java")):
+    for path in sorted(folder.rglob("*.*")):
         for row, values in EXPECTATION.findall(path.read_text()):
             for value in values.split():
                 yield row, *value.split("=")
@@ -178,7 +178,7 @@ def test_cycles_of_links_and_of_classes(faultline, tmp_path):
 
 
 def test_bad_paths(faultline, tmp_path):
-    assert "holds no .java files" in faultline.error("metrics", tmp_path)
+    assert "holds no .java or .py files" in faultline.error("metrics", tmp_path)
     assert "missing: cannot read" in faultline.error("metrics", "missing")
     write(tmp_path, {"notes.txt": "", "Wide.java": SIMPLE.encode("utf-16"), "A.java": SIMPLE})
     assert "not a source file" in faultline.error("metrics", "notes.txt")

@@ -33,7 +33,7 @@ def test_the_hard_class_comes_first_with_its_reason(faultline, data):
     assert "shop/net/Client.java:9" in faultline("testability", "shop", cwd=data).stdout
 
 
-@pytest.mark.parametrize("name", ["Hazards.java", "Remedied.java"])
+@pytest.mark.parametrize("name", ["Hazards.java", "Remedied.java", "hazards.py", "remedied.py"])
 def test_worked_examples_of_findings(faultline, root, name):
     path = root / "tests/data/findings" / name
     ratings = faultline.json("testability", path)["classes"]
@@ -47,6 +47,31 @@ def test_worked_examples_of_findings(faultline, root, name):
     assert len(ratings) > 5 and all(why["remedy"].endswith(".") for why in reasons)
     held = [rating["held"] for rating in ratings]
     assert held == sorted(held, reverse=True)
+
+
+def test_python_has_findings_across_modules_and_no_prediction(faultline):
+    files = {
+        "shop/__init__.py": "from .clock import now\n",
+        "shop/clock.py": "import time as t\ndef now():\n    return t.time()\n",
+        "shop/till/__init__.py": "",
+        "shop/till/sale.py": "from .. import now\nclass Sale:\n    def f(self):\n        return now() > 9\n",
+        "tests/test_sale.py": "import time\ndef test_f():\n    time.sleep(1)\n",
+        "env/pyvenv.cfg": "",
+        "env/lib/other.py": "def g(): pass\n",
+        "A.java": "class A {}",
+    }
+    write(faultline.folder, files)
+    report = faultline.json("testability")
+    assert [(each["class"], each["kind"], each["level"]) for each in report["classes"]] == [
+        ("shop.till.sale.Sale", "class", None),
+        ("shop.clock.now", "function", None),
+        ("A", "class", "very high"),
+    ]
+    assert (
+        report["classes"][0]["reasons"][0]["text"] == "calls now() in f(), which reads the clock (clock.py:3)"
+    )
+    assert faultline.json("testability", "shop")["project"]["coverage"] is None
+    assert "%" not in faultline("testability", "shop").stdout
 
 
 def test_branches_are_outcomes_of_conditions_and_methods_without_one(faultline):

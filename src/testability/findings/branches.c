@@ -268,7 +268,8 @@ static Marks walk_method(Walk *self, const SourceMethod *method, Marks before) {
         escape(self, field->initial == method->body ? value : 0);
     }
     if (branches->len == first && method->kind != METHOD_INITIALISER) {
-        g_array_append_vals(branches, &(Branches){1, self->guard | self->method->result}, 1);
+        g_array_append_vals(branches,
+                            &(Branches){1, self->guard | self->method->result | self->method->touched}, 1);
     }
     widen(self, &self->method->exit, self->guard & self->trace->blocking & self->method->touched);
     return self->method->exit;

@@ -199,17 +199,26 @@ static bool meets(const Code *call, CallCondition condition) {
     }
 }
 
-const KnownCall *known_calls_find(const KnownCalls *self, const Code *code) {
-    const SourceClass *owner = code->size > 1 ? code[1].type : NULL;
-    if (!owner || owner->origin == ORIGIN_SOURCE || code[1].dimensions) {
-        return NULL;
-    }
-    for (const GSList *link = g_hash_table_lookup(self->by_owner, owner->qualified); link;
-         link = link->next) {
+static const KnownCall *find_row(const KnownCalls *self, Name owner, const char *member, const Code *code) {
+    for (const GSList *link = g_hash_table_lookup(self->by_owner, owner); link; link = link->next) {
         const KnownCall *row = link->data;
-        if (name_matches(code->name ? code->name : "new", row->members) && meets(code, row->condition)) {
+        if (name_matches(member, row->members) && meets(code, row->condition)) {
             return row;
         }
     }
     return NULL;
+}
+
+const KnownCall *known_calls_find(const KnownCalls *self, const Code *code) {
+    if (code->is_class) {
+        /* A Python name that is not called, such as `os.environ`. A function that is only named does nothing.
+         */
+        bool is_setting = code->kind != CODE_EMPTY && code->type && code->type->origin == ORIGIN_UNKNOWN &&
+                          g_ascii_islower(*code->type->name) &&
+                          words_hold("environ name argv platform", code->type->name);
+        return is_setting ? find_row(self, code->type->package, code->type->name, code) : NULL;
+    }
+    const SourceClass *owner = code->size > 1 ? code[1].type : NULL;
+    bool is_library = owner && owner->origin != ORIGIN_SOURCE && !code[1].dimensions;
+    return is_library ? find_row(self, owner->qualified, code->name ? code->name : "new", code) : NULL;
 }

@@ -39,7 +39,7 @@ static bool is_short(const SourceMethod *method) {
 
 static Finding finding_of(const Round *round, const Use *use, const SourceClass *top) {
     const SourceMethod *method = use->shown.method;
-    Finding finding = {*use, .class = top,
+    Finding finding = {*use, use->reach, .class = top,
                        .line = use->shown.code ? use->shown.code->line
                                : method        ? method->line
                                                : top->line};
@@ -242,7 +242,7 @@ Review *review_new(SourceProject *project) {
             }
             uses[id] = uses[id] ? uses[id] : list_uses(project, known, class);
             unsigned weight = weigh_uses(&round, uses[id]);
-            if (weight != weights[id] || (!number && class->file->language != &java_language)) {
+            if (weight != weights[id] || (!number && !source_class_is_java(class))) {
                 judge_class(&round, class, uses[id], &self->classes[id]);
             }
             weights[id] = weight;

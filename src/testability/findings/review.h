@@ -4,13 +4,6 @@
 
 #include "testability/findings/uses.h"
 
-/* The hazard that a call of a method leads to, and the line that holds it. */
-typedef struct {
-    Hazard hazard;
-    const SourceFile *file;
-    unsigned line;
-} Reach;
-
 typedef struct {
     Use use;     /* the one that names the worst hazard, of those that are shown at this place */
     Reach reach; /* where the hazard is in another class; else zero */

@@ -10,7 +10,7 @@ typedef struct {
     const KnownCalls *known;
     const SourceMethod *method;
     GArray *uses;
-    unsigned first_use; /* of this method */
+    GHashTable *first_uses; /* a static field to the Code that first uses it; NULL until there is one */
 } Finder;
 
 static void add(Finder *self, const Code *trigger, Use use) {
@@ -24,7 +24,7 @@ static bool is_foreign_code(const Finder *self, const SourceMethod *callee) {
 }
 
 static bool is_text(const Code *value) {
-    return value->type && g_str_equal(value->type->name, "String");
+    return value->type && words_hold("String str", value->type->name);
 }
 
 /* Tells whether the path is made here from a mere name, so that nothing can stand in for the file. */
@@ -33,7 +33,7 @@ static bool is_only_named(const Finder *self, const Code *path) {
     bool is_made =
         source->kind == CODE_NEW || (call_is_static(source) && name_matches(source->name, "of get"));
     return is_text(path) || (is_made && source->size > 2 && is_text(code_next(source + 1))) ||
-           (self->method->owner->file->language != &java_language && path->kind == CODE_NAME && !path->type &&
+           (!source_class_is_java(self->method->owner) && path->kind == CODE_NAME && !path->type &&
             value_is_given(path));
 }
 
@@ -58,15 +58,19 @@ static bool is_reset(const Finder *self, const Code *made) {
     return false;
 }
 
-static bool is_harmless(const Finder *self, const Code *call, Hazard hazard) {
+/* No wait at all, a database in memory, and settings that no test would vary. */
+static bool names_harmless_thing(const Code *call) {
     const Code *first = code_child(call, 1);
-    const char *text = first && first->kind == CODE_LITERAL ? first->name : NULL;
+    return first && first->kind == CODE_LITERAL &&
+           name_matches(first->name, "0 \":memory:\" ':memory:' \"jdbc:h2:mem:* \"line.separator\" "
+                                     "\"file.separator\" \"path.separator\"");
+}
+
+static bool is_harmless(const Finder *self, const Code *call, Hazard hazard) {
     if (hazard == HAZARD_CLOCK || hazard == HAZARD_RANDOMNESS) {
         return call->type && call->type->kind != CLASS_PRIMITIVE && is_reset(self, call);
     }
-    return name_matches(text,
-                        "0 \":memory:\" ':memory:' \"jdbc:h2:mem:* \"line.separator\" \"file.separator\" "
-                        "\"path.separator\"");
+    return hazard != HAZARD_EXIT && hazard != HAZARD_NETWORK && names_harmless_thing(call);
 }
 
 static bool is_made_here(const Finder *self, const Code *object) {
@@ -80,8 +84,8 @@ static bool is_made_here(const Finder *self, const Code *object) {
 }
 
 static void find_library_use(Finder *self, const Code *code, const KnownCall *known) {
-    bool has_object =
-        code->kind != CODE_NEW && !code[1].is_class && code[1].kind != CODE_EMPTY && !call_is_static(code);
+    bool has_object = !code->is_class && code->kind != CODE_NEW && !code[1].is_class &&
+                      code[1].kind != CODE_EMPTY && !call_is_static(code);
     if (known->condition == WHEN_PATH) {
         find_file_use(self, code, known, has_object);
     } else if (!known->deeds && (!has_object || is_made_here(self, code + 1)) &&
@@ -116,7 +120,8 @@ static bool wraps_given_object(const Code *creation) {
 }
 
 static const SourceMethod *method_run_on(const SourceClass *class, const Code *call) {
-    return class ? hierarchy_choose_method(class, call->name, code_next(call + 1), code_next(call)) : NULL;
+    const Code *arguments = class && source_class_is_java(class) ? code_next(call + 1) : NULL;
+    return class ? hierarchy_choose_method(class, call->name, arguments, code_next(call)) : NULL;
 }
 
 static void find_built_use(Finder *self, const Code *call, Place built) {
@@ -173,10 +178,15 @@ static void find_singleton_use(Finder *self, const Code *call, Place found) {
 
 static void find_object_use(Finder *self, const Code *call) {
     Place source = value_source((Place){self->method, call + 1}), maker = value_maker(source);
-    const KnownCall *client = code_is_call(maker.code) ? known_calls_find(self->known, maker.code) : NULL;
+    const SourceVariable *shared = code_variable(maker.code);
+    bool is_shared =
+        shared && shared->modifiers & MODIFIER_STATIC && shared->history.value && !shared->history.is_changed;
+    const Code *made =
+        is_shared ? value_maker((Place){shared->history.setter, shared->history.value}).code : maker.code;
+    const KnownCall *client = code_is_call(made) ? known_calls_find(self->known, made) : NULL;
     if (client && client->deeds) {
         if (name_matches(call->name, client->deeds)) {
-            add(self, call, (Use){client->hazard, ROUTE_BUILT, maker});
+            add(self, call, (Use){client->hazard, is_shared ? ROUTE_SINGLETON : ROUTE_BUILT, maker});
         }
     } else if (source.code->kind == CODE_NEW) {
         find_built_use(self, call, source);
@@ -198,22 +208,43 @@ static void find_call_use(Finder *self, const Code *call) {
 }
 
 /* All uses of one variable in a method are shown at the first. */
-static void find_state_use(Finder *self, const Code *code) {
-    const SourceVariable *field = code->variable;
-    bool is_open_switch = field->owner->file->language == &java_language &&
-                          !(field->modifiers & (MODIFIER_FINAL | MODIFIER_PRIVATE)) && field->type.class &&
-                          field->type.class->kind == CLASS_PRIMITIVE && !field->type.dimensions;
-    if (!(field->history.is_changed || is_open_switch) || method_runs_at_load(self->method)) {
-        return;
-    }
-    Use use = {HAZARD_STATIC_STATE, .needs_branches = !field->history.is_changed};
-    for (unsigned i = self->first_use; i < self->uses->len && !use.shown.method; i++) {
-        const Use *earlier = &g_array_index(self->uses, Use, i);
-        if (earlier->hazard == HAZARD_STATIC_STATE && earlier->shown.code->variable == field) {
-            use.shown = earlier->shown;
-        }
+static void add_variable_use(Finder *self, const Code *code, Use use) {
+    use.shown = (Place){self->method, g_hash_table_lookup(self->first_uses, code->variable)};
+    if (!use.shown.code) {
+        use.shown.code = code;
+        g_hash_table_insert(self->first_uses, code->variable, (gpointer)code);
     }
     add(self, code, use);
+}
+
+/* Returns the hazard that a static field of another class is set from, if its value is nearly that alone. */
+static Reach reach_of_setting(const Finder *self, const SourceVariable *field) {
+    const unsigned largest = 16;
+    const Code *value = field->owner->top != self->method->owner->top ? field->history.value : NULL;
+    CODE_EACH_NODE (code, value && value->size <= largest && value->kind != CODE_NEW ? value : NULL) {
+        const KnownCall *known =
+            code->is_class || code_is_call(code) ? known_calls_find(self->known, code) : NULL;
+        if (known && known->hazard == HAZARD_ENVIRONMENT && !names_harmless_thing(code)) {
+            return (Reach){known->hazard, field->owner->file, code->line};
+        }
+    }
+    return (Reach){0};
+}
+
+static void find_state_use(Finder *self, const Code *code) {
+    const SourceVariable *field = code->variable;
+    bool is_open_switch = source_class_is_java(field->owner) &&
+                          !(field->modifiers & (MODIFIER_FINAL | MODIFIER_PRIVATE)) && field->type.class &&
+                          field->type.class->kind == CLASS_PRIMITIVE && !field->type.dimensions;
+    Reach reach = field->history.is_changed ? (Reach){0} : reach_of_setting(self, field);
+    if (!(field->history.is_changed || is_open_switch || reach.hazard) || method_runs_at_load(self->method)) {
+        return;
+    }
+    self->first_uses = self->first_uses ? self->first_uses : g_hash_table_new(NULL, NULL);
+    add_variable_use(self, code,
+                     (Use){reach.hazard ? reach.hazard : HAZARD_STATIC_STATE,
+                           reach.hazard ? ROUTE_STATIC : ROUTE_DIRECT,
+                           .needs_branches = !field->history.is_changed, .reach = reach});
 }
 
 static bool is_mirror(const SourceVariable *variable) {
@@ -222,8 +253,9 @@ static bool is_mirror(const SourceVariable *variable) {
 
 static void find_variable_use(Finder *self, const Code *code) {
     const SourceVariable *variable = code->variable;
-    const KnownCall *known =
-        code->kind == CODE_MEMBER && code[1].is_class ? known_calls_find(self->known, code) : NULL;
+    const KnownCall *known = code->is_class || (code->kind == CODE_MEMBER && code[1].is_class)
+                                 ? known_calls_find(self->known, code)
+                                 : NULL;
     if (known) {
         find_library_use(self, code, known);
     } else if (variable && variable->kind == VARIABLE_FIELD && variable->modifiers & MODIFIER_STATIC &&
@@ -251,7 +283,7 @@ static bool is_mentioned(const SourceMethod *method) {
 
 /* Serialisation calls its methods by name, and a framework may call any that is annotated. */
 static bool is_dead(const SourceMethod *method) {
-    return method->owner->file->language == &java_language && method->kind == METHOD_PLAIN && method->body &&
+    return source_class_is_java(method->owner) && method->kind == METHOD_PLAIN && method->body &&
            (method->modifiers & (MODIFIER_PRIVATE | MODIFIER_ANNOTATED)) == MODIFIER_PRIVATE &&
            !method->is_called_at_load && !method->is_called_later && !method->owner->file->problem &&
            !(method->owner->modifiers & MODIFIER_ANNOTATED) &&
@@ -260,7 +292,7 @@ static bool is_dead(const SourceMethod *method) {
 }
 
 void uses_find(const KnownCalls *known, const SourceMethod *method, GArray *uses) {
-    Finder self = {known, method, uses, uses->len};
+    Finder self = {known, method, uses};
     if (is_dead(method)) {
         add(&self, method->body, (Use){HAZARD_DEAD_CODE, .shown = {method}});
         return;
@@ -268,8 +300,9 @@ void uses_find(const KnownCalls *known, const SourceMethod *method, GArray *uses
     CODE_EACH_NODE (code, method->body) {
         if (code_is_call(code)) {
             find_call_use(&self, code);
-        } else if ((code->kind == CODE_NAME || code->kind == CODE_MEMBER) && !code->is_class) {
+        } else if (code->kind == CODE_NAME || code->kind == CODE_MEMBER) {
             find_variable_use(&self, code);
         }
     }
+    g_clear_pointer(&self.first_uses, g_hash_table_unref);
 }

@@ -5,7 +5,7 @@
 #include "source/language.h"
 
 static bool is_java(const Finding *self) {
-    return self->class->file->language == &java_language;
+    return source_class_is_java(self->class);
 }
 
 static bool is_setup_work(const Finding *self) {
@@ -30,6 +30,9 @@ const char *finding_remedy(const Finding *self) {
         return self->use.shown.method->modifiers & MODIFIER_STATIC
                    ? "Do this work where the program starts, and pass the result in."
                    : "Do this work in the caller or a factory, and pass the result to the constructor.";
+    }
+    if (self->use.reach.hazard) {
+        return "Pass its value in.";
     }
     if (self->use.route == ROUTE_STATIC) {
         return is_java(self) ? "Pass in its result, or call it through an interface that is passed in."
@@ -114,14 +117,11 @@ char *finding_describe(const Finding *self) {
     const char *deed = hazard_kind(self->use.hazard)->deed;
     GString *text = g_string_new(NULL);
     if (self->use.route == ROUTE_STATIC) {
-        g_string_printf(text, "calls %s%s", subject, place);
+        g_string_printf(text, "%s %s%s", self->use.callee ? "calls" : "uses", subject, place);
     } else if (self->use.route == ROUTE_SINGLETON) {
         g_string_printf(text, "uses the shared object %s%s", subject, place);
     } else if (self->use.route == ROUTE_BUILT) {
         g_string_printf(text, "builds its own collaborator with %s%s", subject, place);
-        if (!self->reach.hazard && self->use.hazard != HAZARD_COLLABORATOR) {
-            g_string_append_printf(text, ", and %s with it", deed);
-        }
     } else if (self->use.hazard == HAZARD_STATIC_STATE) {
         g_string_printf(text, "uses %s%s, %s state that tests share", subject, place,
                         is_java(self) ? "static" : "global");
@@ -136,6 +136,8 @@ char *finding_describe(const Finding *self) {
     }
     if (self->reach.hazard) {
         append_reach(text, self);
+    } else if (self->use.route != ROUTE_DIRECT && hazard_acts(self->use.hazard)) {
+        g_string_append_printf(text, ", and %s with it", deed);
     }
     return g_string_free(text, FALSE);
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "metrics/hierarchy.h"
+#include "source/language.h"
 #include "testability/reach/walker.h"
 
 /* How many times ease is passed from the types of arguments to the classes that take them. */
@@ -178,8 +179,8 @@ static void summarise_methods(Survey *self) {
     Order order = {self, stack, is_seen};
     for (unsigned i = 0; i < classes->len + methods->len; i++) {
         if (i < classes->len) {
-            push_class(&order, classes->pdata[i]);
-        } else {
+            push_class(&order, source_class_is_java(classes->pdata[i]) ? classes->pdata[i] : NULL);
+        } else if (source_class_is_java(((const SourceMethod *)methods->pdata[i - classes->len])->owner)) {
             push_method(&order, methods->pdata[i - classes->len]);
         }
         while (stack->len) {
