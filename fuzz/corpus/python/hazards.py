@@ -45,13 +45,13 @@ def is_up(url):
 
 
 def names():
-    text = (Path.home() / "names").read_text()  # => 4 uses the real file system through Path.read_text()
+    text = (Path("/etc") / "names").read_text()  # => 4 uses the real file system through Path.read_text()
     return [line for line in text.split() if line]
 
 
 def retry(times):
     def once():
-        return subprocess.run("make").returncode  # => 5 runs another program through subprocess.run() in retry.once()
+        return subprocess.run("make").returncode  # => 3 runs another program through subprocess.run() in retry.once()
 
     while times and once():
         nap(1)  # => 0 waits for real time to pass through sleep()

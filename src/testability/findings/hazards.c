@@ -7,7 +7,7 @@ static const HazardKind kinds[HAZARDS] = {
     [HAZARD_COLLABORATOR] = {"collaborator", "builds its own collaborator",
                              "Take it as an argument of the constructor, so that a test can pass a mock.",
                              "Take it as an argument, so that a test can pass a mock."},
-    [HAZARD_STATIC_STATE] = {"static-state", "uses static state",
+    [HAZARD_STATIC_STATE] = {"static-state", "uses state that tests share",
                              "Keep it in an instance field, and pass that object to the code that shares it.",
                              "Keep it in an object, and pass that to the code that shares it."},
     [HAZARD_SINGLETON] = {"singleton", "uses a singleton",

@@ -3,6 +3,7 @@
 #include "testability/findings/origins.h"
 
 #include "metrics/hierarchy.h"
+#include "source/language.h"
 #include "testability/findings/known_calls.h"
 
 /* How far a value is followed back. It also ends the circle in `a = b; b = a`. */
@@ -63,7 +64,7 @@ static bool is_fixed(const Code *value, unsigned *steps) {
     const SourceVariable *variable = code_variable(value);
     if (value->kind == CODE_LITERAL || value->kind == CODE_TYPE || value->is_class ||
         (value->kind == CODE_EMPTY && value->type)) {
-        return true;
+        return !name_matches(value->name, "devnull");
     }
     if (variable) {
         return variable->owner->origin != ORIGIN_SOURCE ||
@@ -167,7 +168,7 @@ static bool is_container(const SourceVariable *variable) {
 
 static bool changes_container(const Code *code) {
     if (code->kind == CODE_INDEX) {
-        return code->is_assigned;
+        return code->is_assigned && (code[1].dimensions || is_container(code[1].variable));
     }
     return code->kind == CODE_CALL && is_container(code[1].variable) &&
            name_matches(code->name,
@@ -189,6 +190,11 @@ static void note_method(const SourceMethod *method) {
         }
         /* The node before a first child is its parent. */
         const Code *parent = code[-1].size > 1 ? code - 1 : NULL;
+        /* In Python, setting an attribute through an object leaves that of its class as it is. */
+        if (code->is_assigned && used->modifiers & MODIFIER_STATIC && code->kind == CODE_MEMBER &&
+            !code[1].is_class && !source_class_is_java(used->owner)) {
+            continue;
+        }
         if (code->is_assigned) {
             bool is_plain = parent && parent->kind == CODE_ASSIGN && parent->detail == OPERATOR_NONE;
             note_value(code->variable, method, is_plain ? code_next(code) : NULL);

@@ -47,7 +47,7 @@ static Finding finding_of(const Round *round, const Use *use, const SourceClass 
     if (finding.use.hazard != use->hazard) {
         finding.reach = round->known[use->callee->id];
         bool is_wrapper =
-            use->route == ROUTE_STATIC && is_short(use->callee) && finding.use.hazard >= HAZARD_ENVIRONMENT;
+            use->route == ROUTE_STATIC && is_short(use->callee) && finding.use.hazard >= HAZARD_RANDOMNESS;
         finding.use.needs_branches = finding.use.hazard < HAZARD_NATIVE && !is_wrapper &&
                                      (use->needs_branches || use->hazard == HAZARD_NONE);
     }
@@ -60,7 +60,9 @@ static GArray *gather(const Round *round, const GArray *uses, const SourceClass 
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < uses->len; i++) {
         const Use *use = &g_array_index(uses, Use, i);
-        if (hazard_of(round, use) == HAZARD_NONE || (use->shown.code && seam_is_default(use->shown))) {
+        Hazard hazard = hazard_of(round, use);
+        bool acts = hazard_acts(hazard) && use->shown.code == use->trigger.code;
+        if (hazard == HAZARD_NONE || (use->shown.code && seam_is_default(use->shown, acts))) {
             continue;
         }
         Finding finding = finding_of(round, use, top);
@@ -129,7 +131,7 @@ static bool is_worth_telling(const Finding *finding, bool has_escaped) {
     if (method && method->modifiers & MODIFIER_WIRING) {
         return finding->decided && use->route == ROUTE_DIRECT;
     }
-    bool counts_anyway = hazard_acts(use->hazard) || use->route != ROUTE_DIRECT || has_escaped ||
+    bool counts_anyway = hazard_acts(use->hazard) || use->route > ROUTE_STATIC || has_escaped ||
                          use->hazard == HAZARD_STATIC_STATE || use->hazard == HAZARD_FILE_LOOKUP ||
                          (use->shown.code && name_matches(use->shown.code->name, "shuffle setProperty"));
     return finding->decided || (counts_anyway && !use->needs_branches);

@@ -18,9 +18,15 @@ static GPtrArray *path_to(const Code *root, const Code *node) {
     return path;
 }
 
+static bool is_comparison(const Code *code) {
+    return (code->kind == CODE_BINARY || code->kind == CODE_UNARY) && code->detail >= OPERATOR_NOT &&
+           code->detail <= OPERATOR_ORDER;
+}
+
 static bool is_one_step(const SourceMethod *method) {
     CODE_EACH_NODE (code, method->body) {
-        if (flow_decisions(code) || (code->kind == CODE_BLOCK && code_count_children(code) > 1)) {
+        if (flow_decisions(code) || is_comparison(code) ||
+            (code->kind == CODE_BLOCK && code_count_children(code) > 1)) {
             return false;
         }
     }
@@ -43,8 +49,9 @@ bool call_is_logging(const Code *call) {
                         "trace* debug* info* warn* error* fatal severe fine* exception critical log");
 }
 
-static bool has_given_sibling(const Code *parent, const Code *first, const Code *child) {
-    for (const Code *other = first; other < code_next(parent); other = code_next(other)) {
+/* Tells whether any node from `first` up to `end`, other than `child`, is given. */
+static bool has_given_sibling(const Code *first, const Code *end, const Code *child) {
+    for (const Code *other = first; other < end; other = code_next(other)) {
         if (other != child && value_is_given(other)) {
             return true;
         }
@@ -52,37 +59,58 @@ static bool has_given_sibling(const Code *parent, const Code *first, const Code 
     return false;
 }
 
-/* Tells whether `parent` takes `child` only for want of a given value. */
-static bool falls_back(const Code *parent, const Code *child) {
+/* Tells whether the condition asks if a given value is there at all. */
+static bool tests_presence(const Code *condition) {
+    if (condition->kind == CODE_UNARY || code_is_logical(condition)) {
+        return tests_presence(condition + 1);
+    }
+    if (condition->kind == CODE_BINARY) {
+        return has_given_sibling(condition + 1, code_next(condition), NULL) &&
+               (code_is_null(condition + 1) || code_is_null(code_last_child(condition)));
+    }
+    bool is_flag = condition->type && condition->type->kind == CLASS_PRIMITIVE;
+    return value_is_given(condition) &&
+           (condition->kind == CODE_CALL ? name_matches(condition->name, "isPresent isEmpty isBlank")
+                                         : !is_flag);
+}
+
+/* Tells whether `parent` takes `child` only for want of a given value. `above` holds `parent`, or is NULL. */
+static bool falls_back(const Code *above, const Code *parent, const Code *child) {
+    if (child == parent + 1) {
+        return false;
+    }
     if (parent->kind == CODE_CHOICE) {
-        return child != parent + 1 && has_given_sibling(parent, code_next(parent + 1), child);
+        return tests_presence(parent + 1) &&
+               has_given_sibling(code_next(parent + 1), code_next(parent), child);
+    }
+    if (parent->kind == CODE_BINARY) { /* Python's `given or default` */
+        bool is_value =
+            !(parent->type && parent->type->kind == CLASS_PRIMITIVE) && above && !flow_decisions(above);
+        return parent->detail == OPERATOR_OR && is_value && has_given_sibling(parent + 1, child, child);
     }
     bool is_fallback =
-        parent->kind == CODE_CALL
-            ? name_matches(parent->name, "orElse* requireNonNullElse* firstNonNull defaultIfNull "
-                                         "getOrDefault getIfAvailable getProperty getattr setdefault")
-            : parent->kind == CODE_BINARY && parent->detail == OPERATOR_OR &&
-                  !(parent->type && parent->type->kind == CLASS_PRIMITIVE);
-    is_fallback |=
-        parent->kind == CODE_CALL && name_matches(parent->name, "get pop") && code_child(parent, 2) == child;
-    return is_fallback && child != parent + 1 && has_given_sibling(parent, parent + 1, child);
+        name_matches(parent->name, "orElse* requireNonNullElse* firstNonNull defaultIfNull getIfAvailable") ||
+        (name_matches(parent->name, "get pop getOrDefault getProperty getattr setdefault") &&
+         child > code_next(parent + 1));
+    return parent->kind == CODE_CALL && is_fallback && has_given_sibling(parent + 1, child, child);
 }
 
 /* Tells whether `call` passes `child` on to a fuller form of `method` that a test can call too. */
 static bool is_shorthand(const SourceMethod *method, const Code *call, const Code *child) {
     const SourceMethod *callee = code_is_call(call) && child != call + 1 ? call->method : NULL;
-    return callee && callee != method && callee->owner->file == method->owner->file &&
-           !(callee->modifiers & MODIFIER_PRIVATE) &&
-           (call->kind == CODE_DELEGATE ? call[1].kind == CODE_THIS : is_one_step(method));
+    if (!callee || callee == method || callee->modifiers & MODIFIER_PRIVATE) {
+        return false;
+    }
+    bool is_own = callee->owner == method->owner ||
+                  (callee->owner->kind == CLASS_FUNCTION && callee->owner->file == method->owner->file);
+    return is_own && (call->kind == CODE_DELEGATE || (method->kind == METHOD_PLAIN && is_one_step(method)));
 }
 
-static bool is_tested_on(const GPtrArray *path, const SourceVariable *variable) {
+static bool is_under_presence_test(const GPtrArray *path) {
     for (unsigned i = 0; i < path->len; i++) {
-        const Code *step = path->pdata[i], *condition = step + 1;
-        CODE_EACH_NODE (part, step->kind == CODE_IF ? condition : NULL) {
-            if (code_variable(part) == variable) {
-                return true;
-            }
+        const Code *step = path->pdata[i];
+        if (step->kind == CODE_IF && tests_presence(step + 1)) {
+            return true;
         }
     }
     return false;
@@ -96,32 +124,36 @@ static bool has_other_way_in(const SourceVariable *variable) {
            (variable->history.is_given && (variable->history.n_values > 1 || variable->modifiers & ways));
 }
 
-/* Tells whether a test can put its own value in `variable` in place of the one that `path` leads to. */
-static bool can_be_replaced(const SourceVariable *variable, const SourceMethod *method,
-                            const GPtrArray *path) {
+/* Tells whether a test can put its own value in `variable` in place of the one that `path` leads to. A setter
+ * comes too late for what acts as the object is built; another constructor does not. */
+static bool can_be_replaced(const SourceVariable *variable, const SourceMethod *method, const GPtrArray *path,
+                            bool acts) {
     if (!variable || !has_other_way_in(variable)) {
         return false;
     }
+    bool has_other_constructor =
+        method->kind == METHOD_CONSTRUCTOR && hierarchy_own_methods(method->owner, NULL)->overload;
     bool is_first_value = variable->kind == VARIABLE_FIELD && method->kind != METHOD_PLAIN;
-    return is_first_value || variable->kind == VARIABLE_LOCAL || is_tested_on(path, variable);
+    return (is_first_value && (!acts || has_other_constructor)) || is_under_presence_test(path);
 }
 
-bool seam_is_default(Place value) {
+bool seam_is_default(Place value, bool acts) {
     const SourceMethod *method = value.method;
     g_autoptr(GPtrArray) path = path_to(method->body, value.code);
     for (unsigned i = path->len - 1; i-- > 0;) {
         const Code *parent = path->pdata[i], *child = path->pdata[i + 1];
-        if (falls_back(parent, child) || is_shorthand(method, parent, child)) {
+        if (falls_back(i ? path->pdata[i - 1] : NULL, parent, child) || is_shorthand(method, parent, child)) {
             return true;
         }
         if (parent->kind == CODE_ASSIGN || parent->kind == CODE_DECLARE) {
             const SourceVariable *target =
                 parent->kind == CODE_DECLARE ? parent->variable : code_variable(parent + 1);
-            return parent->detail == OPERATOR_NONE && can_be_replaced(target, method, path);
+            return parent->detail == OPERATOR_NONE && can_be_replaced(target, method, path, acts);
         }
-        if (parent->kind < CODE_NAME) {
+        if (parent->kind < CODE_NAME || is_comparison(parent)) {
             return false;
         }
     }
-    return method->name && can_be_replaced(hierarchy_find_field(method->owner, method->name), method, path);
+    return method->name &&
+           can_be_replaced(hierarchy_find_field(method->owner, method->name), method, path, acts);
 }

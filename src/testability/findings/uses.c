@@ -107,12 +107,26 @@ static bool is_named_as_service(const SourceClass *class) {
     return false;
 }
 
-/* An object that is built around given ones is steered through those. */
-static bool wraps_given_object(const Code *creation) {
-    CODE_EACH_CHILD (argument, creation) {
-        bool is_plain = argument->type && (argument->type->kind == CLASS_PRIMITIVE || is_text(argument));
-        if (!is_plain &&
-            (argument->kind == CODE_THIS || argument->kind == CODE_CLASS || value_is_given(argument))) {
+/* An object that is built around others is steered through those. */
+static bool wraps_other_object(const Finder *self, const Code *creation) {
+    for (const Code *argument = code_next(creation + 1); argument < code_next(creation);
+         argument = code_next(argument)) {
+        bool is_plain = argument->type ? argument->type->kind == CLASS_PRIMITIVE || is_text(argument)
+                                       : !source_class_is_java(self->method->owner);
+        if (!is_plain && !value_is_fixed(argument)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_creation(const Code *code) {
+    return code->kind == CODE_NEW || (call_is_static(code) && code->type && code->type->name == code->name);
+}
+
+static bool uses_changing_field(const SourceMethod *method) {
+    CODE_EACH_NODE (code, method ? method->body : NULL) {
+        if (code_variable(code) && code->variable->history.is_changed) {
             return true;
         }
     }
@@ -130,7 +144,7 @@ static void find_built_use(Finder *self, const Code *call, Place built) {
         return;
     }
     const SourceMethod *callee = method_run_on(class, call);
-    bool is_service = is_named_as_service(class) && !wraps_given_object(built.code);
+    bool is_service = is_named_as_service(class) && !wraps_other_object(self, built.code);
     if (is_service || is_foreign_code(self, callee)) {
         add(self, call,
             (Use){is_service ? HAZARD_COLLABORATOR : HAZARD_NONE, ROUTE_BUILT, built,
@@ -168,8 +182,9 @@ static void find_singleton_use(Finder *self, const Code *call, Place found) {
         holder->top == self->method->owner->top || (!is_accessor && field->history.is_changed)) {
         return;
     }
-    bool has_state = is_project_object && class_has_state(class);
     const SourceMethod *callee = is_project_object ? method_run_on(class, call) : NULL;
+    bool has_state =
+        is_project_object && (is_accessor ? class_has_state(class) : uses_changing_field(callee));
     add(self, call,
         (Use){has_state || says_so ? HAZARD_SINGLETON : HAZARD_NONE, ROUTE_SINGLETON, found,
               .callee = is_foreign_code(self, callee) ? callee : NULL,
@@ -188,7 +203,7 @@ static void find_object_use(Finder *self, const Code *call) {
         if (name_matches(call->name, client->deeds)) {
             add(self, call, (Use){client->hazard, is_shared ? ROUTE_SINGLETON : ROUTE_BUILT, maker});
         }
-    } else if (source.code->kind == CODE_NEW) {
+    } else if (is_creation(source.code)) {
         find_built_use(self, call, source);
     } else if (call_is_static(source.code) || code_variable(source.code)) {
         find_singleton_use(self, call, source);

@@ -42,22 +42,22 @@ const char *finding_remedy(const Finding *self) {
     return is_java(self) || !kind->python_remedy ? kind->java_remedy : kind->python_remedy;
 }
 
+/* Writes a name as the source has it. An object that is more than a name is written as its type. */
 static void append_name(GString *text, const Code *code) {
-    if (code->kind == CODE_NEW || code->kind == CODE_TYPE) {
-        g_string_append(text, code->type ? code->type->name : "object");
-    } else if (code->kind == CODE_DELEGATE) {
-        g_string_append(text, "super");
-    } else {
-        const Code *object = code->size > 1 ? code + 1 : NULL;
-        const char *owner = !object                                 ? NULL
-                            : object->kind == CODE_EMPTY            ? NULL
-                            : object->kind == CODE_THIS             ? NULL
-                            : object->name && !code_is_call(object) ? object->name
-                            : object->type                          ? object->type->name
-                                                                    : NULL;
-        g_string_append_printf(text, "%s%s%s", owner ? owner : "", owner ? "." : "",
-                               code->name ? code->name : "new");
+    const Code *object = code->size > 1 ? code + 1 : NULL;
+    if (code->kind == CODE_NEW || code->kind == CODE_DELEGATE) {
+        g_string_append(text, code->kind == CODE_DELEGATE ? "super"
+                              : code->type                ? code->type->name
+                                                          : "object");
+        return;
     }
+    if (object && object->name && (object->kind == CODE_NAME || object->kind == CODE_MEMBER)) {
+        append_name(text, object);
+        g_string_append_c(text, '.');
+    } else if (object && object->type && object->kind != CODE_EMPTY && object->kind != CODE_THIS) {
+        g_string_append_printf(text, "%s.", object->type->name);
+    }
+    g_string_append(text, code->name ? code->name : "new");
 }
 
 char *finding_subject(const Finding *self) {

@@ -182,3 +182,18 @@ class Dead {
         return n < 0 ? -1 : 1;
     }
 }
+
+class Deadline implements java.util.function.BooleanSupplier {
+    public boolean getAsBoolean() { return System.nanoTime() > 5; } // => 2 reads the clock through System.nanoTime() in getAsBoolean()
+
+    double jitter(double base) {
+        if (base > 1) base = Math.random(); // => 0 draws a random value through Math.random() in jitter()
+        return base;
+    }
+}
+
+class Late {
+    private Socket link = new Socket(); // => 1 uses the network through new Socket() when it is built
+
+    void setLink(Socket link) { this.link = link; }
+}

@@ -51,7 +51,7 @@ def names():
 
 def retry(times):
     def once():
-        return subprocess.run("make").returncode  # => 5 runs another program through subprocess.run() in retry.once()
+        return subprocess.run("make").returncode  # => 3 runs another program through subprocess.run() in retry.once()
 
     while times and once():
         nap(1)  # => 0 waits for real time to pass through sleep()
@@ -84,3 +84,9 @@ class Orders:
 
     def note(self):
         self.made.append(self)  # => 1 uses 'made' in note(), global state that tests share
+
+
+def is_due(force):
+    if force or os.getenv("DUE"):  # => 2 depends on the environment through os.getenv()
+        return 1
+    return 0

@@ -75,3 +75,16 @@ def main():
 
 if __name__ == "__main__":
     main()
+
+
+class Options:
+    loud = False
+    extra = None
+
+    def note(self, other):
+        other.loud = True
+        self.extra["seen"] = self.loud
+
+
+def shout(options: Options):
+    options.loud = True
