@@ -1,11 +1,17 @@
 /* Grows C4.5 trees, applies them, and cross-validates them. */
 #include "learn/c45.h"
 
+#include <math.h>
+
 #include "base/random.h"
 #include "learn/c45_split.h"
 
 /* Keeps recursion well within a thread's stack. Real trees stay below a few hundred levels. */
 enum { MAX_DEPTH = 1000 };
+
+/* With c45_data_doubt_deep_splits, so many weak splits in a row end a branch. A few may open the way to a
+ * good one. */
+enum { WEAK_SPLIT_LIMIT = 48 };
 
 typedef struct {
     const C45Data *data;
@@ -17,9 +23,24 @@ static double own_errors(const C45Node *node) {
     return node->weight - node->class_weights[node->prediction];
 }
 
+/* The log of the likelihood ratio must pay for the choice among all columns, and a nat for each branch. */
+static bool beats_chance(const C45Data *data, const C45Node *node) {
+    double evidence = 0;
+    for (const C45Node *branch = node->branches; branch < node->branches + node->branch_count; branch++) {
+        for (size_t c = 0; c < data->classes; c++) {
+            double weight = branch->class_weights[c];
+            evidence += weight > 0
+                            ? weight * log(weight / branch->weight * node->weight / node->class_weights[c])
+                            : 0;
+        }
+        evidence -= branch->weight > 0;
+    }
+    return evidence > log((double)data->width);
+}
+
 /* Grows the subtree of `node`, whose weights are set, and returns its training errors. `counted` says that
- * the splitter already holds `rows`. */
-static double grow(const Grower *self, C45Node *node, C45Rows rows, bool counted, int depth) {
+ * the splitter already holds `rows`, and `weak` is the number of weak splits just above. */
+static double grow(const Grower *self, C45Node *node, C45Rows rows, bool counted, int depth, int weak) {
     if (node->weight < 2 * self->min_rows - C45_TOLERANCE || own_errors(node) < C45_TOLERANCE ||
         depth == MAX_DEPTH) {
         return own_errors(node);
@@ -38,16 +59,22 @@ static double grow(const Grower *self, C45Node *node, C45Rows rows, bool counted
         c45_node_count(&node->branches[b], self->data, partition.branches[b], node->prediction);
         largest = partition.branches[b].count > partition.branches[largest].count ? b : largest;
     }
+    weak = self->data->doubts_deep_splits && !beats_chance(self->data, node) ? weak + 1 : 0;
+    if (weak > WEAK_SPLIT_LIMIT) {
+        c45_node_make_leaf(node);
+        return own_errors(node);
+    }
     bool subtract = !partition.copies && partition.branches[largest].count * 2 > rows.count;
     for (size_t b = 0; subtract && b < node->branch_count; b++) {
         if (b != largest) {
             c45_splitter_remove(self->splitter, partition.branches[b]);
         }
     }
-    double errors = grow(self, &node->branches[largest], partition.branches[largest], subtract, depth + 1);
+    double errors =
+        grow(self, &node->branches[largest], partition.branches[largest], subtract, depth + 1, weak);
     for (size_t b = 0; b < node->branch_count; b++) {
         if (b != largest) {
-            errors += grow(self, &node->branches[b], partition.branches[b], false, depth + 1);
+            errors += grow(self, &node->branches[b], partition.branches[b], false, depth + 1, weak);
         }
     }
 
@@ -56,6 +83,10 @@ static double grow(const Grower *self, C45Node *node, C45Rows rows, bool counted
     }
     c45_node_make_leaf(node); /* collapsed: the subtree saves no error */
     return own_errors(node);
+}
+
+void c45_data_doubt_deep_splits(C45Data *self) {
+    self->doubts_deep_splits = true;
 }
 
 C45Node *c45_learn(const C45Data *data, const bool *training, C45Options options) {
@@ -69,7 +100,7 @@ C45Node *c45_learn(const C45Data *data, const bool *training, C45Options options
     g_autoptr(C45Splitter) splitter = c45_splitter_new(data, rows, options.min_rows);
     C45Node *root = g_new0(C45Node, 1);
     c45_node_count(root, data, rows, 0);
-    grow(&(Grower){data, splitter, options.min_rows}, root, rows, false, 0);
+    grow(&(Grower){data, splitter, options.min_rows}, root, rows, false, 0, 0);
     if (options.prune) {
         c45_prune(root, data, rows, options.confidence);
     }

@@ -32,6 +32,10 @@ C45Data *c45_data_new(const Table *attributes, const Column *classes);
 void c45_data_free(C45Data *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(C45Data, c45_data_free)
 
+/* Departs from C4.5: a branch ends after a long row of splits that chance would explain. Among hundreds of
+ * derived columns some always seems to help, and the tree would grow a thousand levels of noise. */
+void c45_data_doubt_deep_splits(C45Data *self);
+
 /* Learns a tree from the rows for which `training` is true, or from all rows if it is NULL. */
 C45Node *c45_learn(const C45Data *data, const bool *training, C45Options options);
 void c45_free(C45Node *root);

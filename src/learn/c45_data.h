@@ -25,7 +25,7 @@ struct C45Data {
     const int32_t *class_of; /* per row */
     size_t classes, rows, width;
     C45Column *columns;
-    bool has_missing;
+    bool has_missing, doubts_deep_splits;
     size_t bins;
     /* Row r falls into row_bins[row_starts[r] .. row_starts[r + 1]) and into each other column's commonest
      * bin. Categories are mostly absent, so counting the exceptions is several times quicker. */

@@ -96,6 +96,7 @@ static Attributes *derive(const Spectrum *spectrum, const RawValues *raw, GError
         return NULL;
     }
     Attributes *self = attributes_new(spectrum, table);
+    c45_data_doubt_deep_splits(self->coded);
     self->derived = categories_format(categories);
     return self;
 }
