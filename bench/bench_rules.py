@@ -46,6 +46,29 @@ def numeric_run(folder: Path, tests: int, columns: int) -> Path:
     return folder
 
 
+def unexplained_run(path: Path, tests: int) -> Path:
+    """Parameterised tests, of which 36% fail at random. Their names give about 900 derived categories."""
+    draw = random.Random(1)
+    words = ["".join(draw.choices("abcdefghiklmnoprstu", k=6)) for _ in range(400)]
+    with open(path, "w") as file:
+        print("#tests", file=file)
+        for i in range(tests):
+            name = f"test_{words[i // 500]}.py::test_{words[i // 50 % 400]}_{words[i // 50 * 7 % 397]}"
+            case = f"{draw.randrange(1000)}-{draw.choice(words)}-{draw.random():.3f}-{i}"
+            print(f"{name}[{case}]", "FAILED" if draw.random() < 0.36 else "PASSED", file=file)
+        print(
+            "\n#uuts",
+            *(f"f{i // 200}.py:{i % 200 + 1}" for i in range(5000)),
+            "\n#matrix",
+            sep="\n",
+            file=file,
+        )
+        for _ in range(tests):
+            blocks = sorted(draw.sample(range(500), 8))
+            print(*(f"{10 * block + i} 1" for block in blocks for i in range(10)), file=file)
+    return path
+
+
 def run() -> Iterator[Comparison]:
     if not WEKA.exists():
         raise Skipped("Weka is not installed")
@@ -68,3 +91,11 @@ def run() -> Iterator[Comparison]:
     yield Comparison("`rules --inputs`, space-15f-full", on_inputs, "J48 on ready-made attributes", theirs)
     theirs = measure([*j48, write_arff(generated, folder / "numeric.arff", numeric=True)], runs=1)
     yield Comparison("`rules`, 10,000 tests x 20 numbers, some missing", on_numbers, "Weka J48", theirs)
+
+    noise = unexplained_run(folder / "unexplained.tcm", 50_000)
+    floor = measure([FAULTLINE, "locate", noise, "--method=ochiai"], runs=3)
+    for command in ("rules", "report"):
+        ours = measure([FAULTLINE, command, noise], runs=3)
+        yield Comparison(
+            f"`{command}`, 18,000 unexplained failures of 50,000", ours, "`locate` ochiai", floor
+        )

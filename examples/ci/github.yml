@@ -15,7 +15,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # the ranking uses the dates of recent edits
+          fetch-depth: 0 # the ranking uses the history
       - run: sudo apt-get update && sudo apt-get install -y ./tools/faultline.deb
       - run: faultline run --shard ${{ matrix.shard }}/4 -o shards/${{ matrix.shard }}
       - uses: actions/upload-artifact@v4
@@ -41,7 +41,8 @@ jobs:
       - run: |
           faultline merge shards --source . --format sarif > faultline.sarif
           faultline report --source . -o faultline.html
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
+        continue-on-error: true # a private repository may have no code scanning
         with:
           sarif_file: faultline.sarif
       - uses: actions/upload-artifact@v4

@@ -8,7 +8,7 @@ default:
     - apt-get update && apt-get install -y ./tools/faultline.deb
 
 variables:
-  GIT_DEPTH: "0" # the ranking uses the dates of recent edits
+  GIT_DEPTH: "0" # the ranking uses the history
 
 shard:
   stage: test

@@ -27,8 +27,10 @@ static json_t *message_json(const char *text) {
 }
 
 static json_t *location_json(Spot spot) {
+    /* GitHub refuses the whole file if one result has no physical place, so the root stands in. */
     if (!spot.path) {
-        return json_pack("{s[{so}]}", "logicalLocations", "name", json_text(spot.name));
+        return json_pack("{s{s{ss ss}} s[{so}]}", "physicalLocation", "artifactLocation", "uri", ".",
+                         "uriBaseId", "%SRCROOT%", "logicalLocations", "name", json_text(spot.name));
     }
     bool is_absolute = g_path_is_absolute(spot.path);
     g_autofree char *escaped =

@@ -60,7 +60,9 @@ def test_sarif_of_a_formula_a_green_run_and_nameless_places(faultline, sarif):
     assert sarif("import", "run.info", "run.xml") == []
     assert faultline("import", "run.info", "run.xml", "--format=markdown").stdout == "## 0 of 1 test fail\n"
     write(faultline.folder, {"r.tcm": "#tests\na FAILED\n#uuts\nfirst\n#matrix\n0 1\n"})
-    assert sarif("locate", "r.tcm")[0]["locations"] == [{"logicalLocations": [{"name": "first"}]}]
+    [location] = sarif("locate", "r.tcm")[0]["locations"]
+    assert location["logicalLocations"] == [{"name": "first"}]
+    assert location["physicalLocation"]["artifactLocation"]["uri"] == "."
 
 
 def test_sarif_of_testability_gives_each_hard_class_with_its_reasons(faultline, sarif):
