@@ -159,7 +159,7 @@ static SyntaxTags *tags_by_tree_sitter(const SyntaxTree *tree) {
     parse_memory_begin();
     TSQuery *query = ts_query_new(row->grammar(), row->query, strlen(row->query), &offset, &problem);
     if (!query) {
-        fail_msg("problem %d at: %.60s", problem, row->query + offset);
+        FAIL_WITH("problem %d at: %.60s", problem, row->query + offset);
     }
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, row->grammar());
@@ -196,8 +196,8 @@ TEST(patterns_match_as_in_tree_sitter) {
             SyntaxTags wanted = expected[node - tree->root];
             SyntaxTags compared = syntax_languages[tree->language].inherited_query ? wanted : ~(SyntaxTags)0;
             if ((node->tags & compared) != wanted) {
-                fail_msg("%s: %s at byte %u has %jx for %jx", samples[i].path, node->kind, node->start,
-                         (uintmax_t)node->tags, (uintmax_t)wanted);
+                FAIL_WITH("%s: %s at byte %u has %jx for %jx", samples[i].path, node->kind, node->start,
+                          (uintmax_t)node->tags, (uintmax_t)wanted);
             }
         }
     }

@@ -13,3 +13,5 @@
 #undef fail
 
 #define TEST(name) static void name(void **state G_GNUC_UNUSED)
+
+#define FAIL_WITH(...) (print_error(__VA_ARGS__), _fail(__FILE__, __LINE__))

@@ -8,6 +8,7 @@
 #include "rank/bugs/bugs.h"
 #include "rank/learnt/experts.h"
 #include "rank/learnt/recency.h"
+#include "rank/patches.h"
 
 EMBEDDED_DECLARE(ranker_model);
 
@@ -55,6 +56,7 @@ bool ranker_diagnose(const Evidence *evidence, double *scores, GArray *bugs, GEr
         return false;
     }
     recency_weigh(features, scores);
+    patches_weigh(evidence->spectrum, scores);
     double total = 0;
     for (uint32_t i = 0; i < count; i++) {
         total += scores[i];

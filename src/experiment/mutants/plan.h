@@ -1,0 +1,44 @@
+/* The mutants that are worth trying for a red run, the likeliest first, and the tests that judge them. */
+#pragma once
+
+#include "mutate/mutation.h"
+#include "rank/diagnosis.h"
+
+/* A suspect line. Tests are uint32_t indices into the spectrum's. */
+typedef struct {
+    uint32_t element;
+    const char *path; /* from the root */
+    const SyntaxTree *tree;
+    GArray *leading; /* one quick failing test for each probable bug that runs the line */
+    GArray
+        *failing; /* the failing tests that run it, and the passing ones: as many as take a second or two */
+    GArray *passing;
+    bool is_run_by_all_failing;
+} Target;
+
+typedef struct {
+    uint32_t target;
+    Mutation mutation;
+    float priority; /* the suspicion of its line, weighted by how like a real fix it is */
+    bool can_combine;
+} Mutant;
+
+typedef struct {
+    const Spectrum *spectrum;
+    GArray *targets;                     /* Target */
+    GArray *mutants;                     /* Mutant, by falling priority */
+    double slowest_passing, all_seconds; /* of the tests in the run */
+} Plan;
+
+/* The diagnosis must outlive the plan. */
+Plan *plan_new(const Diagnosis *diagnosis);
+void plan_free(Plan *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+static inline const Mutant *plan_mutant(const Plan *self, uint32_t index) {
+    return &g_array_index(self->mutants, Mutant, index);
+}
+
+static inline const Target *plan_target_of(const Plan *self, uint32_t mutant) {
+    return &g_array_index(self->targets, Target, plan_mutant(self, mutant)->target);
+}

@@ -1,0 +1,72 @@
+/* The order of trial adapts: a line at which some mutant mended a test is nearer to the bug than its rank
+ * said. */
+#include "experiment/mutants/progress.h"
+
+#include <sys/mman.h>
+
+enum { ENOUGH_PER_LINE = 3 };
+#define RESPONSIVE_LINE_GAIN 4.0F
+
+Progress *progress_new(const Plan *plan) {
+    size_t size =
+        sizeof(Progress) + plan->mutants->len * sizeof(Trial) + plan->targets->len * sizeof(TargetTally);
+    Progress *self = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    g_assert(self != MAP_FAILED);
+    self->trials = (Trial *)(self + 1);
+    self->targets = (TargetTally *)(self->trials + plan->mutants->len);
+    self->size = size;
+    return self;
+}
+
+void progress_free(Progress *self) {
+    munmap(self, self->size);
+}
+
+bool progress_has_enough(const Progress *self, uint32_t target) {
+    return self->targets[target].mending >= ENOUGH_PER_LINE;
+}
+
+static uint32_t best_untried(const Progress *self, const Plan *plan, bool must_combine) {
+    uint32_t best = NO_INDEX;
+    float best_priority = -1;
+    for (uint32_t i = 0;
+         i < plan->mutants->len && plan_mutant(plan, i)->priority * RESPONSIVE_LINE_GAIN > best_priority;
+         i++) {
+        const Mutant *mutant = plan_mutant(plan, i);
+        const Trial *trial = &self->trials[i];
+        float priority =
+            mutant->priority * (self->targets[mutant->target].breaking ? RESPONSIVE_LINE_GAIN : 1);
+        if (trial->state == TRIAL_UNTRIED && priority > best_priority &&
+            !progress_has_enough(self, mutant->target) &&
+            (!must_combine || (mutant->can_combine && !trial->needs_own_build))) {
+            best = i;
+            best_priority = priority;
+        }
+    }
+    return best;
+}
+
+uint32_t progress_take(Progress *self, const Plan *plan, uint32_t worker, bool must_combine) {
+    for (uint32_t best; (best = best_untried(self, plan, must_combine)) != NO_INDEX;) {
+        TrialState untried = TRIAL_UNTRIED;
+        if (atomic_compare_exchange_strong(&self->trials[best].state, &untried, TRIAL_TAKEN)) {
+            self->trials[best].worker = worker;
+            return best;
+        }
+    }
+    return NO_INDEX;
+}
+
+void progress_settle(Progress *self, const Plan *plan, uint32_t mutant, TrialState state) {
+    TargetTally *tally = &self->targets[plan_mutant(plan, mutant)->target];
+    tally->breaking += state == TRIAL_BREAKS;
+    tally->mending += state == TRIAL_MENDS && self->trials[mutant].mends_all_tried;
+    self->tried += state != TRIAL_UNBUILT;
+    self->trials[mutant].state = state;
+}
+
+void progress_set_problem(Progress *self, const char *message) {
+    if (!atomic_exchange(&self->has_problem, true)) {
+        g_strlcpy(self->problem, message, sizeof self->problem);
+    }
+}

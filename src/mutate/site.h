@@ -1,0 +1,84 @@
+/* A site is the line that is being mutated, with what the families of mutations need to know of it.
+ * Strings that the functions here return live as long as the site. */
+#pragma once
+
+#include "mutate/dialect.h"
+#include "mutate/mutation.h"
+#include "source/syntax/outline.h"
+
+typedef struct {
+    const SyntaxTree *tree;
+    const Dialect *dialect;
+    MutationHints hints; /* no list is NULL */
+    uint32_t line;
+    NodeRange nodes;
+    const SyntaxNode *function; /* the innermost that has a name, or NULL */
+    GArray *found;              /* Mutation */
+    GPtrArray *strings;
+} Site;
+
+/* Takes over `text`, and returns it. */
+const char *site_keep(Site *self, char *text);
+
+#define site_format(self, ...) site_keep(self, g_strdup_printf(__VA_ARGS__))
+
+const char *site_text(Site *self, const SyntaxNode *node);
+const char *site_fill(Site *self, const char *template, const char *code);
+
+/* The node's text, in brackets unless it binds more tightly than any operator. */
+const char *site_operand(Site *self, const SyntaxNode *node);
+
+/* The opposite of a condition. */
+const char *site_negate(Site *self, const char *condition);
+
+void site_replace(Site *self, MutationKind kind, float weight, const SyntaxNode *node, const char *text);
+void site_replace_bytes(Site *self, MutationKind kind, float weight, uint32_t start, uint32_t end,
+                        const char *text);
+
+/* The `a` of `a.b`, `a->b` or `a.b()`, given the `b`; NULL for any other node. */
+const SyntaxNode *member_receiver(const SyntaxNode *member);
+
+/* lookalikes.c: code that could stand in the place of `node`. */
+typedef bool (*Likeness)(const SyntaxNode *node, const SyntaxNode *other);
+
+/* Up to `most` nodes of `scope` that `is_alike` accepts, each spelt differently from `node` and from the
+ * rest. The nearest and most alike in spelling come first. */
+GPtrArray *lookalikes_of(const SyntaxNode *node, const SyntaxNode *scope, Likeness is_alike, unsigned most);
+
+/* Replaces `node` with each of them. The first has `weight`, and the later ones less. */
+void site_replace_with_lookalikes(Site *self, MutationKind kind, float weight, const SyntaxNode *node,
+                                  const SyntaxNode *scope, Likeness is_alike, unsigned most);
+
+/* types.c: what a declaration in the function says of a variable. */
+typedef enum { SORT_UNKNOWN, SORT_NUMBER, SORT_TRUTH, SORT_POINTER, SORT_OBJECT } TypeSort;
+TypeSort declared_sort(const SyntaxNode *variable);
+TypeSort result_sort(const SyntaxNode *function);
+
+/* The parameter or first assignment that introduces the variable and is in sight of it, or NULL. */
+const SyntaxNode *variable_definition(const SyntaxNode *variable);
+
+/* Tells whether two definitions name the same type, or either names none. */
+bool may_share_type(const SyntaxNode *definition, const SyntaxNode *other);
+
+/* guards.c: conditions that the line may have forgotten, as WeightedText. */
+typedef struct {
+    const char *text;
+    float weight;
+} WeightedText;
+GArray *forgotten_conditions(Site *self, const SyntaxNode *code);
+
+/* The families, a file each. Each is shown every node that starts on the line. */
+void mutate_operators(Site *self, const SyntaxNode *node);
+void mutate_conditions(Site *self, const SyntaxNode *node);
+void mutate_literals(Site *self, const SyntaxNode *node);
+void mutate_names(Site *self, const SyntaxNode *node);
+void mutate_calls(Site *self, const SyntaxNode *node);
+void mutate_statements(Site *self, const SyntaxNode *node);
+void mutate_guards(Site *self, const SyntaxNode *node);
+
+/* statements.c: the line ending and indentation that come before a statement, or NULL unless it begins a line
+ * of a block, so that another can be put before it. */
+const char *statement_margin(Site *self, const SyntaxNode *statement);
+
+/* Tells whether it holds no other statement. */
+bool statement_is_simple(const SyntaxNode *statement);
