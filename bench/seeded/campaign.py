@@ -14,7 +14,7 @@ from seeded import mutations
 from seeded.mutations import Mutant
 from seeded.subject import Subject
 
-KINDS = ["operator", "operator", "constant", "condition", "variable", "dropped", "lookalike", "lookalike"]
+KINDS = ["operator", "operator", "literal", "condition", "variable", "dropped", "lookalike", "lookalike"]
 BUGS_PER_CASE = [1, 2, 1, 3, 1, 4, 2, 5, 3]
 
 # A bug that fails most of a suite would not outlive its author's first try.

@@ -102,7 +102,11 @@ class Subject:
             lines[path].add(line)
         texts = {path: self.read(path) for path in sorted(lines) if Path(path).suffix in mutations.LANGUAGES}
         safe = [path for path, text in texts.items() if not HAZARD.search(text)]
-        return [mutant for path in safe for mutant in mutations.mutants(path, texts[path], lines[path])]
+        return [
+            mutant
+            for path in safe
+            for mutant in mutations.mutants(self.program, self.folder, path, lines[path])
+        ]
 
     def keep(self, case: Path, chosen: list[Mutant], faults: list[list[str]]) -> None:
         """No time survives in a case: the file that changed last would be the faulty one."""

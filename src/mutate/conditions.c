@@ -14,7 +14,7 @@ static bool is_negation(const SyntaxNode *node) {
 
 static bool is_other_test(const SyntaxNode *node, const SyntaxNode *other) {
     return !node_contains(node, other) && !is_connective(other) && other->is_named &&
-           (node_has(other, TAG_CONDITION) || is_connective(node_parent(other)));
+           (node_has(other, TAG_CONDITION) || is_connective(node_parent(other))) && code_fits_at(node, other);
 }
 
 /* The new test goes first, since it often protects the old one. */

@@ -83,7 +83,8 @@ GArray *forgotten_conditions(Site *self, const SyntaxNode *code) {
 
 static bool is_exit(const SyntaxNode *node, const SyntaxNode *other) {
     return node_has(other, TAG_STATEMENT) && node_has(other, TAG_RETURN | TAG_THROW) &&
-           node_enclosing(other, TAG_FUNCTION) == node_enclosing(node, TAG_FUNCTION);
+           node_enclosing(other, TAG_FUNCTION) == node_enclosing(node, TAG_FUNCTION) &&
+           code_fits_at(node, other);
 }
 
 static bool suits_result(const Site *self, const char *value, TypeSort sort) {

@@ -59,7 +59,8 @@ static bool is_own_field(const SyntaxNode *node G_GNUC_UNUSED, const SyntaxNode 
 
 static bool is_other_result(const SyntaxNode *node, const SyntaxNode *other) {
     return other->is_named && !other->is_extra && node_has(node_parent(other), TAG_RETURN) &&
-           node_enclosing(other, TAG_FUNCTION) == node_enclosing(node, TAG_FUNCTION);
+           node_enclosing(other, TAG_FUNCTION) == node_enclosing(node, TAG_FUNCTION) &&
+           code_fits_at(node, other);
 }
 
 static void mutate_variable(Site *self, const SyntaxNode *node) {

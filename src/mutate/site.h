@@ -80,5 +80,8 @@ void mutate_guards(Site *self, const SyntaxNode *node);
  * of a block, so that another can be put before it. */
 const char *statement_margin(Site *self, const SyntaxNode *statement);
 
+/* Tells whether each local variable in `other` exists at `node` too. */
+bool code_fits_at(const SyntaxNode *node, const SyntaxNode *other);
+
 /* Tells whether it holds no other statement. */
 bool statement_is_simple(const SyntaxNode *statement);

@@ -35,16 +35,11 @@ static bool has_effect_only(const SyntaxNode *node) {
            !node_is(node, "explicit_constructor_invocation");
 }
 
-/* Tells whether each local variable that `other` reads exists at `node` too. */
-static bool fits_at(const SyntaxNode *node, const SyntaxNode *other) {
+bool code_fits_at(const SyntaxNode *node, const SyntaxNode *other) {
     const SyntaxNode *function = node_enclosing(node, TAG_FUNCTION);
-    if (!has_effect_only(other) || !function || !node_enclosing(other, TAG_FUNCTION) ||
-        node_enclosing(other, TAG_CLASS) != node_enclosing(node, TAG_CLASS)) {
-        return false;
-    }
     NODE_EACH (name, other) {
         bool is_known = !node_has(name, TAG_VARIABLE) || !variable_definition(name);
-        for (const SyntaxNode *earlier = function; !is_known && earlier < node; earlier++) {
+        for (const SyntaxNode *earlier = function; function && !is_known && earlier < node; earlier++) {
             is_known = node_has(earlier, TAG_VARIABLE) && node_same_text(earlier, name);
         }
         if (!is_known) {
@@ -52,6 +47,11 @@ static bool fits_at(const SyntaxNode *node, const SyntaxNode *other) {
         }
     }
     return true;
+}
+
+static bool is_borrowable(const SyntaxNode *node, const SyntaxNode *other) {
+    return has_effect_only(other) && node_enclosing(other, TAG_FUNCTION) &&
+           node_enclosing(other, TAG_CLASS) == node_enclosing(node, TAG_CLASS) && code_fits_at(node, other);
 }
 
 static void insert_around(Site *self, const SyntaxNode *node, float weight, const char *margin,
@@ -135,7 +135,7 @@ void mutate_statements(Site *self, const SyntaxNode *node) {
         mutate_jump(self, node);
     }
     g_autoptr(GPtrArray) others =
-        lookalikes_of(node, margin ? self->tree->root : NULL, fits_at, STATEMENTS_BORROWED);
+        lookalikes_of(node, margin ? self->tree->root : NULL, is_borrowable, STATEMENTS_BORROWED);
     for (guint i = 0; i < others->len; i++) {
         const SyntaxNode *other = others->pdata[i];
         if (other != node_next(node) && node_next(other) != node) {

@@ -1,9 +1,8 @@
-/* The note is a JSON list of {element, breaks, mended, weight}, with each element by its name. */
+/* The note is JSON: `lines` lists {element, breaks, mended, weight}, with each element by its name, and
+ * `patches` is as `suggest --format json` prints it. */
 #include "rank/patches.h"
 
 #include <math.h>
-
-#include "base/json.h"
 
 /* On real bugs, a line was faulty half of the time if a change to it mended a test and broke none, 8% of the
  * time if it also broke others, and 4% of the time otherwise. The gains are those odds against the last. A
@@ -18,7 +17,7 @@ double line_response_gain(const LineResponse *self) {
     return self->mended > 0 ? 1 + gain * (self->breaks ? 1 : self->mended) : 1;
 }
 
-char *patches_note(const Spectrum *spectrum, const GArray *responses) {
+char *patches_note(const Spectrum *spectrum, const GArray *responses, json_t *patches) {
     g_autoptr(json_t) lines = json_array();
     for (guint i = 0; i < responses->len; i++) {
         const LineResponse *response = &g_array_index(responses, LineResponse, i);
@@ -29,12 +28,22 @@ char *patches_note(const Spectrum *spectrum, const GArray *responses) {
                                                    "weight", response->weight));
         }
     }
-    return json_dumps(lines, JSON_COMPACT | JSON_REAL_PRECISION(4));
+    g_autoptr(json_t) note = json_pack("{s:O, s:O}", "lines", lines, "patches", patches);
+    return json_dumps(note, JSON_COMPACT | JSON_REAL_PRECISION(4));
+}
+
+static json_t *stored_list(const Spectrum *spectrum, const char *key) {
+    const char *text = spectrum_note(spectrum, PATCHES_NOTE);
+    g_autoptr(json_t) note = text ? json_loads(text, 0, NULL) : NULL;
+    return json_is_array(json_object_get(note, key)) ? json_incref(json_object_get(note, key)) : json_array();
+}
+
+json_t *patches_stored(const Spectrum *spectrum) {
+    return stored_list(spectrum, "patches");
 }
 
 void patches_weigh(const Spectrum *spectrum, double *scores) {
-    const char *note = spectrum_note(spectrum, PATCHES_NOTE);
-    g_autoptr(json_t) lines = note ? json_loads(note, 0, NULL) : NULL;
+    g_autoptr(json_t) lines = stored_list(spectrum, "lines");
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const char *name;
         int breaks;

@@ -2,6 +2,7 @@
  * failing tests is far more often the faulty one. The findings are kept as a note of the run. */
 #pragma once
 
+#include "base/json.h"
 #include "spectrum/spectrum.h"
 
 #define PATCHES_NOTE "mutants"
@@ -17,8 +18,11 @@ typedef struct {
 /* By how much the response multiplies the odds that its line is faulty. */
 double line_response_gain(const LineResponse *self);
 
-/* The text of the note, for an array of LineResponse. */
-char *patches_note(const Spectrum *spectrum, const GArray *responses);
+/* The text of the note, for an array of LineResponse and the list of patches that reports are to show. */
+char *patches_note(const Spectrum *spectrum, const GArray *responses, json_t *patches);
+
+/* That list, which is empty where the run has no such note. */
+json_t *patches_stored(const Spectrum *spectrum);
 
 /* Multiplies each element's odds by its gain. Does nothing where the run has no such note. */
 void patches_weigh(const Spectrum *spectrum, double *scores);

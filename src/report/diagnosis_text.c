@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "report/cause.h"
 #include "report/diagnosis.h"
+#include "report/patches.h"
 #include "report/text.h"
 
 enum { ROWS_SHOWN = 20, TIED_SHOWN = 8, BUGS_SHOWN = 5, TESTS_SHOWN = 3, CODE_WIDTH = 90, PROSE_WIDTH = 140 };
@@ -248,4 +249,5 @@ void report_diagnosis_text(const Output *out, const Diagnosis *diagnosis) {
         print_test_names(out, spectrum, diagnosis->unexplained);
         print_failure(out, diagnosis, &spectrum->tests[g_array_index(diagnosis->unexplained, uint32_t, 0)]);
     }
+    report_patch_hint(out, diagnosis);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "rank/patches.h"
 #include "report/capture.h"
 #include "report/cause.h"
 #include "report/diagnosis.h"
@@ -194,7 +195,8 @@ static json_t *diagnosis_json(const Diagnosis *diagnosis) {
                       confidence_name(bug->confidence)));
     }
     return json_pack(
-        "{ss so so so}", "method", diagnosis->method, "bugs", bugs, "ranking", ranking_json(diagnosis),
+        "{ss so so so so}", "method", diagnosis->method, "patches",
+        patches_stored(diagnosis->evidence.spectrum), "bugs", bugs, "ranking", ranking_json(diagnosis),
         "unexplained",
         indices_json((const uint32_t *)diagnosis->unexplained->data, diagnosis->unexplained->len));
 }

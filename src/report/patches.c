@@ -71,29 +71,40 @@ static void print_text(const Output *out, const Suggestions *found, size_t count
     }
 }
 
-static json_t *patch_json(const Patch *patch) {
-    return json_pack("{s:o, s:i, s:s, s:o, s:b, s:b, s:i, s:i, s:i}", "file", json_text(patch->file), "line",
-                     patch->line, "kind", mutation_kind_name(patch->kind), "diff",
-                     json_text(patch->diff->str), "all_pass", patch->all_pass, "ran_suite", patch->ran_suite,
-                     "mended", patch->mended, "kept", patch->kept, "unjudged", patch->unjudged);
-}
-
 void report_patches(const Output *out, const Suggestions *found) {
     size_t count = output_limit(out, found->patches->len, found->patches->len);
     if (out->format == FORMAT_TEXT) {
         print_text(out, found, count);
         return;
     }
-    json_t *patches = json_array();
-    for (size_t i = 0; i < count; i++) {
-        const Patch *patch = &g_array_index(found->patches, Patch, i);
-        if (g_utf8_validate_len(patch->diff->str, patch->diff->len, NULL)) { /* else JSON would garble it */
-            json_array_append_new(patches, patch_json(patch));
+    json_print(out->file,
+               json_pack("{s:o, s:i, s:i, s:i, s:i, s:f}", "patches", suggestions_json(found, count),
+                         "failing", found->failing, "passing", found->passing, "planned", found->planned,
+                         "tried", found->tried, "seconds", found->seconds));
+}
+
+void report_patch_hint(const Output *out, const Diagnosis *diagnosis) {
+    const Spectrum *spectrum = diagnosis->evidence.spectrum;
+    g_autoptr(json_t) patches = patches_stored(spectrum);
+    const char *file;
+    int line, all_pass;
+    if (json_unpack(json_array_get(patches, 0), "{s:s, s:i, s:b}", "file", &file, "line", &line, "all_pass",
+                    &all_pass) == 0) {
+        text_print(out, STYLE_PLAIN, "\n'faultline suggest' found a change at %s:%d that %s.\n", file, line,
+                   all_pass ? "makes all tests pass" : "mends a failing test");
+        return;
+    }
+    for (guint i = 0; i < diagnosis->bugs->len && !spectrum_note(spectrum, PATCHES_NOTE); i++) {
+        const ProbableBug *bug = &g_array_index(diagnosis->bugs, ProbableBug, i);
+        /* Only a run that faultline made has commands to rerun its tests. */
+        if (bug->confidence != CONFIDENCE_STRONG && !bug->cause &&
+            spectrum->tests[g_array_index(bug->tests, uint32_t, 0)].rerun) {
+            text_print(out, STYLE_DIM,
+                       "\nFor more evidence, 'faultline suggest' looks for a small change that makes the "
+                       "tests pass.\n");
+            return;
         }
     }
-    json_print(out->file, json_pack("{s:o, s:i, s:i, s:i, s:i, s:f}", "patches", patches, "failing",
-                                    found->failing, "passing", found->passing, "planned", found->planned,
-                                    "tried", found->tried, "seconds", found->seconds));
 }
 
 void report_mutations(const Output *out, const SyntaxTree *tree) {

@@ -2,7 +2,7 @@
 #include "workflow/suggest.h"
 
 #include "base/files.h"
-#include "rank/patches.h"
+#include "git/ignored.h"
 #include "store/notes.h"
 #include "store/store.h"
 #include "store/stored_run.h"
@@ -27,6 +27,24 @@ static bool check_is_current(const char *folder, const char *root, GError **erro
     return run != NULL;
 }
 
+/* A diff holds a file's text, and that of a file which git ignores is never stored. */
+static void store_findings(const Suggestions *found, Spectrum *spectrum, const char *root,
+                           Feedback *feedback) {
+    g_autoptr(IgnoredFiles) ignored = ignored_files_new(root);
+    g_autoptr(json_t) patches = suggestions_json(found, found->patches->len);
+    for (size_t i = json_array_size(patches); i-- > 0;) {
+        if (ignored_files_hold(ignored,
+                               json_string_value(json_object_get(json_array_get(patches, i), "file")))) {
+            json_array_remove(patches, i);
+        }
+    }
+    g_autofree char *note = patches_note(spectrum, found->responses, patches);
+    g_autoptr(GError) problem = NULL;
+    if (!store_save_note(spectrum, PATCHES_NOTE, note, &problem)) {
+        feedback_warn(feedback, "%s", problem->message);
+    }
+}
+
 Suggestions *workflow_suggest(const RunOptions *options, double budget, Diagnoser *diagnoser,
                               Spectrum **spectrum, GError **error) {
     g_auto(Places) places = places_of(options);
@@ -45,9 +63,8 @@ Suggestions *workflow_suggest(const RunOptions *options, double budget, Diagnose
     spectrum_set_note(*spectrum, PATCHES_NOTE, NULL);
     g_autoptr(Diagnosis) diagnosis = diagnoser_diagnose(diagnoser, *spectrum, error);
     Suggestions *found = diagnosis ? mutants_search(session, diagnosis, budget, error) : NULL;
-    g_autoptr(GError) problem = NULL;
-    if (found && found->tried && !store_save_note(*spectrum, PATCHES_NOTE, found->note, &problem)) {
-        feedback_warn(diagnoser->feedback, "%s", problem->message);
+    if (found && found->tried) {
+        store_findings(found, *spectrum, options->root, diagnoser->feedback);
     }
     return found;
 }

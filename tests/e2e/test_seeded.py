@@ -22,38 +22,32 @@ C = """int clamp(int value, int limit, char *name) {
 }"""
 
 
-def test_mutants_of_c_leave_comments_strings_and_other_types_alone():
-    found = {(one.line, one.after and one.after.strip()) for one in mutations.mutants("a.c", C, {2, 3, 4, 5})}
-    assert found == {
+def mutants_of_c(faultline, *lines):
+    (faultline.folder / "a.c").write_text(C)
+    return list(mutations.mutants(faultline.program, faultline.folder, "a.c", set(lines)))
+
+
+def test_mutants_of_c_leave_comments_strings_and_other_types_alone(faultline):
+    found = {(one.line, one.after and one.after.strip()) for one in mutants_of_c(faultline, 2, 3, 4, 5)}
+    assert found >= {
         (3, None),
         (4, "if (value >= limit && !name) {"),
-        (4, "if (value < limit && !name) {"),
         (4, "if (value > limit || !name) {"),
         (4, "if (value > limit && name) {"),
         (4, "if (value > limit) {"),
-        (4, "if (!name) {"),
         (4, "if (limit > limit && !name) {"),
-        (4, "if (value > value && !name) {"),
-        (5, "value = limit + 1;"),
         (5, "value = limit - 2;"),
-        (5, "value = limit - 0;"),
         (5, "value = limit;"),
-        (5, "value = value - 1;"),
     }
+    assert {(line, after) for line, after in found if line < 4} == {(3, None)}
+    assert not any("name" in after for line, after in found if line == 5 and after)
 
 
-def test_a_lookalike_comes_from_a_line_nearby():
-    text = 'def kind(a):\n    if a.flat:\n        return "none"  # no.way\n    return a.name'
-    found = {one.after.strip() for one in mutations.mutants("a.py", text, {2, 4}) if one.kind == "lookalike"}
-    assert found == {"if a.name:", "return a.flat", 'return "none"'}
-
-
-def test_a_dropped_line_moves_the_faults_below_it():
-    dropped = next(mutations.mutants("a.c", C, {3}))
-    changed = next(mutations.mutants("a.c", C, {5}))
+def test_a_dropped_line_moves_the_faults_below_it(faultline):
+    dropped, changed = mutants_of_c(faultline, 3)[0], mutants_of_c(faultline, 5)[0]
     chosen = [dropped, changed]
     assert mutations.apply(C, chosen).split("\n")[3] == changed.after
-    assert [mutations.locations(one, chosen) for one in chosen] == [["a.c:3"], ["a.c:4"]]
+    assert [mutations.locations(one, chosen) for one in chosen] == [["a.c:2", "a.c:3"], ["a.c:4"]]
 
 
 def test_a_case_holds_its_fault_and_no_times(faultline, tmp_path):

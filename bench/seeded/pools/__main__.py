@@ -114,8 +114,10 @@ class Campaign:
             path, line = place.split(":")
             if path.endswith(".c") and len(inputs) >= FEWEST_FAILING * len(self.expected):
                 lines[path].add(int(line))
-        read = self.subject.read
-        return [one for path in sorted(lines) for one in mutations.mutants(path, read(path), lines[path])]
+        program, folder = self.subject.program, self.subject.folder
+        return [
+            one for path in sorted(lines) for one in mutations.mutants(program, folder, path, lines[path])
+        ]
 
     def draw_mutant(self, chance: random.Random) -> Optional[int]:
         """A line is drawn before its mutants are, and gets a second bug only when no other line is left."""

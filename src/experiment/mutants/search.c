@@ -9,7 +9,6 @@
 #include "base/process.h"
 #include "experiment/confine/confine.h"
 #include "experiment/mutants/worker.h"
-#include "rank/patches.h"
 
 /* Without a budget, the search is meant to be waited for: it ends after QUICK_SECONDS, unless the project is
  * so slow that fewer than FAIR_TRIES mutants have been tried by then. */
@@ -215,8 +214,8 @@ static void clear_patch(void *patch) {
 }
 
 /* One LineResponse for each line at which a mutant mended a test: that of the most telling mutant. */
-static char *write_note(const Search *self) {
-    g_autoptr(GArray) responses = g_array_new(false, true, sizeof(LineResponse));
+static GArray *line_responses(const Search *self) {
+    GArray *responses = g_array_new(false, true, sizeof(LineResponse));
     g_array_set_size(responses, self->plan->targets->len);
     for (uint32_t i = 0; i < self->plan->mutants->len; i++) {
         const Trial *trial = &self->progress->trials[i];
@@ -228,7 +227,7 @@ static char *write_note(const Search *self) {
             *best = own;
         }
     }
-    return patches_note(self->plan->spectrum, responses);
+    return responses;
 }
 
 static Suggestions *conclude(const Search *self) {
@@ -241,7 +240,7 @@ static Suggestions *conclude(const Search *self) {
                            self->progress->tried,
                            .is_cut_short = has_untried(self),
                            .seconds = elapsed(self),
-                           .note = write_note(self)};
+                           .responses = line_responses(self)};
     g_array_set_clear_func(found->patches, clear_patch);
     g_autofree bool *is_tried = g_new0(bool, plan->targets->len);
     for (uint32_t i = 0; i < plan->mutants->len; i++) {
@@ -284,8 +283,24 @@ Suggestions *mutants_search(const Session *session, const Diagnosis *diagnosis, 
     return found;
 }
 
+json_t *suggestions_json(const Suggestions *self, size_t count) {
+    json_t *patches = json_array();
+    for (size_t i = 0; i < count; i++) {
+        const Patch *patch = &g_array_index(self->patches, Patch, i);
+        if (g_utf8_validate_len(patch->diff->str, patch->diff->len, NULL)) {
+            json_array_append_new(patches, json_pack("{s:o, s:i, s:s, s:s, s:b, s:b, s:i, s:i, s:i}", "file",
+                                                     json_text(patch->file), "line", patch->line, "kind",
+                                                     mutation_kind_name(patch->kind), "diff",
+                                                     patch->diff->str, "all_pass", patch->all_pass,
+                                                     "ran_suite", patch->ran_suite, "mended", patch->mended,
+                                                     "kept", patch->kept, "unjudged", patch->unjudged));
+        }
+    }
+    return patches;
+}
+
 void suggestions_free(Suggestions *self) {
     g_array_unref(self->patches);
-    g_free(self->note);
+    g_clear_pointer(&self->responses, g_array_unref);
     g_free(self);
 }

@@ -4,6 +4,7 @@
 #include "collect/session.h"
 #include "mutate/mutation.h"
 #include "rank/diagnosis.h"
+#include "rank/patches.h"
 
 /* A change that mends a failing test and, as far as was tried, breaks no other. */
 typedef struct {
@@ -24,13 +25,17 @@ typedef struct {
     uint32_t lines;            /* at which some were tried */
     bool is_cut_short;         /* mutants were left when the time was up */
     double seconds;
-    char *note; /* what the ranking should know, for rank/patches.h */
+    GArray *responses; /* LineResponse: what the ranking should know */
 } Suggestions;
 
 /* `session` holds the store, and is not asked to run anything. `budget` is in seconds, or 0 for the default.
  * Ctrl-C ends the search with what is known. Fails where the system cannot confine the mutants. */
 Suggestions *mutants_search(const Session *session, const Diagnosis *diagnosis, double budget,
                             GError **error);
+
+/* The first `count` patches as a JSON list, without any whose diff is not UTF-8, since JSON would garble it.
+ */
+json_t *suggestions_json(const Suggestions *self, size_t count);
 
 void suggestions_free(Suggestions *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suggestions, suggestions_free)
