@@ -1,3 +1,4 @@
+/* Counts, lists and transposes the members of bit sets, a word at a time. */
 #include "base/bits.h"
 
 #include "base/vectorized.h"

@@ -1,3 +1,4 @@
+/* Makes the errors that every layer returns, with the file and line in front of the cause. */
 #include "base/error.h"
 
 #include <errno.h>

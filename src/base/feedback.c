@@ -1,3 +1,4 @@
+/* Formats a notice and hands it to whoever listens, if anyone does. */
 #include "base/feedback.h"
 
 G_GNUC_PRINTF(3, 0)

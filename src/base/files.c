@@ -1,3 +1,4 @@
+/* Removes and makes whole folders, and answers simple questions about paths. */
 #include "base/files.h"
 
 #include <errno.h>

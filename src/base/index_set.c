@@ -1,3 +1,4 @@
+/* A set takes the smaller of its two forms when it is made, and each operation has a loop for either form. */
 #include "base/index_set.h"
 
 #include <glib.h>

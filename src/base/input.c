@@ -1,3 +1,5 @@
+/* Tells the compression from a file's first bytes, and decodes it into a buffer from which lines or chunks
+ * are handed out. */
 #include "base/input.h"
 
 #include "base/strings.h"

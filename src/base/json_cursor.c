@@ -1,3 +1,5 @@
+/* A pull parser for JSON. The caller asks for the members that it wants, and the rest is passed over without
+ * being built. */
 #include "base/json_cursor.h"
 
 #include <jansson.h>

@@ -1,3 +1,5 @@
+/* Makes room for a sieve's bits, and reads its members back in order, which leaves it empty for the next
+ * batch. */
 #include "base/sieve.h"
 
 #include <glib.h>

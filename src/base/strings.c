@@ -1,3 +1,4 @@
+/* Sorts strings, and finds the words within an identifier. */
 #include "base/strings.h"
 
 static int compare_strings(const void *a, const void *b) {

@@ -1,3 +1,4 @@
+/* Lists files by a shell pattern, or by going down through folders. */
 #include "base/walk.h"
 
 #include "base/strings.h"

@@ -1,3 +1,4 @@
+/* Words a warning that names the first few of many things. */
 #include "base/words.h"
 
 enum { NAMES_SHOWN = 10 };

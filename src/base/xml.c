@@ -1,3 +1,4 @@
+/* Feeds a file to expat in chunks, and turns its complaints into errors with a line number. */
 #include "base/xml.h"
 
 #include <expat.h>

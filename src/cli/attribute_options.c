@@ -1,3 +1,4 @@
+/* Declares the options on attributes and rules, and checks their ranges before any slow work starts. */
 #include "cli/attribute_options.h"
 
 #include <unistd.h>

@@ -1,3 +1,5 @@
+/* Parses one command's options with GLib, suggests the nearest name for an unknown one, and chooses the
+ * output's format. */
 #include "cli/command.h"
 
 #include <stdio.h>

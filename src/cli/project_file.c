@@ -1,3 +1,5 @@
+/* Reads the project file, checks its sections and keys against the commands' own tables, and turns them into
+ * options. */
 #include "cli/project_file.h"
 
 #include <string.h>

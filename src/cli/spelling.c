@@ -1,3 +1,4 @@
+/* Picks the known name that is the fewest edits away from what was typed. */
 #include "cli/spelling.h"
 
 #include <glib.h>

@@ -1,3 +1,5 @@
+/* Writes notices to standard error. On a terminal it also keeps one line of progress, which it erases before
+ * each notice. */
 #include "cli/terminal.h"
 
 #include <unistd.h>

@@ -1,3 +1,5 @@
+/* Looks at a recorded run as a whole: whether any test ran, whether any ran the project's code, and which
+ * tests are in doubt. */
 #include "collect/checks.h"
 
 #include "base/strings.h"

@@ -1,3 +1,4 @@
+/* Reads a list of known faults, and finds each location among a spectrum's elements. */
 #include "formats/faults.h"
 
 #include <string.h>

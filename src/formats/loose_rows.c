@@ -1,3 +1,5 @@
+/* Reads a file that may be real CSV or only look like it, and gives its rows to a reader that knows where the
+ * cells end. */
 #include "formats/loose_rows.h"
 
 #include "base/strings.h"

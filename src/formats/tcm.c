@@ -1,3 +1,4 @@
+/* Reads a TCM file in one pass, a section at a time. */
 #include "formats/tcm.h"
 
 #include <string.h>

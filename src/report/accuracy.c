@@ -1,3 +1,4 @@
+/* Prints a row for each set of known cases, with the ranker's cost beside the best formula's. */
 #include "report/accuracy.h"
 
 #include "report/records.h"

@@ -1,3 +1,4 @@
+/* Writes each remark at once as a compiler's message, or gathers them all into one SARIF document. */
 #include "report/annotations.h"
 
 #include <math.h>

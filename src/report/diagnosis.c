@@ -1,3 +1,4 @@
+/* Hands a diagnosis to the writer of its format, and has the wording that those writers share. */
 #include "report/diagnosis.h"
 
 static const struct {

@@ -1,3 +1,4 @@
+/* Prints a whole JSON document. */
 #include "report/json.h"
 
 #include <float.h>

@@ -1,3 +1,5 @@
+/* Writes the frame of the page around its parts of JSON, so that no text of the user's can become markup or
+ * script. */
 #include "report/page.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Numbers the files that a page names, and gives it their text until a budget is spent. */
 #include "report/page_files.h"
 
 #include <string.h>

@@ -1,3 +1,5 @@
+/* Turns each element's tests into stretches of consecutive ones, and compresses them for the page's script.
+ */
 #include "report/page_matrix.h"
 
 #include <string.h>

@@ -1,3 +1,5 @@
+/* Gives the page each rule with its failing tests, and the tree as a flat list with the node that each test
+ * reaches. */
 #include "report/page_rules.h"
 
 enum { MAX_RULES = 100 };

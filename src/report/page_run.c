@@ -1,3 +1,5 @@
+/* Writes a run as the parts of JSON that the page's script reads. Tests and elements are named by their
+ * indices, to keep it small. */
 #include "report/page_run.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Escapes and formats cells for CSV or JSON into a buffer, since a ranking may have a million rows. */
 #include "report/records.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Prints the cost of each fault under each method: as a table, as CSV or JSON, or as curves in SVG. */
 #include "report/scorecards.h"
 
 #include <string.h>

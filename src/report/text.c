@@ -1,3 +1,4 @@
+/* Prints and clips text for a terminal, so that the control characters in a user's text have no effect. */
 #include "report/text.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Transposes the tests' sets of elements into each element's set of tests. */
 #include "spectrum/columns.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Takes an element's name apart into its file, function and line. */
 #include "spectrum/element_name.h"
 
 #include <stdbool.h>

@@ -1,3 +1,4 @@
+/* Builds a spectrum. It copies each string into one pool, so that all are freed together. */
 #include "spectrum/spectrum.h"
 
 #include "spectrum/element_name.h"

@@ -1,3 +1,4 @@
+/* Counts, for each element, the passing and the failing tests that run it. */
 #include "spectrum/tally.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Makes, fills and frees the record of one test. */
 #include "spectrum/test_record.h"
 
 static void free_frame(void *data) {

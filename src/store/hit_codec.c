@@ -1,3 +1,5 @@
+/* Sorts a test's hits, writes them as runs of consecutive ids, and reads them back without trusting the
+ * bytes. */
 #include "store/hit_codec.h"
 
 #include <zstd.h>

@@ -1,3 +1,4 @@
+/* Tries each format of run in turn on a path, and says what was expected if none fits. */
 #include "store/load.h"
 
 #include <unistd.h>

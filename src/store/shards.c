@@ -1,3 +1,5 @@
+/* Finds the shards, checks that they come from one build and that none is missing, and copies their tests
+ * into one run. */
 #include "store/shards.h"
 
 #include "store/run_writer.h"

@@ -1,3 +1,5 @@
+/* Keeps the store's folder. Locks keep two runs apart, and a run takes its place by a rename, so that a kill
+ * never leaves half of one. */
 #include "store/store_folder.h"
 
 #include <errno.h>

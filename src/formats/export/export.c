@@ -1,3 +1,4 @@
+/* The table of formats that a run can be exported in, and the saving of their files. */
 #include "formats/export/export.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Finds GZoltar's three files in or below a folder, and joins them into a spectrum. */
 #include "formats/gzoltar/gzoltar.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Reads GZoltar's list of elements, and its list of tests with their outcomes and stack traces. */
 #include "formats/gzoltar/lists.h"
 
 #include <string.h>

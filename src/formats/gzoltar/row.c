@@ -1,3 +1,5 @@
+/* Packs a row of GZoltar's matrix into bits. This loop is most of the time that a large matrix takes to read.
+ */
 #include "formats/gzoltar/row.h"
 
 #include <string.h>

@@ -1,3 +1,5 @@
+/* Gathers what the readers of coverage files find: the files, lines, branches and functions, and which of
+ * them each trace ran. */
 #include "formats/import/coverage.h"
 
 #include <string.h>

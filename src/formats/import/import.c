@@ -1,3 +1,5 @@
+/* The steps of an import in order: read the files, match coverage to results, number the lines, and add the
+ * tests. */
 #include "formats/import/import.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Lists the files below the given paths, tells the kind of each, and hands it to that kind's reader. */
 #include "formats/import/inputs.h"
 
 #include <omp.h>

@@ -1,3 +1,4 @@
+/* The table of formats that can be imported, each with the way to recognise it and its reader. */
 #include "formats/import/kinds.h"
 
 #include <string.h>

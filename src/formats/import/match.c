@@ -1,3 +1,5 @@
+/* Indexes every spelling of each test's name, and looks each trace up under the name that it, its file or its
+ * folder has. */
 #include "formats/import/match.h"
 
 #include <string.h>

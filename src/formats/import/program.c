@@ -1,3 +1,5 @@
+/* Finds each covered file in the project, leaves out what is not its source, and numbers the lines and
+ * branches that remain. */
 #include "formats/import/program.h"
 
 #include <stdlib.h>

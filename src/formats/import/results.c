@@ -1,3 +1,4 @@
+/* Keeps the results of tests by their full names, and merges two reports of one test. */
 #include "formats/import/results.h"
 
 #include <string.h>

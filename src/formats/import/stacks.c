@@ -1,3 +1,4 @@
+/* Scans a stack trace for places in the source, and looks each up among the spectrum's elements. */
 #include "formats/import/stacks.h"
 
 #include <string.h>
