@@ -10,6 +10,9 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endforeach()
 
+add_executable(try_variants tests/e2e/try_variants.c)
+target_link_libraries(try_variants PRIVATE faultline_core)
+
 add_library(fuzz_support OBJECT fuzz/support.c)
 if(NOT FAULTLINE_LIBFUZZER)
   target_sources(fuzz_support PRIVATE fuzz/replay.c)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, Faultline
-from runs import LAST, stored_tests
+from runs import LAST, query, stored_tests, write_files
+from variants import edited, try_variants
 
 DATA = ROOT / "tests/data/jvm"
 JUNIT = "/usr/share/java/junit4.jar"
@@ -27,13 +28,13 @@ def lines(test):
     return {f"{Path(path).stem}:{line}" for path, line in test.lines if not path.endswith("Test.java")}
 
 
-def check_shop(tests, flaky):
+def check_shop(tests):
+    del tests["core/shop.PricesTest#flaky"]
     assert {name: test.verdict for name, test in tests.items() if test.verdict != "passed"} == {
         "core/shop.PricesTest#last": "failed",
         "core/shop.PricesTest$Broken": "failed",
         "core/shop.PricesTest#disabled": "skipped",
         "core/shop.PricesTest#assumed": "skipped",
-        "core/shop.PricesTest#flaky": flaky,
         "junit4/shop.PricesTest#last": "failed",
         "junit4/shop.PricesTest#disabled": "skipped",
         "junit4/shop.PricesTest#assumed": "skipped",
@@ -59,15 +60,22 @@ def check_shop(tests, flaky):
     }
 
 
-@pytest.fixture
-def shop(tmp_path):
-    return Faultline(Path(shutil.copytree(DATA / "shop", tmp_path / "my shop")))
+def copy_shop(folder):
+    return Faultline(Path(shutil.copytree(DATA / "shop", folder / "my shop")))
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    faultline = copy_shop(tmp_path_factory.mktemp("maven"))
+    faultline.remarks = faultline("run", env=ENVIRONMENT).stderr
+    return faultline
 
 
 def test_maven_modules_with_parallel_junit_4_and_5_and_testng(shop):
-    shop("run", env=ENVIRONMENT)
     tests = stored_tests(shop.folder / LAST)
-    check_shop(tests, flaky="flaky")
+    assert tests["core/shop.PricesTest#flaky"].verdict == "passed"
+    assert "core/shop.PricesTest#flaky is flaky: it passed when the build ran it again" in shop.remarks
+    check_shop(tests)
     assert lines(tests["core/shop.PricesTest$Broken"]) == LAST_ITEM
 
     thrown = tests["core/shop.PricesTest#last"]
@@ -97,11 +105,74 @@ def test_maven_modules_with_parallel_junit_4_and_5_and_testng(shop):
     assert tests["testng/shop.PricesTest#discount[1]"].parameters == sale
 
 
+PRICES = "core/src/main/java/shop/Prices.java"
+LASTS = [f"{module}/shop.PricesTest#last" for module in ("core", "junit4", "testng")]
+
+
+def test_variants_are_built_and_run_without_maven(shop):
+    def products():
+        return {
+            path: path.read_bytes()
+            for path in shop.folder.glob("*/**/*")
+            if path.is_file() and ".faultline" not in path.parts
+        }
+
+    before = products()
+    mended = edited(shop, PRICES, "prices.length;", "prices.length - 1;")
+    case = "core/shop.PricesTest#discount(int, String, int)[2]"
+    group = "core/shop.PricesTest$Broken"
+    results = try_variants(
+        shop,
+        {"tests": LASTS, "files": mended},
+        {"tests": [LASTS[0], case], "files": edited(shop, PRICES, "- 10", "- 11")},
+        {"tests": [group], "files": edited(shop, PRICES, "prices[index]", "index")},
+        {"tests": LASTS[:1], "files": edited(shop, PRICES, "prices.length;", "prices.size;")},
+        {"tests": LASTS[:1], "files": edited(shop, PRICES, "int last(", "int first(")},
+        {"tests": LASTS[:1], "files": {"core/src/main/java/shop/Rates.java": None}},
+        {
+            "tests": LASTS[:1],
+            "files": edited(shop, PRICES, "int price =", "spin(); int price ="),
+            "timeout": 0.2,
+        },
+        {"tests": [LASTS[0], case], "files": edited(shop, PRICES, "int price =", "quit(false); int price =")},
+        {"tests": LASTS[1:2], "files": mended, "cold": True},
+    )
+    assert [result.verdicts for result in results] == [
+        dict.fromkeys(LASTS, "passed"),
+        {LASTS[0]: "failed", case: "failed"},
+        {group: "passed"},
+        {},
+        {},
+        {},
+        {LASTS[0]: "timeout"},
+        {LASTS[0]: "crashed", case: "passed"},
+        {LASTS[1]: "passed"},
+    ]
+    assert "Prices.java:14: error: cannot find symbol" in results[3].error
+    assert "PricesTest.java:24: error: cannot find symbol" in results[4].error
+    assert "Prices.java:20: error:" in results[5].error
+    assert "mvn" not in (shop.folder / ".faultline/log").read_text()
+    assert products() == before
+
+
+def test_a_variant_of_a_build_script_is_built_by_maven(shop):
+    name = "core/shop.PricesTest#argLine"
+    (result,) = try_variants(
+        shop,
+        {"tests": [name], "files": edited(shop, "pom.xml", "EUR", "USD")},
+        command=["mvn", "test", "-pl", "core"],
+        env=ENVIRONMENT,
+    )
+    assert result.verdicts == {name: "failed"}
+
+
 @pytest.mark.skipif(not shutil.which("gradle"), reason="Gradle is not installed")
-def test_gradle_subprojects(shop):
-    shop("run", "--reruns=0", "--", "gradle", "--no-daemon", "test")
+def test_gradle_subprojects(tmp_path):
+    shop = copy_shop(tmp_path)
+    shop("run", "--", "gradle", "--no-daemon", "test")
+    assert (shop.folder / ".faultline/log").read_text().count("--init-script") == 1
     tests = stored_tests(shop.folder / LAST)
-    check_shop(tests, flaky="failed")
+    check_shop(tests)
     assert (
         tests["junit4/shop.PricesTest#last"].command == "gradle :junit4:test --tests 'shop.PricesTest.last'"
     )
@@ -143,6 +214,109 @@ def test_abnormal_ends_keep_their_lines_and_the_other_tests_run(faultline):
     assert tests["halts"].message == "the test called Runtime.halt"
     assert tests["loops"].functions[0] == "Prices.spin"
     assert tests["blocks"].functions[0] == "EndsTest.blocks"
+
+
+BASKET = {
+    "src/main/java/Limits.java": """
+        interface Limits {
+            int BASE = 3;
+            int MOST = BASE * 3;
+            int UNREAD = 0;
+        }
+    """,
+    "src/main/java/Basket.java": """
+        import java.util.*;
+        class Basket implements Limits {
+            static int made;
+            final List<String> items = new ArrayList<>();
+            Basket(long id) { made++; }
+            double add(String item, int[] counts) {
+                int total = items.size() + counts[0];
+                if (total > MOST)
+                    throw new IllegalStateException("full");
+                items.add(item);
+                return total / 2.0;
+            }
+            public String toString() { throw new Error(); }
+        }
+    """,
+    "src/test/java/BasketTest.java": """
+        import org.junit.*;
+        @FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)
+        public class BasketTest {
+            @Test public void alone() { Assert.assertEquals(0, Basket.made); }
+            @Test public void few() { new Basket(1).add("a\\tb", new int[] {1}); }
+            @Test
+            public void many() {
+                System.out.println("filling");
+                try { new Basket(2).add(null, new int[] {10}); }
+                catch (IllegalStateException full) { throw new RuntimeException("wrapper", full); }
+            }
+        }
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def basket(tmp_path_factory):
+    faultline = Faultline(tmp_path_factory.mktemp("basket"))
+    write_files(faultline.folder, BASKET)
+    compiler = f"javac -J{QUICK} -g -cp {JUNIT} -d out src/*/java/*.java"
+    faultline("run", "--reruns=0", "--build", compiler, *junit("BasketTest"))
+    return faultline
+
+
+def test_a_failure_keeps_its_root_cause_output_and_place(basket):
+    statement = "SELECT message, output, file, line FROM tests WHERE name = 'BasketTest#many'"
+    ((message, output, file, line),) = query(basket.folder / LAST, statement)
+    assert message == "java.lang.IllegalStateException: full\nWrapped in: java.lang.RuntimeException: wrapper"
+    assert output.startswith("filling\njava.lang.RuntimeException: wrapper\n")
+    assert (file, line) == ("src/test/java/BasketTest.java", 7)
+
+
+def test_a_copied_constant_counts_for_the_tests_that_read_it(basket):
+    tests = stored_tests(basket.folder / LAST)
+    assert {line for line in lines(tests["BasketTest#many"]) if "Limits" in line} == {"Limits:2", "Limits:3"}
+    assert lines(tests["BasketTest#alone"]) == set()
+
+
+def test_variants_recompile_a_constant_s_readers_and_keep_an_order(basket):
+    alone, few, many = (f"BasketTest#{name}" for name in ("alone", "few", "many"))
+    raised = {"files": edited(basket, "src/main/java/Limits.java", "= 3", "= 4")}
+    results = try_variants(
+        basket, raised, raised, {"tests": [few, alone], "ordered": True}, command=junit("BasketTest")[1:]
+    )
+    assert [result.verdicts for result in results] == [
+        dict.fromkeys([alone, few, many], "passed"),
+        dict.fromkeys([alone, few, many], "passed"),  # static fields start afresh
+        {few: "passed", alone: "failed"},
+    ]
+
+
+def test_watched_values(basket):
+    source = "src/main/java/Basket.java"
+    reads = [[7, ["items", "counts.length", "total"]], [8, ["total", "this", "made"]]]
+    watches = [
+        [source, "Basket.add", 6, 12, ["item", "counts"], reads],
+        [source, "Basket.Basket", 5, 5, ["id"], []],
+    ]
+    (result,) = try_variants(basket, {"watches": watches}, command=junit("BasketTest")[1:])
+
+    def visits(name):
+        rows = [line.split("\t") for line in result.observed[f"BasketTest#{name}"].splitlines()]
+        return [" ".join(row[:3] + row[4:]) for row in sorted(rows, key=lambda row: int(row[3]))]
+
+    assert visits("few") == [
+        "call 1 5 id i1",
+        "return 1 5",
+        r"call 0 6 item s3:a\tb counts c1:int[]",
+        "line 0 7 items c0:ArrayList counts.length i1",
+        "line 0 8 total i1 this oBasket made i1",
+        "return 0 11 return f0.5",
+    ]
+    assert visits("many")[2] == "call 0 6 item n counts c1:int[]"
+    assert visits("many")[-1] == "throw 0 6 throw oIllegalStateException"
+    assert result.verdicts["BasketTest#few"] == "passed"
 
 
 def test_shards_split_the_tests(faultline):

@@ -7,21 +7,47 @@ import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 
 public final class Agent {
+    private static String root;
+    private static String rerun;
+    private static Spool spool;
+    private static ProbeTable table;
+    private static Launch launch;
+
     private Agent() {}
 
-    /** Starts recording, unless this JVM was not started by `faultline run` or holds a probe already. */
+    /**
+     * Starts recording, unless this JVM was not started by faultline or holds a probe already. `options` is
+     * null, or the name of the variable that holds the pattern of a command to rerun a test.
+     */
     public static void premain(String options, Instrumentation instrumentation) throws IOException {
         String folder = System.getenv("FAULTLINE_SPOOL");
-        String root = System.getenv("FAULTLINE_ROOT");
-        if (folder == null || root == null || Hooks.installed() || !new File(folder).isDirectory()) {
+        if (root != null || folder == null || !new File(folder).isDirectory() ||
+            System.getenv("FAULTLINE_ROOT") == null) {
             return;
         }
-        Spool spool = new Spool(new File(folder));
-        ProbeTable table = new ProbeTable(spool);
-        Reporter reporter = new Reporter(spool, table, System.getenv("FAULTLINE_RERUN"));
-        Selection selection = new Selection(new File(folder, "selection"), root);
+        root = System.getenv("FAULTLINE_ROOT");
+        rerun = System.getenv(options == null ? "FAULTLINE_RERUN" : options);
+        boolean isRecorded = !new File(folder, "variant").exists();
+        spool = new Spool();
+        table = new ProbeTable(spool);
+        launch = isRecorded ? new Launch(new File(System.getenv("FAULTLINE_LAUNCHES"))) : null;
+        follow(new File(folder));
+        Watches watches = new Watches(new File(folder, "watches"));
+        instrumentation.addTransformer(new Transformer(root, table, spool, isRecorded, watches));
+    }
+
+    /** From now on, takes orders from this spool and reports to it. Returns the tests that it asks for. */
+    static Selection follow(File folder) throws IOException {
         double timeout = Double.parseDouble(System.getenv("FAULTLINE_TIMEOUT"));
+        boolean isOrdered = false;
+        for (String[] order : Records.read(new File(folder, "variant"))) {
+            isOrdered |= order[0].equals("ordered");
+            timeout = order[0].equals("timeout") ? Double.parseDouble(order[1]) : timeout;
+        }
+        spool.moveTo(folder);
+        Selection selection = new Selection(new File(folder, "selection"), root, isOrdered);
+        Reporter reporter = new Reporter(spool, table, launch, rerun);
         Hooks.install(new Session(new Coverage(table), selection, reporter, timeout), spool);
-        instrumentation.addTransformer(new Transformer(root, table, spool));
+        return selection;
     }
 }

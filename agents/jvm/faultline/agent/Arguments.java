@@ -11,15 +11,12 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
-import org.objectweb.asm.Label;
-import org.objectweb.asm.MethodVisitor;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
 final class Arguments {
@@ -28,8 +25,7 @@ final class Arguments {
                                                "java.util.Locale", "java.io.File", "java.net.URI",
                                                "sun.nio.cs.",      "sun.nio.fs."};
 
-    /** By class, then by a method's name, descriptor and slot: the names of its local variables. */
-    private static final Map<Class<?>, Map<String, String>> VARIABLES = new HashMap<>();
+    private static final Map<Class<?>, Map<String, MethodOutline>> OUTLINES = new WeakHashMap<>();
 
     private Arguments() {}
 
@@ -61,7 +57,7 @@ final class Arguments {
         if (value instanceof String || value instanceof Character) {
             String text = value.toString();
             text = text.substring(0, Math.min(text.length(), LONGEST_VALUE));
-            return "'" + Spool.escape(text).replace("'", "\\'") + "'";
+            return "'" + Records.escape(text).replace("'", "\\'") + "'";
         }
         if (value instanceof Enum) {
             return ((Enum<?>)value).name();
@@ -97,48 +93,26 @@ final class Arguments {
         String method = receiver instanceof Method
                             ? receiver.getName() + Type.getMethodDescriptor((Method)receiver)
                             : "<init>" + Type.getConstructorDescriptor((Constructor<?>)receiver);
-        Map<String, String> variables = variables(receiver.getDeclaringClass());
+        MethodOutline outline = outlines(receiver.getDeclaringClass()).get(method);
         List<String> names = new ArrayList<>();
         int slot = Modifier.isStatic(receiver.getModifiers()) ? 0 : 1;
         for (Class<?> parameter : receiver.getParameterTypes()) {
-            names.add(variables.get(method + slot));
+            names.add(outline == null ? null : outline.parameterAt(slot));
             slot += Type.getType(parameter).getSize();
         }
         return names;
     }
 
-    private static Map<String, String> variables(Class<?> type) {
-        Map<String, String> variables = VARIABLES.get(type);
-        if (variables == null) {
-            variables = new HashMap<>();
-            VARIABLES.put(type, variables);
+    private static Map<String, MethodOutline> outlines(Class<?> type) {
+        Map<String, MethodOutline> outlines = OUTLINES.get(type);
+        if (outlines == null) {
             try (InputStream code = type.getResourceAsStream("/" + Type.getInternalName(type) + ".class")) {
-                new ClassReader(code).accept(new VariableReader(variables), ClassReader.SKIP_FRAMES);
+                outlines = MethodOutline.of(new ClassReader(code));
             } catch (IOException noClassFile) {
-                variables.clear();
+                outlines = Collections.emptyMap();
             }
+            OUTLINES.put(type, outlines);
         }
-        return variables;
-    }
-
-    private static final class VariableReader extends ClassVisitor {
-        private final Map<String, String> variables;
-
-        VariableReader(Map<String, String> variables) {
-            super(Opcodes.ASM9);
-            this.variables = variables;
-        }
-
-        @Override
-        public MethodVisitor visitMethod(int access, String method, String descriptor, String signature,
-                                         String[] exceptions) {
-            return new MethodVisitor(Opcodes.ASM9) {
-                @Override
-                public void visitLocalVariable(String name, String type, String generic, Label start,
-                                               Label end, int slot) {
-                    variables.put(method + descriptor + slot, name);
-                }
-            };
-        }
+        return outlines;
     }
 }

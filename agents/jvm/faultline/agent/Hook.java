@@ -28,6 +28,8 @@ enum Hook {
     PLATFORM_SKIP_CHECKED(Place.RESULT, "checkWhetherSkipped()", Names.TASK),
     PLATFORM_INVOKING(Place.ENTRY, "invokeMethod(Ljava/lang/reflect/Method;",
                       "org/junit/platform/commons/util/ReflectionUtils"),
+    PLATFORM_CREATING(Place.ENTRY, "newInstance(Ljava/lang/reflect/Constructor;",
+                      "org/junit/platform/commons/util/ReflectionUtils"),
     PLATFORM_PARALLEL(Place.RESULT, "getExecutionMode()", Names.TASK),
 
     TESTNG_NOTIFIED(Place.EXIT, "runTestListeners(Lorg/testng/ITestResult;Ljava/util/List;",

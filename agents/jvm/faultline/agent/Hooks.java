@@ -20,13 +20,14 @@ public final class Hooks {
 
     private Hooks() {}
 
-    static boolean installed() {
-        return session != null;
-    }
-
     static void install(Session newSession, Spool newSpool) {
         session = newSession;
         spool = newSpool;
+        forgetTests();
+    }
+
+    /** A test that is met again is then the same test, not another case of it. */
+    static void forgetTests() {
         junit4 = new JUnit4(session);
         platform = new JUnitPlatform(session);
         testNg = new TestNg(session);

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 
 final class JUnit4 implements Hooks.Framework {
+    static final String NAME = "junit4";
+
     private final Session session;
 
     /** Those of the instance that was made last. JUnit 4.12 makes it before it announces the test. */
@@ -73,10 +75,15 @@ final class JUnit4 implements Hooks.Framework {
         }
     }
 
-    private static Scope scope(Object description) throws ReflectiveOperationException {
+    private Scope scope(Object description) throws ReflectiveOperationException {
         String type = (String)Reflect.call(description, "getClassName");
         String method = (String)Reflect.call(description, "getMethodName");
-        return new Scope(description, type, filterOf(method), method == null ? type : type + "#" + method);
+        Scope scope =
+            new Scope(description, type, filterOf(method), method == null ? type : type + "#" + method);
+        scope.address = new ArrayList<>(Arrays.asList(NAME, method == null ? "" : method));
+        scope.address.addAll(session.enclosingTypes());
+        scope.address.add(type);
+        return scope;
     }
 
     /** Build tools select the cases of a parameterized method, "add[0: 1+1]", only by a pattern. */
@@ -96,25 +103,13 @@ final class JUnit4 implements Hooks.Framework {
         if (test == null) {
             return null;
         }
+        test.isInvoked |= String.valueOf(test.method).startsWith(method.getName());
         if (instanceArguments != null) {
             session.addArguments(test, instanceArguments);
             instanceArguments = null;
         } else if (!test.hasArguments && values != null && values.length > 0 &&
-                   !hasAnnotation(method, "org.junit.experimental.theories.Theory")) {
+                   Reflect.annotation(method, "org.junit.experimental.theories.Theory") == null) {
             session.addArguments(test, Arguments.describe(method, values));
-        }
-        return null;
-    }
-
-    private static boolean hasAnnotation(Method method, String name) {
-        return annotation(method.getAnnotations(), name) != null;
-    }
-
-    private static Annotation annotation(Annotation[] annotations, String name) {
-        for (Annotation annotation : annotations) {
-            if (annotation.annotationType().getName().equals(name)) {
-                return annotation;
-            }
         }
         return null;
     }
@@ -128,8 +123,7 @@ final class JUnit4 implements Hooks.Framework {
         }
         List<String> names = new ArrayList<>(Arrays.asList(new String[values.length]));
         for (Field field : type.getFields()) {
-            Annotation marker =
-                annotation(field.getAnnotations(), "org.junit.runners.Parameterized$Parameter");
+            Annotation marker = Reflect.annotation(field, "org.junit.runners.Parameterized$Parameter");
             int index =
                 marker == null ? -1 : (Integer)marker.annotationType().getMethod("value").invoke(marker);
             if (index >= 0 && index < values.length) {

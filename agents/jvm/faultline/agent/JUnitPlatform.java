@@ -1,12 +1,26 @@
 // Follows the JUnit Platform: JUnit 5 and 6, and any other engine that runs on it.
 package faultline.agent;
 
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 final class JUnitPlatform implements Hooks.Framework {
+    static final String NAME = "platform";
+
+    /** In the id of a test whose class runs once for each row of arguments. */
+    private static final String CLASS_CASE = "[class-template-invocation:#";
+
     private final Session session;
+    private final Map<Class<?>, Map<String, String>> constructorArguments = new HashMap<>();
 
     JUnitPlatform(Session session) {
         this.session = session;
@@ -24,7 +38,10 @@ final class JUnitPlatform implements Hooks.Framework {
         case PLATFORM_SKIP_CHECKED:
             return skipIfUnwanted(self, result);
         case PLATFORM_INVOKING:
-            invoking((Method)arguments[0], (Object[])arguments[2]);
+            invoking((Method)arguments[0], arguments[1], (Object[])arguments[2]);
+            return null;
+        case PLATFORM_CREATING:
+            creating((Constructor<?>)arguments[0], (Object[])arguments[1]);
             return null;
         default:
             if (session.heeds(self)) {
@@ -83,13 +100,46 @@ final class JUnitPlatform implements Hooks.Framework {
         return verdict.getClass().getMethod("skip", String.class).invoke(null, "left out by faultline");
     }
 
-    /** Only the cases of a parameterized test: what others are given, such as a folder, is no input. */
-    private void invoking(Method method, Object[] values) {
-        Scope test = session.current();
-        if (test != null && !test.hasArguments && values != null && values.length > 0 &&
-            method.getName().equals(test.method) && test.label.endsWith("]")) {
-            session.addArguments(test, Arguments.describe(method, values));
+    private void creating(Constructor<?> constructor, Object[] values) {
+        if (values != null && values.length > 0) {
+            constructorArguments.put(constructor.getDeclaringClass(),
+                                     Arguments.describe(constructor, values));
         }
+    }
+
+    /** Only the cases of a parameterized test: what others are given, such as a folder, is no input. */
+    private void invoking(Method method, Object instance, Object[] values)
+        throws ReflectiveOperationException {
+        Scope test = session.current();
+        if (test == null || test.isInvoked || test.address == null || !method.getName().equals(test.method)) {
+            return;
+        }
+        test.isInvoked = true;
+        Map<String, String> arguments = new LinkedHashMap<>();
+        if (instance != null && test.address.get(1).contains(CLASS_CASE)) {
+            arguments.putAll(constructorArguments.getOrDefault(instance.getClass(), arguments));
+            arguments.putAll(fieldArguments(instance));
+        }
+        if (values != null && test.label.endsWith("]")) {
+            arguments.putAll(Arguments.describe(method, values));
+        }
+        if (!test.hasArguments && !arguments.isEmpty()) {
+            session.addArguments(test, arguments);
+        }
+    }
+
+    private static Map<String, String> fieldArguments(Object instance) throws ReflectiveOperationException {
+        List<String> names = new ArrayList<>();
+        List<Object> values = new ArrayList<>();
+        for (Class<?> type = instance.getClass(); type != null; type = type.getSuperclass()) {
+            for (Field field : type.getDeclaredFields()) {
+                if (Reflect.annotation(field, "org.junit.jupiter.params.Parameter") != null) {
+                    names.add(field.getName());
+                    values.add(Reflect.field(instance, field.getName()));
+                }
+            }
+        }
+        return Arguments.describe(names, values.toArray());
     }
 
     private static boolean isTest(Object descriptor) throws ReflectiveOperationException {
@@ -113,13 +163,19 @@ final class JUnitPlatform implements Hooks.Framework {
             }
         }
         String name = ((String)Reflect.call(descriptor, "getLegacyReportingName")).replace("()", "");
-        if (type == null) {
-            return new Scope(descriptor, null, null, name);
-        }
-        if (method == null && !isTest(descriptor)) {
-            return new Scope(descriptor, type, null, type);
-        }
-        return new Scope(descriptor, type, method, type + "#" + name);
+        String id = Reflect.call(descriptor, "getUniqueId").toString();
+        String label = type == null ? name : method == null && !isTest(descriptor) ? type : type + "#" + name;
+        Scope scope = new Scope(descriptor, type, method, label + missingCase(id, name));
+        scope.address = Arrays.asList(NAME, id);
+        return scope;
+    }
+
+    /** Some versions of JUnit leave the number of a class's case out of the names of its tests. */
+    private static String missingCase(String id, String name) {
+        int mark = id.lastIndexOf(CLASS_CASE);
+        String number =
+            mark < 0 ? "" : "[" + id.substring(mark + CLASS_CASE.length(), id.indexOf(']', mark) + 1);
+        return name.contains(number) ? "" : number;
     }
 
     /** A nested class may be inherited, and then it runs once within each heir. A suite adds nothing. */

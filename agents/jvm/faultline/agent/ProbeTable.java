@@ -11,24 +11,19 @@ import java.util.Map;
 
 final class ProbeTable {
     /** The probes of one source file. */
-    static final class Source {
-        final String path;
+    private static final class Source {
         final Map<Integer, Integer> lines = new HashMap<>();
         final Map<Integer, Integer> waysOut = new HashMap<>();
         final Map<String, Integer> branches = new HashMap<>();
-
-        Source(String path) {
-            this.path = path;
-        }
     }
 
     private final Spool spool;
     private final Map<String, Source> sources = new HashMap<>();
-    private final Map<String, Source> sourceOfClass = new HashMap<>();
+    private final Map<String, ClassSource> sourceOfClass = new HashMap<>();
     private final Map<String, Integer> classProbes = new HashMap<>();
     private final Map<String, List<Integer>> linesOfClass = new HashMap<>();
     private final BitSet declared = new BitSet();
-    private final StringBuilder newLines = new StringBuilder();
+    private final List<ClassSource.Place> newLines = new ArrayList<>();
     private final StringBuilder newBranches = new StringBuilder();
     private volatile int count;
 
@@ -40,43 +35,40 @@ final class ProbeTable {
         return count;
     }
 
-    /** Notes that the class `type`, named with slashes, was compiled from `path`. */
-    synchronized Source source(String type, String path) {
-        Source source = sources.get(path);
-        if (source == null) {
-            source = new Source(path);
-            sources.put(path, source);
+    synchronized void addClass(ClassSource source) {
+        sourceOfClass.put(source.type, source);
+    }
+
+    /** `type` is named with slashes. Returns null for a class that is not the project's. */
+    synchronized ClassSource sourceOf(String type) {
+        return sourceOfClass.get(type);
+    }
+
+    synchronized int line(ClassSource.Place place) {
+        if (!sources.containsKey(place.path)) {
+            sources.put(place.path, new Source());
         }
-        sourceOfClass.put(type, source);
-        return source;
-    }
-
-    /** Returns null for a class that holds no probes. */
-    synchronized String pathOf(String type) {
-        Source source = sourceOfClass.get(type);
-        return source == null ? null : source.path;
-    }
-
-    synchronized int line(Source source, int line) {
-        Integer id = source.lines.get(line);
+        Map<Integer, Integer> lines = sources.get(place.path).lines;
+        Integer id = lines.get(place.line);
         if (id == null) {
             id = allocate(1);
-            source.lines.put(line, id);
+            lines.put(place.line, id);
             declared.set(id);
-            newLines.append(id).append(':').append(line).append(' ');
+            newLines.add(place);
         }
         return id;
     }
 
     /** Returns the first of the two probes of a jump; `site` tells it from the file's other jumps. */
-    synchronized int branch(Source source, int line, String site) {
+    synchronized int branch(ClassSource.Place place, String site) {
+        int lineId = line(place);
+        Source source = sources.get(place.path);
         Integer id = source.branches.get(site);
         if (id == null) {
-            int lineId = line(source, line);
-            int ordinal = source.waysOut.getOrDefault(line, 0);
+            int ordinal = source.waysOut.getOrDefault(place.line, 0);
             id = allocate(2);
             source.branches.put(site, id);
-            source.waysOut.put(line, ordinal + 2);
+            source.waysOut.put(place.line, ordinal + 2);
             declared.set(id, id + 2);
             for (int way = 0; way < 2; way++) {
                 newBranches.append(id + way).append(':').append(lineId).append(':').append(ordinal + way);
@@ -95,12 +87,18 @@ final class ProbeTable {
         return id;
     }
 
-    /** Declares the lines and branches that are new since the last call, as those of `function`. */
-    synchronized void declare(Source source, String function) {
-        if (newLines.length() > 0) {
-            spool.write("lines", source.path, function, newLines.substring(0, newLines.length() - 1));
-            newLines.setLength(0);
+    /** Declares the lines and branches that are new since the last call, as those of `method`. */
+    synchronized void declare(ClassSource source, String method) {
+        StringBuilder list = new StringBuilder();
+        for (int i = 0; i < newLines.size(); i++) {
+            ClassSource.Place place = newLines.get(i);
+            list.append(line(place)).append(':').append(place.line).append(' ');
+            if (i + 1 == newLines.size() || !newLines.get(i + 1).path.equals(place.path)) {
+                spool.write("lines", place.path, source.functionAt(place, method), list.toString().trim());
+                list.setLength(0);
+            }
         }
+        newLines.clear();
         if (newBranches.length() > 0) {
             spool.write("branches", newBranches.substring(0, newBranches.length() - 1));
             newBranches.setLength(0);

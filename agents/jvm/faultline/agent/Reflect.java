@@ -1,6 +1,8 @@
 // Reaches into the test frameworks, whose classes the boot class loader cannot link against.
 package faultline.agent;
 
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.HashMap;
@@ -44,6 +46,16 @@ final class Reflect {
             }
         }
         throw new NoSuchFieldException(name);
+    }
+
+    /** Returns null where `element` has no annotation of that class. */
+    static Annotation annotation(AnnotatedElement element, String type) {
+        for (Annotation annotation : element.getAnnotations()) {
+            if (annotation.annotationType().getName().equals(type)) {
+                return annotation;
+            }
+        }
+        return null;
     }
 
     /** Returns the constant `name` of the enum to which `sibling` belongs. */

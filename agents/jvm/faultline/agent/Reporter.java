@@ -1,34 +1,45 @@
 // Turns the start and the end of a test into records of the spool.
 package faultline.agent;
 
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Map;
 
 final class Reporter {
     private static final int MOST_FRAMES = 64;
-    private static final int MOST_CAUSES = 16;
-    private static final int LONGEST_MESSAGE = 4000;
 
     private final Spool spool;
     private final ProbeTable table;
+    private final Launch launch; // null unless this run is recorded
     private final String rerun;
     private int tests;
 
     /** `rerun` is null, or a shell command in which {TEXT} stands for a test's class, TEXT and its method. */
-    Reporter(Spool spool, ProbeTable table, String rerun) {
+    Reporter(Spool spool, ProbeTable table, Launch launch, String rerun) {
         this.spool = spool;
         this.table = table;
+        this.launch = launch;
         this.rerun = rerun;
+    }
+
+    /** No test or group is open, and one is about to be. */
+    void beginRound() {
+        Output.tap();
+        if (launch != null) {
+            launch.begin();
+        }
     }
 
     void start(Scope test) {
         test.number = ++tests;
+        if (launch != null) {
+            launch.add(test);
+        }
         if (test.wanted) {
             spool.write("start", test.number, test.name);
         } else {
             spool.write("omit", test.name);
+            Output.take();
+            Visits.take();
         }
         spool.flush();
     }
@@ -43,17 +54,18 @@ final class Reporter {
         double seconds = (System.nanoTime() - test.started) / 1000 / 1e6;
         String verdict = test.skipped ? "skipped" : "passed";
         String message = "";
-        hits(test);
+        String printed = Output.take();
+        evidence(test);
         if (test.failure != null) {
-            List<Throwable> causes = causes(test.failure);
-            boolean stopped = causes.get(causes.size() - 1) instanceof Probes.Timeout;
+            Failure failure = new Failure(test.failure);
+            boolean stopped = failure.root() instanceof Probes.Timeout;
             verdict = stopped || test.expired ? "timeout" : "failed";
-            message = stopped ? "still running after " + Math.round(seconds) + " s" : describe(causes);
-            int cause = causes.size() - 1;
-            while (cause >= 0 && !frames(test, causes.get(cause).getStackTrace())) {
+            message = stopped ? "still running after " + Math.round(seconds) + " s" : failure.message();
+            int cause = failure.causes.size() - 1;
+            while (cause >= 0 && !frames(test, failure.causes.get(cause).getStackTrace())) {
                 cause--;
             }
-            command(test);
+            spool.write("output", test.number, printed + failure.trace());
         }
         spool.write("end", test.number, verdict, message, seconds);
         spool.flush();
@@ -69,10 +81,37 @@ final class Reporter {
                 spool.explainDeath("the test called Runtime.halt");
             }
         }
-        hits(test);
+        evidence(test);
         frames(test, stack);
-        command(test);
+        spool.write("output", test.number, Output.take());
         spool.flush();
+    }
+
+    /** What is written of each test, however it ends. */
+    private void evidence(Scope test) {
+        String visits = Visits.take();
+        if (!visits.isEmpty()) {
+            spool.write("observed", test.number, visits);
+        }
+        hits(test);
+        place(test);
+        command(test);
+    }
+
+    /** The method may be inherited. Its line is that of its first statement; faultline looks for its head. */
+    private void place(Scope test) {
+        ClassSource own = test.type == null ? null : table.sourceOf(test.type.replace('.', '/'));
+        String method = test.method == null ? "" : test.method.replace("[*]", "");
+        ClassSource holder = own;
+        while (holder != null && !holder.firstLines.containsKey(method)) {
+            holder = table.sourceOf(holder.parent);
+        }
+        if (holder != null) {
+            ClassSource.Place place = holder.place(holder.firstLines.get(method));
+            spool.write("place", test.number, place.path, place.line);
+        } else if (own != null) {
+            spool.write("place", test.number, own.path, "");
+        }
     }
 
     private void hits(Scope test) {
@@ -92,11 +131,11 @@ final class Reporter {
     private boolean frames(Scope test, StackTraceElement[] stack) {
         int written = 0;
         for (int i = 0; i < stack.length && written < MOST_FRAMES; i++) {
-            String type = stack[i].getClassName().replace('.', '/');
-            String path = table.pathOf(type);
-            if (path != null && stack[i].getLineNumber() > 0) {
-                String function = MethodProbes.functionName(type, stack[i].getMethodName());
-                spool.write("frame", test.number, path, stack[i].getLineNumber(), function);
+            ClassSource source = table.sourceOf(stack[i].getClassName().replace('.', '/'));
+            if (source != null && stack[i].getLineNumber() > 0) {
+                ClassSource.Place place = source.place(stack[i].getLineNumber());
+                spool.write("frame", test.number, place.path, place.line,
+                            source.functionAt(place, stack[i].getMethodName()));
                 written++;
             }
         }
@@ -112,30 +151,6 @@ final class Reporter {
             String quoted = "'" + filter.replace("'", "'\\''") + "'";
             spool.write("command", test.number,
                         rerun.substring(0, open) + quoted + rerun.substring(close + 1));
-        }
-    }
-
-    private static List<Throwable> causes(Throwable failure) {
-        List<Throwable> causes = new ArrayList<>();
-        for (Throwable cause = failure; cause != null && causes.size() < MOST_CAUSES;
-             cause = cause.getCause()) {
-            causes.add(cause);
-        }
-        return causes;
-    }
-
-    private static String describe(List<Throwable> causes) {
-        String text = describe(causes.get(0));
-        String root = describe(causes.get(causes.size() - 1));
-        return text.contains(root) ? text : text + "\nCaused by: " + root;
-    }
-
-    private static String describe(Throwable failure) {
-        try {
-            String text = failure.toString();
-            return text.substring(0, Math.min(text.length(), LONGEST_MESSAGE));
-        } catch (RuntimeException | Error brokenMessage) {
-            return failure.getClass().getName();
         }
     }
 }

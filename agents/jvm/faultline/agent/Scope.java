@@ -2,6 +2,7 @@
 package faultline.agent;
 
 import java.util.BitSet;
+import java.util.List;
 
 final class Scope {
     /** What the framework calls this test or group in its events; compared with equals. */
@@ -17,10 +18,14 @@ final class Scope {
     final Thread thread = Thread.currentThread();
     final long started = System.nanoTime();
 
+    /** The framework's name, an id and classes, by which Starter can run it again. */
+    List<String> address;
+
     String name;
     int number;
     boolean wanted;
-    boolean setUp; // a group whose first member has begun
+    boolean setUp;     // a group whose first member has begun
+    boolean isInvoked; // its own method has been called
     boolean hasArguments;
     boolean skipped;
     boolean expired;

@@ -4,33 +4,51 @@ package faultline.agent;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.zip.CRC32;
 
 final class Selection {
+    final boolean isOrdered;
     private final Path root;
     private final boolean only;
     private final int shard;
     private final int shards;
-    private final Set<String> listed;
     private final Set<String> banned = new HashSet<>();
     private final Map<String, Integer> uses = new HashMap<>();
+    private Set<String> listed = new LinkedHashSet<>();
     private String module = "";
 
-    Selection(File file, String root) throws IOException {
-        String[] lines = new String(Files.readAllBytes(file.toPath()), StandardCharsets.UTF_8).split("\n");
-        String[] header = lines[0].split("\t");
+    Selection(File file, String root, boolean isOrdered) throws IOException {
+        List<String[]> records = Records.read(file);
+        String[] header = records.remove(0);
+        this.isOrdered = isOrdered;
         this.root = new File(root).toPath();
         only = header[0].equals("only");
         shard = Integer.parseInt(header[1]);
         shards = Integer.parseInt(header[2]);
-        listed = new HashSet<>(Arrays.asList(lines).subList(1, lines.length));
+        for (String[] record : records) {
+            listed.add(record[0]);
+        }
+    }
+
+    /** The tests that are listed, in their order. */
+    Set<String> names() {
+        return listed;
+    }
+
+    void narrowTo(Set<String> names) {
+        listed = names;
+    }
+
+    /** Tells whether a group is asked for as a test, because its set-up or tear-down has failed before. */
+    boolean asksForGroup(String label) {
+        return only && listed.contains(module + label) && !uses.containsKey(label);
     }
 
     /** Returns the name of the next test that its framework calls `label`: namesakes are numbered. */
@@ -63,11 +81,11 @@ final class Selection {
 
     /** Tells whether a group has been reported as a failing test already: it may have ended the JVM. */
     boolean hasSettled(String label) {
-        return banned.contains(module + label) || (!only && listed.contains(Spool.escape(module + label)));
+        return banned.contains(module + label) || (!only && listed.contains(module + label));
     }
 
     boolean wants(String name) {
-        if (banned.contains(name) || listed.contains(Spool.escape(name)) != only) {
+        if (banned.contains(name) || listed.contains(name.replace("\0", "\\0")) != only) {
             return false;
         }
         CRC32 checksum = new CRC32();

@@ -20,6 +20,7 @@ final class Session {
     private final List<Scope> tests = new ArrayList<>();
     private final BitSet between = new BitSet(); // what has run outside any test
     private Object owner;
+    private Scope brokenSetUp; // the last test to fail before its method, for a cause of its own
     private long lastEvent;
 
     Session(Coverage coverage, Selection selection, Reporter reporter, double timeoutSeconds) {
@@ -44,6 +45,7 @@ final class Session {
         if (groups.isEmpty() && tests.isEmpty()) {
             owner = source;
             selection.beginRound();
+            reporter.beginRound();
         }
         return owner == source;
     }
@@ -97,6 +99,15 @@ final class Session {
         }
     }
 
+    /** Returns the classes of the open groups, the outermost first. */
+    List<String> enclosingTypes() {
+        List<String> types = new ArrayList<>();
+        for (Scope group : groups) {
+            types.add(String.valueOf(group.type));
+        }
+        return types;
+    }
+
     void openGroup(Scope group) {
         finishSetUp();
         lastEvent = System.nanoTime();
@@ -121,7 +132,8 @@ final class Session {
 
     /** Ends a test or a group. A group that fails, in its set-up or tear-down, is reported as a test. */
     void close(Scope scope) {
-        if (groups.contains(scope) && scope.failure != null && !tests.contains(scope)) {
+        if (groups.contains(scope) && !tests.contains(scope) &&
+            (scope.failure != null || selection.asksForGroup(scope.label))) {
             openTest(scope);
         }
         if (tests.contains(scope)) {
@@ -129,6 +141,7 @@ final class Session {
                 Watchdog.stopAbandonedThreads();
             }
             complete(scope);
+            shareSetUpFailure(scope);
             tests.remove(scope);
             if (scope.wanted) {
                 reporter.end(scope);
@@ -195,6 +208,18 @@ final class Session {
             test.hits.or(group.hits);
         }
         coverage.addInitializers(test.hits, test.failure);
+    }
+
+    private void shareSetUpFailure(Scope test) {
+        if (test.failure == null || test.isInvoked) {
+            return;
+        }
+        if (brokenSetUp != null && new Failure(brokenSetUp.failure).isRepeatedBy(test.failure)) {
+            test.failure = brokenSetUp.failure;
+            test.hits.or(brokenSetUp.hits);
+        } else {
+            brokenSetUp = test;
+        }
     }
 
     private void gather() {

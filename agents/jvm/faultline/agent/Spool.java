@@ -12,30 +12,22 @@ import java.util.HashSet;
 import java.util.Set;
 
 final class Spool {
-    private final File folder;
     private final StringBuilder pending = new StringBuilder();
     private final Set<String> warnings = new HashSet<>();
+    private File folder;
     private String stem;
     private OutputStream file;
 
-    Spool(File folder) {
-        this.folder = folder;
-    }
-
-    static String escape(String field) {
-        return field.replace("\\", "\\\\")
-            .replace("\t", "\\t")
-            .replace("\n", "\\n")
-            .replace("\r", "\\r")
-            .replace("\0", "\\\\0");
+    synchronized void moveTo(File newFolder) throws IOException {
+        if (file != null) {
+            file.close();
+        }
+        file = null;
+        folder = newFolder;
     }
 
     synchronized void write(String kind, Object... fields) {
-        pending.append(kind);
-        for (Object field : fields) {
-            pending.append('\t').append(field instanceof String ? escape((String)field) : field);
-        }
-        pending.append('\n');
+        Records.append(pending, kind, fields);
     }
 
     synchronized void warn(String text) {
@@ -70,7 +62,7 @@ final class Spool {
         }
     }
 
-    private static String processId() {
+    static String processId() {
         try {
             Class<?> handle = Class.forName("java.lang.ProcessHandle");
             return handle.getMethod("pid").invoke(handle.getMethod("current").invoke(null)).toString();

@@ -4,6 +4,7 @@ package faultline.agent;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
@@ -12,6 +13,8 @@ import java.util.Map;
 import java.util.Set;
 
 final class TestNg implements Hooks.Framework {
+    static final String NAME = "testng";
+
     private static final int FAILURE = 2;
     private static final int SKIP = 3;
     private static final int STARTED = 16;
@@ -89,6 +92,7 @@ final class TestNg implements Hooks.Framework {
         if (test == null || !method.getName().equals(test.method)) {
             return null;
         }
+        test.isInvoked = true;
         if (!test.wanted && running != null && !isNeededByOthers(running)) {
             return new InvocationTargetException(
                 Reflect.exception(running, "org.testng.SkipException", "left out by faultline"));
@@ -135,6 +139,7 @@ final class TestNg implements Hooks.Framework {
         }
         Scope scope =
             new Scope(isTest ? Thread.currentThread() : result, type, isTest ? method : null, label);
+        scope.address = isTest ? Arrays.asList(NAME, method, type) : null;
         scope.hits.or(suiteSetUp);
         scope.hits.or(setUpOf(type));
         return scope;

@@ -9,6 +9,7 @@ import java.net.URISyntaxException;
 import java.net.URL;
 import java.security.ProtectionDomain;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.objectweb.asm.ClassReader;
@@ -21,12 +22,16 @@ final class Transformer implements ClassFileTransformer {
     private final String root;
     private final ProbeTable table;
     private final Spool spool;
+    private final ClassProbes.Detail detail;
+    private final Watches watches;
     private final Map<String, String> origins = new ConcurrentHashMap<>();
 
-    Transformer(String root, ProbeTable table, Spool spool) {
+    Transformer(String root, ProbeTable table, Spool spool, boolean isRecorded, Watches watches) {
         this.root = root + "/";
         this.table = table;
         this.spool = spool;
+        this.detail = isRecorded ? ClassProbes.Detail.BRANCHES : ClassProbes.Detail.LOOPS;
+        this.watches = watches;
     }
 
     @Override
@@ -36,19 +41,28 @@ final class Transformer implements ClassFileTransformer {
             return null;
         }
         try {
-            String origin = origin(domain);
-            byte[] probed = origin.equals(FOREIGN) ? null : addProbes(code, origin);
-            return Hook.watches(type) ? HookInserter.insert(probed == null ? code : probed) : probed;
+            String origin = origin(type, domain);
+            byte[] result = origin.equals(FOREIGN) ? code : addWatches(addProbes(code, origin), type, origin);
+            result = LoaderPatch.apply(Hook.watches(type) ? HookInserter.insert(result) : result);
+            return result == code ? null : result;
         } catch (IOException | RuntimeException problem) {
             spool.warn("no coverage of " + type.replace('/', '.') + ": " + problem);
             return null;
         }
     }
 
-    /** Returns the folder or jar of the project from which a class comes, relative to the root. */
-    private String origin(ProtectionDomain domain) throws IOException {
+    /**
+     * Returns the folder or jar of the project from which a class comes, relative to the root. A loader that
+     * rewrites classes may not say where it found them: then the class path is asked.
+     */
+    private String origin(String type, ProtectionDomain domain) throws IOException {
         URL location =
             domain == null || domain.getCodeSource() == null ? null : domain.getCodeSource().getLocation();
+        if (location == null || !(location.getPath().endsWith("/") || location.getPath().endsWith(".jar"))) {
+            URL found = ClassLoader.getSystemResource(type + ".class");
+            int depth = type.length() - type.replace("/", "").length();
+            location = found == null ? location : folderAbove(found, depth);
+        }
         if (location == null || !"file".equals(location.getProtocol())) {
             return FOREIGN;
         }
@@ -62,6 +76,30 @@ final class Transformer implements ClassFileTransformer {
             origins.put(location.getPath(), origin);
         }
         return origin;
+    }
+
+    private static URL folderAbove(URL file, int depth) {
+        File folder = "file".equals(file.getProtocol()) ? fileOf(file) : null;
+        for (int i = 0; folder != null && i <= depth; i++) {
+            folder = folder.getParentFile();
+        }
+        try {
+            return folder == null ? null : folder.toURI().toURL();
+        } catch (IOException malformed) {
+            return null;
+        }
+    }
+
+    /** Modules may hold files of one name, so the watch must lie in the module that built the class. */
+    private byte[] addWatches(byte[] code, String type, String origin) {
+        ClassSource source = table.sourceOf(type);
+        if (source == null || watches.isEmpty()) {
+            return code;
+        }
+        int build = Math.max(origin.lastIndexOf("/target/"), origin.lastIndexOf("/build/"));
+        List<Watches.Watch> inModule =
+            watches.in(source, root + (build > 1 ? origin.substring(2, build + 1) : ""));
+        return ClassWatcher.insert(code, inModule);
     }
 
     /** Other jars under the root are libraries, in lib/ or in a local repository. */
@@ -85,7 +123,7 @@ final class Transformer implements ClassFileTransformer {
             ClassWriter writer = new ClassWriter(reader, 0);
             try {
                 synchronized (table) {
-                    reader.accept(new ClassProbes(writer, table, origin, reduced), 0);
+                    reader.accept(new ClassProbes(writer, table, origin, detail, reduced), 0);
                 }
                 return writer.toByteArray();
             } catch (MethodTooLargeException large) {

@@ -2,26 +2,30 @@
 package faultline.agent;
 
 final class Watchdog extends Thread {
-    private static final long TICK_MILLISECONDS = 100;
+    private static final long TICK_MILLISECONDS = 50;
 
     /** How JUnit 4, JUnit 5 and TestNG name the thread on which they run a test that has a time limit. */
     private static final String[] TIMED_THREADS = {"Time-limited test", "junit-timeout-thread",
                                                    "junit-jupiter-timeout-invocation", "TestNG-method="};
 
-    private final Session session;
+    private static volatile Session session;
+
     private final boolean atExit;
 
     /** The threads join the system's group, where checks for leaked threads do not look. */
-    private Watchdog(Session session, boolean atExit) {
+    private Watchdog(boolean atExit) {
         super(systemGroup(), "faultline");
-        this.session = session;
         this.atExit = atExit;
         setDaemon(true);
     }
 
-    static void watch(Session session) {
-        new Watchdog(session, false).start();
-        Runtime.getRuntime().addShutdownHook(new Watchdog(session, true));
+    static void watch(Session newSession) {
+        boolean isFirst = session == null;
+        session = newSession;
+        if (isFirst) {
+            new Watchdog(false).start();
+            Runtime.getRuntime().addShutdownHook(new Watchdog(true));
+        }
     }
 
     /** A framework that gives up on a test leaves its thread looping, and marking lines in later tests. */
@@ -58,7 +62,7 @@ final class Watchdog extends Thread {
         }
         Probes.doomed = thread;
         try {
-            thread.join(5 * TICK_MILLISECONDS);
+            thread.join(10 * TICK_MILLISECONDS);
         } catch (InterruptedException interruption) {
             Thread.currentThread().interrupt();
         }

@@ -2,6 +2,7 @@
   <modelVersion>4.0.0</modelVersion>
   <parent><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version></parent>
   <artifactId>core</artifactId>
+  <properties><surefire.rerunFailingTestsCount>1</surefire.rerunFailingTestsCount></properties>
   <dependencies>
     <dependency>
       <groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.11.4</version><scope>test</scope>

@@ -1,0 +1,32 @@
+/* A JVM project, and the way in which its own test command gets the agent of agents/jvm into each JVM that
+ * runs tests. Each build tool has its way in, which leaves the project's own JVM options as they are. */
+#pragma once
+
+#include "runners/jvm/constants.h"
+#include "runners/jvm/sources.h"
+#include "runners/probe.h"
+
+typedef enum { JVM_MAVEN, JVM_GRADLE, JVM_OTHER } JvmTool;
+
+typedef struct {
+    const RunJob *job;
+    JvmTool tool;
+    JvmSources *sources;
+    JvmConstants *constants;
+    char *agent;        /* the path of its jar */
+    char *launches;     /* the folder in which each test JVM of the recorded run describes itself */
+    char *shown;        /* the command as the user would type it */
+    char *settings;     /* that, and the text of the build scripts */
+    GPtrArray *argv;    /* the command, with the options that attach the agent */
+    char **environment; /* for the command; JAVA_TOOL_OPTIONS may attach the agent */
+} JvmProject;
+
+/* Tells whether the command, or else the files in the root, are those of a JVM project. */
+bool jvm_project_detect(const RunOptions *options);
+
+JvmProject *jvm_project_open(const RunJob *job, GError **error);
+void jvm_project_free(JvmProject *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JvmProject, jvm_project_free)
+
+/* Tells whether the command or a build script matches the regular expression. */
+bool jvm_project_mentions(const JvmProject *self, const char *pattern);

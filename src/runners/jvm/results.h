@@ -1,0 +1,11 @@
+/* Completes what the agent reports with what only the sources and the command's output can tell. */
+#pragma once
+
+#include "runners/jvm/project.h"
+
+/* A new JVM may spend this long on loading classes within its first test, so a variant's limit is raised by
+ * it. */
+#define JVM_START_SECONDS 1.5
+
+/* A command whose JVMs hold the agent. The caller adds `argv`, `environment` and `folder`. */
+ProbeCommand jvm_probe_command(JvmProject *project, const Variant *variant);
