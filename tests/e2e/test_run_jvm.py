@@ -28,8 +28,8 @@ def lines(test):
     return {f"{Path(path).stem}:{line}" for path, line in test.lines if not path.endswith("Test.java")}
 
 
-def check_shop(tests):
-    del tests["core/shop.PricesTest#flaky"]
+def check_shop(tests, flaky):
+    assert tests.pop("core/shop.PricesTest#flaky").verdict == flaky
     assert {name: test.verdict for name, test in tests.items() if test.verdict != "passed"} == {
         "core/shop.PricesTest#last": "failed",
         "core/shop.PricesTest$Broken": "failed",
@@ -67,15 +67,13 @@ def copy_shop(folder):
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     faultline = copy_shop(tmp_path_factory.mktemp("maven"))
-    faultline.remarks = faultline("run", env=ENVIRONMENT).stderr
+    faultline("run", env=ENVIRONMENT)
     return faultline
 
 
 def test_maven_modules_with_parallel_junit_4_and_5_and_testng(shop):
     tests = stored_tests(shop.folder / LAST)
-    assert tests["core/shop.PricesTest#flaky"].verdict == "passed"
-    assert "core/shop.PricesTest#flaky is flaky: it passed when the build ran it again" in shop.remarks
-    check_shop(tests)
+    check_shop(tests, flaky="flaky")
     assert lines(tests["core/shop.PricesTest$Broken"]) == LAST_ITEM
 
     thrown = tests["core/shop.PricesTest#last"]
@@ -172,7 +170,7 @@ def test_gradle_subprojects(tmp_path):
     shop("run", "--", "gradle", "--no-daemon", "test")
     assert (shop.folder / ".faultline/log").read_text().count("--init-script") == 1
     tests = stored_tests(shop.folder / LAST)
-    check_shop(tests)
+    check_shop(tests, flaky="failed")
     assert (
         tests["junit4/shop.PricesTest#last"].command == "gradle :junit4:test --tests 'shop.PricesTest.last'"
     )

@@ -8,20 +8,21 @@
 
 #include "base/files.h"
 #include "base/walk.h"
-#include "runners/jvm/server.h"
+#include "runners/jvm/results.h"
 #include "runners/mirror.h"
 
 /* What the build may turn into something else: other languages, and whatever else lies in a source set. */
 #define BUILD_INPUT "\\.(kt|scala|groovy)$|(^|/)src/(main|\\w*[Tt]est\\w*)/(?!(java|javadoc)/.*\\.(html|md)$)"
 
 enum { OLDEST_JAVA = 8 };
+#define POLL_SECONDS 0.025
 
 struct JvmCopy {
     const JvmProject *project;
     const char *root;
     char *folder;
     GPtrArray *outputs;
-    JvmServer *compiler; /* or NULL */
+    ProbeServer *compiler;
     GHashTable *touched; /* the paths of the classes that differ from the project's */
     char *applied;       /* the hash of the files that it holds, or NULL */
     GHashTable *plain;   /* sources that have been seen to compile without the build tool */
@@ -55,13 +56,14 @@ JvmCopy *jvm_copy_new(const JvmProject *project, const JvmLaunches *launches) {
                       project->job->options->root,
                       g_build_filename(project->job->scratch, "direct", name, NULL),
                       jvm_outputs_find(project, launches),
+                      probe_server_new(),
                       .touched = string_set(),
                       .plain = string_set()};
     return self;
 }
 
 void jvm_copy_free(JvmCopy *self) {
-    g_clear_pointer(&self->compiler, jvm_server_stop);
+    probe_server_free(self->compiler);
     g_ptr_array_unref(self->outputs);
     g_hash_table_unref(self->touched);
     g_hash_table_unref(self->plain);
@@ -167,48 +169,57 @@ static GString *write_request(const JvmCopy *self, const JvmOutput *output, cons
     return g_string_append_c(request, '\n');
 }
 
-static CopyState read_reply(Build *self, const JvmOutput *output, GError **error) {
-    JvmCopy *copy = self->copy;
-    g_autoptr(GError) problem = NULL;
-    for (char *line; (line = jvm_server_read(copy->compiler, self->variant->deadline, &problem));) {
-        g_autofree char *record = line;
-        g_autofree char *value = g_strcompress(strchr(record, '\t') + 1);
-        if (g_str_has_prefix(record, "class\t")) {
-            g_hash_table_add(copy->touched, g_build_filename(output->folder, value, NULL));
-        } else if (g_str_has_prefix(record, "changed\t")) {
+static CopyState read_reply(Build *self, const JvmOutput *output, const char *reply) {
+    g_auto(GStrv) records = g_strsplit(reply, "\n", -1);
+    for (char **record = records; *record && strchr(*record, '\t'); record++) {
+        g_autofree char *value = g_strcompress(strchr(*record, '\t') + 1);
+        if (g_str_has_prefix(*record, "class\t")) {
+            g_hash_table_add(self->copy->touched, g_build_filename(output->folder, value, NULL));
+        } else if (g_str_has_prefix(*record, "changed\t")) {
             note_changed_name(self, value);
-        } else {
-            self->problems = *value ? jvm_move_paths(value, copy->folder, ".") : NULL;
-            return *value ? COPY_FAILED : COPY_READY;
+        } else if (*value) {
+            self->problems = jvm_move_paths(value, self->copy->folder, ".");
         }
     }
-    /* It may have written classes of which we have not heard, so the next variant starts from a new copy. */
-    g_clear_pointer(&copy->compiler, jvm_server_stop);
-    remove_tree(copy->folder, NULL);
-    g_hash_table_remove_all(copy->touched);
-    if (!problem) {
-        return COPY_NEEDS_TOOL; /* this Java has no compiler */
+    return self->problems ? COPY_FAILED : COPY_READY;
+}
+
+static bool await_compiler(const Build *self, GError **error) {
+    for (ProcessEnd end; !probe_server_wait(self->copy->compiler, POLL_SECONDS, &end);) {
+        int64_t deadline = self->variant->deadline;
+        if (process_interrupted(error) || (deadline && g_get_monotonic_time() >= deadline &&
+                                           !fail(error, "the time for experiments is over"))) {
+            probe_server_interrupt(self->copy->compiler);
+            /* It may have written classes of which we have not heard, so the next variant needs a new copy.
+             */
+            remove_tree(self->copy->folder, NULL);
+            return false;
+        }
     }
-    g_propagate_error(error, g_steal_pointer(&problem));
-    return COPY_FAILED;
+    return true;
 }
 
 static CopyState compile(Build *self, const JvmOutput *output, const GPtrArray *sources, GError **error) {
-    JvmCopy *copy = self->copy;
-    const char *const argv[] = {output->launch->java,
-                                "-XX:TieredStopAtLevel=1",
-                                "-XX:+UseSerialGC",
-                                "-XX:-UsePerfData",
-                                "-cp",
-                                copy->project->agent,
-                                "faultline.agent.Compiler",
-                                JVM_SERVER_REPLIES,
-                                NULL};
-    copy->compiler =
-        copy->compiler ? copy->compiler : jvm_server_start(copy->project->job, argv, NULL, NULL, NULL);
-    g_autoptr(GString) request = write_request(copy, output, sources);
-    return copy->compiler && jvm_server_send(copy->compiler, request) ? read_reply(self, output, error)
-                                                                      : COPY_NEEDS_TOOL;
+    const JvmProject *project = self->copy->project;
+    const char *const argv[] = {output->launch->java, "-XX:TieredStopAtLevel=1",  "-XX:+UseSerialGC",
+                                "-XX:-UsePerfData",   JVM_SERVER_OPTIONS,         "-cp",
+                                project->agent,       "faultline.agent.Compiler", NULL};
+    g_auto(GStrv) environment = g_get_environ();
+    g_autoptr(GString) request = write_request(self->copy, output, sources);
+    g_autofree char *request_path = g_build_filename(project->job->scratch, "request", NULL);
+    g_autofree char *reply_path = g_build_filename(project->job->scratch, "reply", NULL);
+    g_autofree char *reply = NULL;
+    unlink(request_path);
+    unlink(reply_path);
+    if (!g_file_set_contents_full(request_path, request->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) ||
+        !probe_server_call(self->copy->compiler, &(ProcessSpec){argv, (const char **)environment},
+                           project->job->scratch, error) ||
+        !await_compiler(self, error)) {
+        return COPY_FAILED;
+    }
+    /* There is no reply from a Java that has no compiler. */
+    return g_file_get_contents(reply_path, &reply, NULL, NULL) ? read_reply(self, output, reply)
+                                                               : COPY_NEEDS_TOOL;
 }
 
 /* Compiles the output's sources that are due, and again with more of them as long as more become so. */

@@ -7,5 +7,9 @@
  * it. */
 #define JVM_START_SECONDS 1.5
 
+/* The options with which a JVM can take the socket of a ProbeServer. Java 8 neither needs nor knows the
+ * second. */
+#define JVM_SERVER_OPTIONS "-XX:+IgnoreUnrecognizedVMOptions", "--add-opens=java.base/java.io=ALL-UNNAMED"
+
 /* A command whose JVMs hold the agent. The caller adds `argv`, `environment` and `folder`. */
 ProbeCommand jvm_probe_command(JvmProject *project, const Variant *variant);

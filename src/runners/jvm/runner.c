@@ -16,7 +16,6 @@ typedef struct {
 typedef struct {
     TestSink sink;
     TestSink *next;
-    const RunJob *job;
     GPtrArray *failures; /* names */
     GPtrArray *held;     /* TestRecord; NULL if the project runs nothing again */
 } Referee;
@@ -37,8 +36,7 @@ static bool add(TestSink *sink, TestRecord *record, GError **error) {
     unsigned index = 0;
     bool is_held = self->held && g_ptr_array_find_with_equal_func(self->held, record->name, has_name, &index);
     if (is_held && record->verdict == VERDICT_PASSED) {
-        feedback_warn(self->job->feedback, "%s is flaky: it passed when the build ran it again",
-                      record->name);
+        record->verdict = VERDICT_FLAKY;
         g_ptr_array_remove_index(self->held, index);
     } else if (is_held) {
         return true;
@@ -81,7 +79,7 @@ static bool record(JvmRun *self, const TestSelection *tests, TestSink *sink, GEr
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)test_record_free);
     bool retries = jvm_project_mentions(project, "rerunFailingTestsCount|maxRetries");
-    Referee referee = {{add, omit}, sink, job, failures, retries ? held : NULL};
+    Referee referee = {{add, omit}, sink, failures, retries ? held : NULL};
     ProbeCommand command = jvm_probe_command(project, NULL);
     command.argv = (const char **)project->argv->pdata;
     command.environment = (const char **)project->environment;

@@ -96,10 +96,6 @@ static bool run_tool(JvmProject *project, const TestSelection *tests, const Vari
         return false;
     }
     g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(16, g_free, true);
-    g_ptr_array_add(argv, g_strdup("env"));
-    for (const char *const *setting = variant->environment; setting && *setting; setting++) {
-        g_ptr_array_add(argv, g_strdup(*setting));
-    }
     for (unsigned i = 0; i < project->argv->len; i++) {
         g_ptr_array_add(argv, jvm_move_paths(project->argv->pdata[i], root, folder));
     }

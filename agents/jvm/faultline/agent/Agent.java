@@ -39,13 +39,17 @@ public final class Agent {
     /** From now on, takes orders from this spool and reports to it. Returns the tests that it asks for. */
     static Selection follow(File folder) throws IOException {
         double timeout = Double.parseDouble(System.getenv("FAULTLINE_TIMEOUT"));
-        boolean isOrdered = false;
+        Selection selection = new Selection(new File(folder, "selection"), root);
         for (String[] order : Records.read(new File(folder, "variant"))) {
-            isOrdered |= order[0].equals("ordered");
-            timeout = order[0].equals("timeout") ? Double.parseDouble(order[1]) : timeout;
+            selection.isOrdered |= order[0].equals("ordered");
+            selection.stopsAtFailure |= order[0].equals("stop");
+            if (order[0].equals("timeout")) {
+                timeout = Double.parseDouble(order[1]);
+            } else if (order[0].equals("set")) { // a warm JVM cannot change its environment
+                System.setProperty(order[1].split("=", 2)[0], order[1].split("=", 2)[1]);
+            }
         }
         spool.moveTo(folder);
-        Selection selection = new Selection(new File(folder, "selection"), root, isOrdered);
         Reporter reporter = new Reporter(spool, table, launch, rerun);
         Hooks.install(new Session(new Coverage(table), selection, reporter, timeout), spool);
         return selection;

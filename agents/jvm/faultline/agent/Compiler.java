@@ -1,18 +1,14 @@
-// Keeps javac warm, so that an edited file is compiled in a small part of a second. Its one argument is the
-// file for replies. A request is a record of the folder with the earlier classes, the folder for new ones,
-// the number of options, the options and the sources. The reply is:
+// Keeps javac warm, so that an edited file is compiled in a small part of a second. Each call names a folder.
+// The file `request` there has one record: the folder with the earlier classes, the folder for new ones, the
+// number of options, the options and the sources. The file `reply` then has these:
 //
 //   class   PATH       was written, below the folder
 //   changed NAME       a class or member that other sources may now be compiled differently against
 //   end     PROBLEMS   last; empty if it compiled
 package faultline.agent;
 
-import java.io.BufferedReader;
 import java.io.File;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.OutputStream;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -41,15 +37,12 @@ public final class Compiler {
 
     private Compiler() {}
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         Compiler compiler = new Compiler();
-        BufferedReader requests =
-            new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-        try (OutputStream replies = new FileOutputStream(arguments[0])) {
-            for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-                replies.write(compiler.answer(Records.parse(line)).getBytes(StandardCharsets.UTF_8));
-            }
-        }
+        Server.serve(folder -> {
+            String reply = compiler.answer(Records.read(new File(folder, "request")).get(0));
+            Files.write(new File(folder, "reply").toPath(), reply.getBytes(StandardCharsets.UTF_8));
+        });
     }
 
     private String answer(String[] request) throws IOException {

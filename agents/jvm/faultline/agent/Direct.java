@@ -1,24 +1,17 @@
 // Runs tests without the build tool, by the addresses that the recorded run gave them (Launch.java).
 //
-//   Direct TESTS                     runs the selection once, on the JVM's own class path
-//   Direct TESTS REPLIES PATH...     serves: each record of input holds a spool, whose selection is run,
-//                                    and any NAME=VALUE, which become system properties
+//   Direct TESTS            runs the selection once, on the JVM's own class path
+//   Direct TESTS PATH...    serves, and runs the selection of each spool that it is sent
 //
 // A server keeps the libraries loaded and compiled. It loads the project's classes, from each PATH, anew for
 // each request, so that edits are seen and static fields start afresh.
 package faultline.agent;
 
-import java.io.BufferedReader;
-import java.io.ByteArrayInputStream;
 import java.io.File;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,7 +33,7 @@ public final class Direct {
         }
     }
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         Direct direct = new Direct(new File(arguments[0]));
         if (arguments.length == 1) {
             direct.run(new File(System.getenv("FAULTLINE_SPOOL")), ClassLoader.getSystemClassLoader());
@@ -50,22 +43,16 @@ public final class Direct {
         System.exit(0); // whatever threads the tests have left
     }
 
-    private void serve(String[] arguments) throws IOException {
-        URL[] path = new URL[arguments.length - 2];
+    private void serve(String[] arguments) throws IOException, ReflectiveOperationException {
+        URL[] path = new URL[arguments.length - 1];
         for (int i = 0; i < path.length; i++) {
-            path[i] = new File(arguments[i + 2]).toURI().toURL();
+            path[i] = new File(arguments[i + 1]).toURI().toURL();
         }
-        BufferedReader requests =
-            new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-        try (OutputStream replies = new FileOutputStream(arguments[1])) {
-            for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-                System.setIn(new ByteArrayInputStream(new byte[0]));
-                try (URLClassLoader loader = new ProjectLoader(path)) {
-                    runAndRestore(line.split("\t"), loader);
-                }
-                replies.write('\n');
+        Server.serve(spool -> {
+            try (URLClassLoader loader = new ProjectLoader(path)) {
+                runAndRestore(spool, loader);
             }
-        }
+        });
     }
 
     /** Build tools put the project before its libraries, so its resources hide theirs. */
@@ -82,17 +69,13 @@ public final class Direct {
     }
 
     /** Undoes what tests commonly leave behind in the Java library. */
-    private void runAndRestore(String[] request, ClassLoader loader) throws IOException {
+    private void runAndRestore(File spool, ClassLoader loader) throws IOException {
         Properties properties = (Properties)System.getProperties().clone();
         Locale locale = Locale.getDefault();
         TimeZone zone = TimeZone.getDefault();
         PrintStream out = System.out;
         PrintStream err = System.err;
-        for (int i = 1; i < request.length; i++) {
-            String[] setting = request[i].split("=", 2);
-            System.setProperty(setting[0], setting[1]);
-        }
-        run(new File(request[0]), loader);
+        run(spool, loader);
         System.setProperties(properties);
         Locale.setDefault(locale);
         TimeZone.setDefault(zone);
@@ -114,7 +97,7 @@ public final class Direct {
         if (!selection.isOrdered) {
             order.sort(null);
         }
-        for (int start = 0, end = 1; start < order.size(); start = end++) {
+        for (int start = 0, end = 1; start < order.size() && !selection.isOver; start = end++) {
             String framework = tests.get(order.get(start))[2];
             while (end < order.size() && order.get(end) > order.get(end - 1) &&
                    tests.get(order.get(end))[2].equals(framework)) {

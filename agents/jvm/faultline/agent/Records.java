@@ -41,7 +41,7 @@ final class Records {
         return records;
     }
 
-    static String[] parse(String line) {
+    private static String[] parse(String line) {
         String[] fields = line.split("\t", -1);
         for (int i = 0; i < fields.length; i++) {
             fields[i] = unescape(fields[i]);

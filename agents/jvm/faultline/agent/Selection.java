@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.zip.CRC32;
 
 final class Selection {
-    final boolean isOrdered;
+    boolean isOrdered;
+    boolean stopsAtFailure;
+    boolean isOver; // it does, and a test has failed
+
     private final Path root;
     private final boolean only;
     private final int shard;
@@ -24,10 +27,9 @@ final class Selection {
     private Set<String> listed = new LinkedHashSet<>();
     private String module = "";
 
-    Selection(File file, String root, boolean isOrdered) throws IOException {
+    Selection(File file, String root) throws IOException {
         List<String[]> records = Records.read(file);
         String[] header = records.remove(0);
-        this.isOrdered = isOrdered;
         this.root = new File(root).toPath();
         only = header[0].equals("only");
         shard = Integer.parseInt(header[1]);
@@ -85,7 +87,7 @@ final class Selection {
     }
 
     boolean wants(String name) {
-        if (banned.contains(name) || listed.contains(name.replace("\0", "\\0")) != only) {
+        if (isOver || banned.contains(name) || listed.contains(name.replace("\0", "\\0")) != only) {
             return false;
         }
         CRC32 checksum = new CRC32();

@@ -145,6 +145,7 @@ final class Session {
             tests.remove(scope);
             if (scope.wanted) {
                 reporter.end(scope);
+                selection.isOver |= selection.stopsAtFailure && scope.failure != null;
             }
         }
         if (scope.expired) {
