@@ -14,6 +14,9 @@ typedef struct {
     Trace *trace;
     const SourceClass *top;
     GHashTable *variables; /* SourceVariable to Marks */
+    GHashTable *starts;    /* a marked local variable to the first Code that can see its marks */
+    const Code *body,
+        *loop; /* of the method being walked, and the outermost loop around this point or NULL */
     MethodMarks *method;
     Marks guard;
     bool is_in_log;
@@ -59,6 +62,22 @@ static void mark_variable(Walk *self, const SourceVariable *variable, Marks more
         widen(self, &marks, more);
         g_hash_table_insert(self->variables, (gpointer)variable, GSIZE_TO_POINTER(marks));
     }
+}
+
+/* What a local variable is given at `end` does not reach the code before it, unless a loop leads back. */
+static void mark_from(Walk *self, const SourceVariable *variable, Marks more, const Code *end) {
+    const Code *start = self->loop ? self->loop : end, *before = g_hash_table_lookup(self->starts, variable);
+    if (more && variable && variable->kind <= VARIABLE_PARAMETER &&
+        (!marks_in(self->variables, variable) || start < before)) {
+        g_hash_table_insert(self->starts, (gpointer)variable, (gpointer)start);
+    }
+    mark_variable(self, variable, more);
+}
+
+static Marks read_variable(const Walk *self, const Code *code) {
+    Marks marks = marks_in(self->variables, code->variable);
+    const Code *start = marks ? g_hash_table_lookup(self->starts, code->variable) : NULL;
+    return start && code < start && start <= code_next(self->body) ? 0 : marks;
 }
 
 static void add_branches(Walk *self, unsigned count, Marks tested) {
@@ -185,6 +204,9 @@ static Marks walk_call(Walk *self, const Code *call) {
          argument = code_next(argument)) {
         Marks value = walk(self, argument);
         if (own && callee->modifiers & MODIFIER_PRIVATE && place < callee->n_parameters) {
+            if (value) {
+                g_hash_table_remove(self->starts, &callee->parameters[place]);
+            }
             mark_variable(self, &callee->parameters[place++], value);
         }
         passed |= value;
@@ -209,7 +231,8 @@ static Marks walk_assignment(Walk *self, const Code *code) {
         const SourceVariable *variable = target->is_assigned ? code_variable(target) : NULL;
         bool is_local = variable && variable->kind <= VARIABLE_PARAMETER;
         /* Which value a local gets depends on the conditions around the assignment too. */
-        mark_variable(self, variable, value | (is_local ? self->guard & ~self->trace->blocking : 0));
+        mark_from(self, variable, value | (is_local ? self->guard & ~self->trace->blocking : 0),
+                  code_next(code));
         escape(self, target->is_assigned && !is_local && target->kind != CODE_ELEMENTS ? value : 0);
     }
     return value | (code->detail == OPERATOR_NONE ? 0 : before);
@@ -222,7 +245,10 @@ static Marks walk(Walk *self, const Code *code) {
     case CODE_CHOICE:
         return walk_if(self, code);
     case CODE_LOOP:
-        return walk_loop(self, code);
+        self->loop = self->loop ? self->loop : code;
+        marks = walk_loop(self, code);
+        self->loop = self->loop == code ? NULL : self->loop;
+        return marks;
     case CODE_SWITCH:
         return walk_switch(self, code);
     case CODE_GUARD:
@@ -247,7 +273,7 @@ static Marks walk(Walk *self, const Code *code) {
     case CODE_NAME:
     case CODE_MEMBER:
         marks = walk_from(self, code + 1, code);
-        return marks | marks_in(self->variables, code->variable) | set_off(self, code);
+        return marks | read_variable(self, code) | set_off(self, code);
     default:
         return code_is_call(code) ? walk_call(self, code)
                : is_test(code)    ? walk_condition(self, code)
@@ -260,6 +286,7 @@ static Marks walk_method(Walk *self, const SourceMethod *method, Marks before) {
     GArray *branches = self->trace->branches;
     unsigned first = branches->len;
     self->method = g_hash_table_lookup(self->trace->methods, method);
+    self->body = method->body;
     self->guard = before | self->method->entry;
     set_off(self, method->body);
     Marks value = walk(self, method->body);
@@ -308,7 +335,8 @@ static void settle_entry(gpointer method, gpointer value, gpointer walk) {
 
 void trace_run(Trace *self, const SourceProject *project, const SourceClass *top) {
     g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
-    Walk walk = {self, top, variables, .has_changed = true};
+    g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
+    Walk walk = {self, top, variables, starts, .has_changed = true};
     for (unsigned id = top->id; id <= top->id + top->n_inner; id++) {
         SOURCE_EACH (method, ((const SourceClass *)project->classes->pdata[id])->methods) {
             g_hash_table_insert(self->methods, method,

@@ -117,7 +117,7 @@ class Orders {
     private final java.sql.Connection link;
 
     Orders() throws Exception {
-        link = java.sql.DriverManager.getConnection("jdbc:shop"); // => 3 connects to a database through DriverManager.getConnection() in its constructor
+        link = java.sql.DriverManager.getConnection("jdbc:shop"); // => 3 connects to a database through java.sql.DriverManager.getConnection() in its constructor
     }
 
     int sign(int n) { return n < 0 ? -1 : 1; }
