@@ -137,7 +137,9 @@ static bool launch(Launch *self, const TestSelection *tests, GError **error) {
     }
     self->log_start = lseek(log, 0, SEEK_END);
     g_auto(GStrv) environment = environment_of(self);
-    ProcessSpec spec = {command->argv, (const char **)environment, folder, .output = log, .errors = log};
+    ProcessSpec spec = {command->argv, (const char **)environment,
+                        command->working_folder ? command->working_folder : folder, .output = log,
+                        .errors = log};
     g_autoptr(ProbeServer) once = probe_server_new();
     ProbeServer *server = command->server ? command->server : once;
     bool ok = true;

@@ -69,6 +69,7 @@ typedef struct {
 
     /* A copy of the root to run in, or NULL. A PATH in it stands for the same one in the root. */
     const char *folder;
+    const char *working_folder; /* if the command starts below that, or below the root; or NULL */
 
     /* As given to the runner. Its files are the runner's to put in place, unless `passes_files` is set: then
      * they are written to the spool, for the probe to read in place of the user's. */

@@ -326,14 +326,16 @@ def test_unittest_is_used_where_pytest_is_absent(faultline, tmp_path, monkeypatc
     assert errors == ""
     assert {name: test.verdict for name, test in tests.items()} == {
         "one": "passed",
-        "subtests": "failed",
+        "subtests (0)": "failed",
+        "subtests (1)": "passed",
         "expected": "skipped",
         "skipped": "skipped",
         "it.Broken)": "failed",
     }
     assert covered == {
         "one": lines("lib.py", 9),
-        "subtests": lines("lib.py", 4, 6, 9),
+        "subtests (0)": lines("lib.py", 4, 6, 9),
+        "subtests (1)": lines("lib.py", 4, 6, 9),
         "it.Broken)": lines("lib.py", 15),
     }
     assert tests["one"].command == ".venv/bin/python -m unittest test_it.Shared.test_one"

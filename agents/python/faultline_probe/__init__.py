@@ -1,6 +1,19 @@
-"""The probe inside a user's Python process: it records which lines each test runs, and nothing more.
+"""The probe inside a user's Python process: it reports each test, and the lines that it runs.
 
-Every subprocess of a test loads this package, so it imports as little as it can.
+Every subprocess of a test loads this package, so it imports as little as it can. src/runners/python/ sets
+these variables, beside $FAULTLINE_SPOOL and $FAULTLINE_SERVER:
+
+    FAULTLINE_ROOT       the project's folder
+    FAULTLINE_WORKSPACE  a folder for what is kept between runs
+    FAULTLINE_SOURCES    a file that lists where the sources of installed packages may lie
+    FAULTLINE_RERUNS     how often a failure is run again
+    FAULTLINE_UNITTEST   set unless the command is known to run pytest
+    FAULTLINE_LAUNCHES   for a command that only starts the tests' process: a folder in which that tells how
+    FAULTLINE_VARIANT    set for an experiment, which needs no lines: a folder for its temporary files
+    FAULTLINE_COPY       the copy of the project in which the experiment runs
+    FAULTLINE_AS_IS      set if the experiment asks whether the command as a whole passes
+
+A process that runs tests sets FAULTLINE_PARENT, which makes its subprocesses helpers (stream.py).
 """
 
 from __future__ import annotations
@@ -11,28 +24,46 @@ import sys
 from .stream import Stream
 
 stream: Stream | None = None
+first_environment = dict(os.environ)
 
 
 def start() -> None:
-    """Begins to record, if `faultline run` started this process."""
+    """Begins to record, if faultline started this process."""
     global stream
-    if "FAULTLINE_SPOOL" not in os.environ:
+    setting = first_environment.get
+    spool = setting("FAULTLINE_SPOOL")
+    if not spool:
         return
+    if copy := setting("FAULTLINE_COPY"):
+        from .redirection import redirect_imports
+
+        redirect_imports(first_environment["FAULTLINE_ROOT"], copy)
     try:
-        stream = Stream(os.environ["FAULTLINE_SPOOL"], os.environ.get("FAULTLINE_PARENT"))
+        stream = Stream(spool, setting("FAULTLINE_PARENT"), has_marks=not setting("FAULTLINE_VARIANT"))
     except OSError:
         return  # The run is over, or a test gave this process another user.
+    if stream.has_marks:
+        _install_line_probes(stream)
+    if stream.is_helper:
+        return
 
+    from . import subprocesses
+
+    subprocesses.pass_probe_on(stream)
+    if setting("FAULTLINE_UNITTEST"):
+        from . import unittest_hooks, warm
+
+        unittest_hooks.install(stream)
+        warm.serve_early(stream)
+
+
+def _install_line_probes(stream: Stream) -> None:
     from .project import Project
 
-    project = Project(os.environ["FAULTLINE_ROOT"], stream)
     if sys.version_info >= (3, 12):
         from .monitoring import install
     else:
         from .importing import install
+    project = Project(first_environment["FAULTLINE_ROOT"], stream)
+    stream.original = project.original  # type: ignore[method-assign]
     install(project, stream)
-
-    if os.environ.get("FAULTLINE_UNITTEST") and not stream.is_helper:
-        from .unittest_hooks import install as install_unittest_hooks
-
-        install_unittest_hooks(stream)

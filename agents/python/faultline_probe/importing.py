@@ -12,12 +12,15 @@ import zlib
 from importlib.machinery import SourceFileLoader
 
 from .project import Project, functions_by_line, walk
-from .stream import Stream
+from .stream import Stream, record
+from .system import Real, append_to_file, read_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any
+
+RUNS_CODE = frozenset(("exec", "function.__new__"))  # Audit events whose first argument is code.
 
 
 def _bind(code: CodeType, marks: object, base: int) -> CodeType:
@@ -30,25 +33,23 @@ def _bind(code: CodeType, marks: object, base: int) -> CodeType:
 
 def _rewrite_cached(code: CodeType, folder: str) -> Any:
     """Rewriting costs as much as compiling several times over, so its result is kept between runs."""
-    name = f"{zlib.crc32(os.fsencode(code.co_filename)):08x}.{sys.implementation.cache_tag}"
-    cache = os.path.join(folder, name)
+    name = zlib.crc32(code.co_filename.encode("utf-8", "surrogateescape"))
+    cache = f"{folder}/{name:08x}.{sys.implementation.cache_tag}"
     # Code compares equal whatever its line numbers are.
-    key = (code, [(file, os.stat(file).st_mtime_ns) for file in (code.co_filename, __file__)])
+    key = (code, Real.stat(code.co_filename).st_mtime_ns, __file__)
     try:
-        with open(cache, "rb") as file:
-            cached_key, result = marshal.loads(file.read())
+        cached_key, result = marshal.loads(read_file(cache) or b"")
         if cached_key == key:
             return result
-    except (OSError, EOFError, ValueError):
+    except (EOFError, ValueError):
         pass
 
     from .rewriting import rewrite
 
     result = rewrite(code)
-    os.makedirs(folder, exist_ok=True)
-    with open(f"{cache}.{os.getpid()}", "wb") as output:
-        output.write(marshal.dumps((key, result)))
-    os.replace(output.name, cache)
+    draft = f"{cache}.{Real.getpid()}"
+    append_to_file(draft, marshal.dumps((key, result)))
+    Real.replace(draft, cache)
     return result
 
 
@@ -57,15 +58,13 @@ class Importer:
         self.project = project
         self.stream = stream
         self.cache = os.path.join(os.environ["FAULTLINE_WORKSPACE"], "probed")
+        os.makedirs(self.cache, exist_ok=True)
         self.traced_files: set[str] = set()
         self.traced_bases: dict[int, int] = {}
         self.kept: list[CodeType] = []
 
     def probed(self, code: CodeType) -> CodeType:
-        try:
-            path = self.project.source(code.co_filename)
-        except Exception:
-            return code  # A test has mocked the file system.
+        path = self.project.source(code.co_filename)
         if not path:
             return code
         # Numba compiles from bytecode, and would reject the probes.
@@ -78,17 +77,31 @@ class Importer:
         self.trace(code.co_filename)
         return code
 
+    def has_probes(self, code: CodeType) -> bool:
+        return any(constant is self.stream.marks for constant in code.co_consts)
+
+    def on_audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Notices the project's code where it bypasses the import system, or has been compiled anew."""
+        if event in RUNS_CODE:
+            code = arguments[0]
+            filename = getattr(code, "co_filename", "<")
+            if self.project.source(filename) and not self.has_probes(code):
+                self.trace(filename)
+
     def trace(self, filename: str) -> None:
         import threading
 
-        self.traced_files.add(filename)
         if sys.gettrace() is None:
             sys.settrace(self.on_call)
             threading.settrace(self.on_call)
+        elif sys.gettrace() != self.on_call and filename not in self.traced_files:
+            text = f"lines of {filename} may be missing, since another tool traces it; run without coverage"
+            self.stream.write(record("warn", text))
+        self.traced_files.add(filename)
 
     def on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         code = frame.f_code
-        if code.co_filename not in self.traced_files:
+        if code.co_filename not in self.traced_files or self.has_probes(code):
             return None
         if id(code) not in self.traced_bases:
             from .rewriting import lines_of
@@ -118,9 +131,4 @@ def install(project: Project, stream: Stream) -> None:
 
     SourceFileLoader.get_code = get_probed_code  # type: ignore[method-assign,assignment]
     stream.probed = importer.probed  # type: ignore[method-assign]
-
-    # The interpreter runs a script without a loader.
-    script = os.path.join(os.getcwd(), sys.argv[0])
-    if stream.is_helper and project.source(script):
-        importer.traced_files.add(sys.argv[0])
-        importer.trace(script)
+    sys.addaudithook(importer.on_audit)

@@ -75,9 +75,7 @@ class Monitor:
                     return DISABLE
                 self.adopt(code, path)
             except Exception:
-                return (
-                    None  # A test has mocked the file system or filled the stack. The next call tries again.
-                )
+                return None  # A test has filled the stack. The next call tries again.
         monitoring.set_local_events(self.tool, code, self.events)
         if not self.stream.is_helper:
             return DISABLE

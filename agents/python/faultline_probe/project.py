@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
+from .installed import Installed, is_installed
 from .stream import Stream, record
+from .system import real_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def is_test_module(path: str) -> bool:
-    name = os.path.basename(path)
+    name = path.rpartition("/")[2]
     return name.startswith("test_") or name.endswith("_test.py") or name == "conftest.py"
 
 
@@ -49,10 +51,7 @@ class Project:
         self._sources: dict[str, str | None] = {}
         self._real_folders: dict[str, str] = {}
         self._interpreter_folders = (os.path.dirname(os.__file__) + "/", os.path.join(sys.prefix, "bin/"))
-        self._source_folders = [
-            folder for folder in (root, os.path.join(root, "src")) if os.path.isdir(folder)
-        ]
-        self._top_names = {name for folder in self._source_folders for name in os.listdir(folder)}
+        self._installed = Installed()
 
     def source(self, filename: str) -> str | None:
         """Returns the project's file from which code called `filename` came, if it is to be probed."""
@@ -64,35 +63,27 @@ class Project:
             self._sources[filename] = path
         return self._sources[filename]
 
+    def original(self, filename: str) -> str:
+        """Returns the source that an installed file stands for, or else the file itself."""
+        return (is_installed(filename, self._root) and self.source(filename)) or filename
+
     def _find(self, filename: str) -> str | None:
+        folder, _, name = filename.rpartition("/")
         # A script may have no ending. Templates, whose code is named after them, have another.
-        if filename.startswith("<") or os.path.splitext(filename)[1] not in (".py", ""):
+        if filename.startswith("<") or ("." in name and not name.endswith(".py")):
             return None
-        outer, _, within = filename.removeprefix(self._root).rpartition("-packages/")
-        if outer.endswith(("/site", "/dist")):
-            return self._original_of(filename, within)
+        if is_installed(filename, self._root):
+            path, is_equal = self._installed.source_of(filename)
+            if path and not is_equal:
+                text = f"the tests run {filename}, which differs from {path}; use pip install -e ."
+                self._stream.write(record("warn", text))
+            return path if is_equal else None
         if filename.startswith(self._interpreter_folders):
             return None
-        folder, name = os.path.split(os.path.abspath(filename))
-        if folder not in self._real_folders:
-            self._real_folders[folder] = os.path.realpath(folder)
-        path = os.path.join(self._real_folders[folder], name)
-        return (
-            path
-            if path.startswith(self._root) and "/.faultline/" not in path[len(self._root) - 1 :]
-            else None
-        )
-
-    def _original_of(self, installed: str, within: str) -> str | None:
-        """After `pip install .` the tests run a copy, which stands for the original while it is equal."""
-        if within.partition("/")[0] in self._top_names:
-            for folder in self._source_folders:
-                path = os.path.join(folder, within)
-                if os.path.isfile(path):
-                    with open(path, "rb") as original, open(installed, "rb") as copy:
-                        if original.read() == copy.read():
-                            return path
-                    self._stream.write(
-                        record("warn", f"{installed} differs from {path}; use pip install -e .")
-                    )
+        if folder not in self._real_folders or not folder.startswith("/"):
+            self._real_folders[folder] = real_folder(folder)
+        # A folder of the project may be a link that leads out of it.
+        for path in (f"{self._real_folders[folder]}/{name}", filename):
+            if path.startswith(self._root) and "/../" not in path:
+                return None if "/.faultline/" in path[len(self._root) - 1 :] else path
         return None

@@ -1,81 +1,159 @@
-"""What the pytest and unittest hooks share: the selection of tests, and the records of each test."""
+"""What the pytest and unittest hooks share: the choice of tests, and the records of each test.
+
+A test may hold cases, such as subtests (cases.py). Each gets a record of its own, with the lines that it ran,
+those that led up to it, and those of the test's set-up.
+"""
 
 from __future__ import annotations
 
 import faulthandler
 import os
-import shlex
 import signal
 import sys
-import zlib
-from traceback import format_exception_only, walk_tb
+from collections import Counter
+from dataclasses import dataclass, field
 from types import FunctionType, ModuleType
+from typing import Any
 
-from . import subprocesses
+from . import first_environment, warm
+from .failures import MESSAGE_LIMIT, Failure, describe
+from .orders import Orders, case_name
+from .packages import installed_packages, loose_modules
 from .project import is_test_module, mark_of_file
-from .stream import Stream, escape, record
+from .stream import Stream, record
+from .system import append_to_file, read_file
 
-KEY = 0  # A process runs one test at a time.
-MESSAGE_LIMIT = 4000
+KEY, CASE_KEY = 0, 1  # A process runs one test at a time.
+
+
+@dataclass
+class Result:
+    """How a test or a case went."""
+
+    verdict: str = "passed"
+    ids: list[int] = field(default_factory=list)
+    failure: Failure | None = None
+    output: str = ""
+    observed: str = ""
+    parameters: dict[str, str] = field(default_factory=dict)
+    seconds: float = 0
 
 
 class Session:
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
+        self.root = os.path.join(first_environment["FAULTLINE_ROOT"], "")
         self._module_marks: dict[str, list[int]] = {}
-        self._details: list[str] = []
-        self.message = ""
+        earlier = read_file(stream.spool + "/names") or b""
+        self._seen = Counter(earlier.decode().split("\0"))
+        self._new_names: list[str] = []
 
-        with open(
-            os.path.join(stream.spool, "selection"), encoding="utf-8", errors="replace", newline="\n"
-        ) as file:
-            mode, shard, shards = file.readline().split()
-            self.names = {line[:-1] for line in file}
-        self.is_rerun = mode == "only"
-        self._shard, self._shards = int(shard), int(shards)
+        # Of the test that is running:
+        self.name = ""
+        self.result = Result()
+        self.cases: dict[str, Result] = {}  # By label.
+        self.case_count = 0
+        self.common_ids: list[int] = []
+        self._description: list[tuple[object, ...]] = []
 
-        self.root = os.path.join(os.environ["FAULTLINE_ROOT"], "")
-        self.python = shlex.quote(sys.executable.removeprefix(self.root))
+        if stream.owner != os.getpid():
+            stream.leave_parent()
+        stream.has_session = True
+        self.take_orders()
+        if stream.has_marks:
+            stream.write(installed_packages())
 
+    def take_orders(self) -> None:
+        self.orders = Orders(self.stream.spool)
+        os.environ["FAULTLINE_PARENT"] = self.stream.stem
         # Left open: the handlers write to it as the process dies. SIGUSR2 is sent to a test that hangs.
-        trace = os.open(stream.stem + ".trace", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        trace = os.open(self.stream.stem + ".trace", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         faulthandler.enable(trace, all_threads=False)
         faulthandler.register(signal.SIGUSR2, trace, all_threads=False, chain=True)
-        subprocesses.follow(stream)
+        self._watcher: Any = None
+        if self.orders.watches:
+            from .watching import Watcher
 
-    def wants(self, name: str) -> bool:
-        text = name.encode("utf-8", "backslashreplace")
-        listed = escape(text.decode()) in self.names
-        return listed == self.is_rerun and zlib.crc32(text) % self._shards == self._shard
+            self._watcher = Watcher(self.orders.watches)
 
-    def announce(self, wanted: int, omitted: list[str]) -> None:
-        self.stream.write(record("expect", wanted) + "".join([record("omit", name) for name in omitted]))
+    def unique_name(self, name: str) -> str:
+        """Numbers the tests of one name: suites are parametrized by hand, and tox runs one several times."""
+        name = name.encode("utf-8", "backslashreplace").decode()
+        self._seen[name] += 1
+        self._new_names.append(name)
+        return f"{name} #{self._seen[name]}" if self._seen[name] > 1 else name
 
-    def complete(self) -> None:
-        self.stream.write(record("complete"))
+    def share_names(self) -> None:
+        """Tells the names so far to the test processes that the command starts later."""
+        if self.stream.stem:
+            append_to_file(
+                self.stream.spool + "/names", "".join([f"{name}\0" for name in self._new_names]).encode()
+            )
+        self._new_names = []
 
-    def start(self, name: str, command: str, records: str = "") -> None:
-        """Opens a test, which `command` runs alone."""
-        self._details = []
-        self.message = ""
-        self.stream.write(record("start", KEY, name) + record("command", KEY, command) + records)
+    def wait_for_orders(self, names: list[str]) -> list[str]:
+        """Takes the names of all tests, once they are loaded, and returns those to run, in order."""
+        stem = self.stream.stem
+        if not warm.serve_late(self.stream, self.orders, set(names)):
+            return []
+        if stem != self.stream.stem:
+            self.take_orders()
+        wanted = [name for name in names if self.orders.wants(name)]
+        return sorted(wanted, key=self.orders.position) if self.orders.is_ordered else wanted
+
+    def announce(self, wanted: list[str], names: list[str]) -> None:
+        # An experiment asks only whether the tests were found at all.
+        omitted = [] if wanted and not self.stream.has_marks else sorted({*names} - {*wanted})
+        self.stream.write(record("expect", len(wanted)) + "".join([record("omit", name) for name in omitted]))
+
+    def finish(self, is_complete: bool) -> None:
+        """Follows the last test. `is_complete` says that those which have not run never will."""
+        loose = loose_modules(self.root) if self.stream.has_marks else ""
+        self.stream.write(loose + (record("complete") if is_complete else ""))
+        warm.end_call()
+
+    def note_outside(self) -> list[int]:
+        """Reports and returns the lines that have run since the last test."""
+        ids = self.stream.drain()
+        if ids:
+            self.stream.write(record("outside", " ".join(map(str, ids))))
+        return ids
+
+    def start(self, name: str, description: list[tuple[object, ...]]) -> None:
+        """Opens a test. Each item of `description` is a record without its key, and holds for cases too."""
+        self.name, self.result, self.cases, self.common_ids = name, Result(), {}, []
+        self._description, self.case_count = description, 0
+        self.stream.write(record("start", KEY, name) + self._described(KEY))
+        if self._watcher:
+            self._watcher.start()
 
     def start_stand_in(self, name: str, command: str) -> None:
         """Opens a test that stands for a module or class that could not be loaded or set up."""
-        self.start(name, command, record("settled", KEY) + record("expect", 1))
+        self.stream.write(record("expect", 1))
+        self.start(name, [("command", command), ("settled",)])
 
-    def hits(self, ids: list[int]) -> str:
-        return f"hits\t{KEY}\t{' '.join(map(str, ids))}\n" if ids else ""
+    def _described(self, key: int) -> str:
+        return "".join([record(kind, key, *fields) for kind, *fields in self._description])
 
     def add_hits(self, ids: list[int]) -> None:
+        """Gives lines to the test and all its cases. They are written at once, to outlast a crash."""
         if ids:
-            self.stream.write(self.hits(ids))
+            self.common_ids += ids
+            self.stream.write(_hits(KEY, ids))
 
-    def module_hits(self, module: ModuleType | None) -> str:
-        """Returns the record that ties a test to its module and the test modules that this uses."""
-        path = getattr(module, "__file__", None)
-        if not path:
+    def take_observed(self) -> str:
+        """Returns the values that have been watched since the last call."""
+        if not self._watcher:
             return ""
+        observed: str = self._watcher.stop()
+        self._watcher.start()
+        return observed
+
+    def module_marks(self, module: ModuleType | None) -> list[int]:
+        """Returns the ids that tie a test to its module and the test modules that this uses."""
+        path = getattr(module, "__file__", None)
+        if not path or not self.stream.has_marks:
+            return []
         if path not in self._module_marks:
             used = {module}
             for value in list(vars(module).values()):
@@ -90,25 +168,61 @@ class Session:
             self._module_marks[path] = [
                 mark_of_file(self.stream, file) for file in files if file and is_test_module(file)
             ]
-        return self.hits(self._module_marks[path])
+        return self._module_marks[path]
 
     def note_exception(self, error: BaseException) -> None:
-        """Keeps the message and the stack of the test's first exception."""
-        if self._details:
-            return
-        self.message = "".join(format_exception_only(type(error), error)).strip()
-        # Where one exception led to another, the first one's stack is nearer to the fault.
-        chain = [error]
-        while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
-            chain.append(cause)
-        for link in reversed(chain):
-            for frame, line in reversed(list(walk_tb(link.__traceback__))):
-                code = frame.f_code
-                function = getattr(code, "co_qualname", code.co_name)
-                self._details.append(record("frame", KEY, code.co_filename, line or 0, function))
+        """Keeps the test's first exception, unless it is that of a case."""
+        if not self.result.failure:
+            failure = describe(error)
+            if not any(_is_same(failure, case.failure) for case in self.cases.values()):
+                self.result.failure = failure
 
-    def end(self, verdict: str, seconds: float, ids: list[int]) -> None:
-        failed = verdict == "failed"
-        details = "".join(self._details) if failed else ""
-        message = self.message[:MESSAGE_LIMIT] if failed else ""
-        self.stream.write(self.hits(ids) + details + record("end", KEY, verdict, message, f"{seconds:.6f}"))
+    def end(self, verdict: str) -> None:
+        result = self.result
+        result.verdict = verdict
+        result.ids += self.stream.drain()
+        if self._watcher:
+            result.observed += self._watcher.stop()
+        # What fails within a test that is expected to fail is no failure.
+        failed_cases = [case for case in self.cases.values() if case.verdict == "failed"]
+        if verdict not in ("passed", "failed") or (verdict == "passed" and failed_cases):
+            self.cases = {}
+        cases = {case_name(self.name, label): case for label, case in self.cases.items()}
+        if verdict == "passed":
+            cases = {**dict.fromkeys(self.orders.cases.get(self.name, []), Result()), **cases}
+        records = [
+            record("start", CASE_KEY, name, self.name)
+            + self._described(CASE_KEY)
+            + _hits(CASE_KEY, self.common_ids)
+            + self._ending(CASE_KEY, case)
+            for name, case in cases.items()
+        ]
+        fails_itself = verdict == "failed" and (result.failure or not failed_cases)
+        is_divided = cases and not fails_itself and not self.orders.lists_tests
+        records.append(record("divided", KEY) if is_divided else self._ending(KEY, result))
+        self.stream.write("".join(records))
+
+    def _ending(self, key: int, result: Result) -> str:
+        records = [_hits(key, result.ids)]
+        records += [record("param", key, name, value) for name, value in result.parameters.items()]
+        if result.observed:
+            records.append(record("observed", key, result.observed))
+        failure = result.failure if result.verdict in ("failed", "flaky") else None
+        if failure:
+            frames = [frame._replace(path=self.stream.original(frame.path)) for frame in failure.frames]
+            records += [record("frame", key, *frame) for frame in frames]
+            if failure.is_in_text and self.stream.has_marks:
+                path, line, _ = frames[0]
+                records.append(_hits(key, [self.stream.declare(path, {line: ""}, []) + line]))
+        if result.verdict == "failed":
+            records.append(record("output", key, result.output))
+        message = failure.message[:MESSAGE_LIMIT] if failure else ""
+        return "".join(records) + record("end", key, result.verdict, message, f"{result.seconds:.6f}")
+
+
+def _is_same(failure: Failure, other: Failure | None) -> bool:
+    return other is not None and (failure.message, failure.frames[:1]) == (other.message, other.frames[:1])
+
+
+def _hits(key: int, ids: list[int]) -> str:
+    return f"hits\t{key}\t{' '.join(map(str, ids))}\n" if ids else ""

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from .stream import Stream, record
+from .warm import can_fork
 
 
 class Spare:
@@ -18,8 +19,8 @@ class Spare:
 
     @staticmethod
     def fork(stream: Stream, rerun: Callable[[list[int]], None]) -> Spare | None:
-        """Returns None where a copy would not be sound: fork leaves other threads behind."""
-        if not os.path.isdir("/proc/self/task") or len(os.listdir("/proc/self/task")) > 1:
+        """Returns None where a copy would not be sound."""
+        if not can_fork():
             return None
         orders_in, orders_out = os.pipe()
         done_in, done_out = os.pipe()

@@ -10,6 +10,8 @@ import _thread
 import mmap
 import os
 
+from .system import Real, append_to_file, read_file, read_from
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     Outcome = tuple[int, int]
 
 TABLE_SIZE = 1 << 26  # Sparse: only the pages in use take space.
+MAP_FIXED = 0x10
 FIRST_ID = 8
 EPOCH, NEXT_ID = 0, 1  # The words in front of the marks.
 
@@ -39,41 +42,65 @@ class Marks(mmap.mmap):
 
 
 class Stream:
-    # Bound now, out of reach of tests that mock the file system.
-    _open, _close, _write, _read, _lock = os.open, os.close, os.write, os.pread, os.lockf
-
-    def __init__(self, spool: str, parent: str | None) -> None:
-        self.spool = spool
+    def __init__(self, spool: str, parent: str | None, has_marks: bool) -> None:
+        self.has_marks = has_marks
+        self.has_session = False  # This process has begun to run tests.
+        self.is_in_suite = False  # It is running them now, so a suite that starts is part of a test.
         self.is_helper = parent is not None
-        self.has_session = False
-        self.stem = parent or os.path.join(spool, f"{os.getpid()}-{os.urandom(4).hex()}")
-        with open(self.stem + ".hits", "r+b" if parent else "w+b") as file:
-            if not parent:
+        self.spool, self.stem, self.owner = spool, parent or "", os.getpid()
+        if not parent:
+            self.start_file(spool)
+        if has_marks:
+            with open(self.stem + ".hits", "r+b" if parent else "w+b") as file:
                 file.truncate(TABLE_SIZE)
-            self.marks = Marks(file.fileno(), TABLE_SIZE)
-        self.header = memoryview(self.marks)[:FIRST_ID].cast("I")
+                self.marks = Marks(file.fileno(), TABLE_SIZE)
+            self.header = memoryview(self.marks)[:FIRST_ID].cast("I")
+            if not parent:
+                self.header[NEXT_ID] = FIRST_ID
         self._bases: dict[str, int] = {}
         self._bases_read = 0
         self._declaring = _thread.RLock()
-        if not parent:
-            self.header[NEXT_ID] = FIRST_ID
-            self.write(record("process", os.getpid()))
         os.register_at_fork(after_in_child=self._forked)
 
     def _forked(self) -> None:
-        self.is_helper = True
+        self.is_helper = self.is_helper or self.has_session
         self._declaring = _thread.RLock()
 
-    def _open_part(self, suffix: str) -> int:
-        # Opened for each use: tests close descriptors that they do not own, and count them.
-        return Stream._open(self.stem + suffix, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+    def start_file(self, spool: str) -> None:
+        """Makes this process the owner of a new file of records."""
+        self.spool, self.owner, self.is_helper = spool, os.getpid(), False
+        self.stem = f"{spool}/{self.owner}-{os.urandom(4).hex()}"
+        self.write(record("process", self.owner))
+
+    def leave_parent(self) -> None:
+        """Gives files of its own to a worker that was forked to run tests beside others."""
+        parent = self.stem
+        self.start_file(self.spool)
+        if self.has_marks:
+            self._copy_marks(parent)
+        self.write(record("process", self.owner, os.getppid()))
+
+    def _copy_marks(self, parent: str) -> None:
+        import ctypes
+
+        # Records last: then they cover each id that the copied table has given out.
+        append_to_file(self.stem + ".bases", read_file(parent + ".bases") or b"")
+        with open(self.stem + ".hits", "w+b") as file:
+            file.write(self.marks[: self.header[NEXT_ID]])
+            file.truncate(TABLE_SIZE)
+            # Probed code holds the table as a constant, so the new file must appear at the old address.
+            address = ctypes.c_void_p(ctypes.addressof(ctypes.c_char.from_buffer(self.marks)))
+            access, sharing = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_SHARED | MAP_FIXED
+            size, offset = ctypes.c_size_t(TABLE_SIZE), ctypes.c_long(0)
+            ctypes.CDLL(None).mmap(address, size, access, sharing, file.fileno(), offset)
+        records = (read_file(parent + ".probe") or b"").split(b"\n")[:-1]
+        declarations = [line + b"\n" for line in records if line.startswith((b"lines", b"branches"))]
+        append_to_file(self.stem + ".probe", b"".join(declarations))
 
     def write(self, records: str) -> None:
-        descriptor = self._open_part(".probe")
-        try:
-            Stream._write(descriptor, records.encode("utf-8", "backslashreplace").replace(b"\0", b"\\\\0"))
-        finally:
-            Stream._close(descriptor)
+        if self.stem:
+            data = records.encode("utf-8", "backslashreplace").replace(b"\0", b"\\\\0")
+            append_to_file(self.stem + ".probe", data)
 
     def declare(self, path: str, functions: dict[int, str], outcomes: list[Outcome]) -> int:
         """Gives ids to a file's lines, the keys of `functions`, and to its branch outcomes.
@@ -83,23 +110,21 @@ class Stream:
         key = f"{hash((tuple(functions), tuple(outcomes)))} {path!a}"
         with self._declaring:
             if key not in self._bases:
-                descriptor = self._open_part(".bases")
+                descriptor = Real.open(self.stem + ".bases", Real.APPEND, 0o600)
                 try:
-                    Stream._lock(descriptor, os.F_LOCK, 0)
+                    Real.lockf(descriptor, Real.LOCK, 0)
                     self._read_bases(descriptor)
                     if key not in self._bases:
                         base = self._bases[key] = self.header[NEXT_ID]
                         self.header[NEXT_ID] = base + max(functions) + 1 + len(outcomes)
                         self.write(_declarations(path, base, functions, outcomes))
-                        Stream._write(descriptor, f"{base} {key}\n".encode())
+                        Real.write(descriptor, f"{base} {key}\n".encode())
                 finally:
-                    Stream._close(descriptor)
+                    Real.close(descriptor)
             return self._bases[key]
 
     def _read_bases(self, descriptor: int) -> None:
-        text = b""
-        while piece := Stream._read(descriptor, 1 << 16, self._bases_read + len(text)):
-            text += piece
+        text = read_from(descriptor, self._bases_read)
         self._bases_read += len(text)
         for line in text.decode().splitlines():
             base, key = line.split(" ", 1)
@@ -107,6 +132,8 @@ class Stream:
 
     def drain(self) -> list[int]:
         """Returns the ids marked since the last call, and clears them."""
+        if not self.has_marks:
+            return []
         marks = self.marks
         find = marks[: self.header[NEXT_ID]].find
         found = []
@@ -121,6 +148,10 @@ class Stream:
 
     def rearm(self) -> None:
         """Replaced by a tracer whose probes fire only once."""
+
+    def original(self, filename: str) -> str:
+        """Replaced by a tracer that knows which source an installed file stands for."""
+        return filename
 
     def probed(self, code: CodeType) -> CodeType:
         """Replaced by a tracer that must see a module's code before it runs."""

@@ -1,150 +1,84 @@
-/* The probe enters through PYTHONPATH, as sitecustomize, so nothing is installed into the user's environment.
- */
+/* Runs the project's own command with the probe of agents/python in each Python that it starts.
+ *
+ * An experiment with other files runs in a copy of the project. One that lists its tests is served by a warm
+ * process: there is one for the copy, and one for the project itself. */
 #include "runners/python/runner.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
-#include "base/embedded.h"
 #include "base/files.h"
+#include "base/shell.h"
 #include "base/words.h"
+#include "runners/mirror.h"
 #include "runners/probe.h"
+#include "runners/python/command.h"
 #include "runners/python/constants.h"
+#include "runners/python/launch.h"
 
-/* The agent's files, each as a line with its name, its text and a form feed (cmake/PythonAgent.cmake). */
-EMBEDDED_DECLARE(python_agent);
-
-static const char *const settings_files[] = {"pyproject.toml", "pytest.ini",  ".pytest.ini",
-                                             "pytest.toml",    "setup.cfg",   "setup.py",
-                                             "tox.ini",        "conftest.py", NULL};
+/* pytest and unittest end with this where they find no test, which the caller reports. */
+enum { STATUS_NO_TESTS = 5 };
 
 typedef struct {
     const RunJob *job;
-    GStrv argv;
-    GStrv environment;
+    PythonLaunch *own;
+    PythonLaunch *inner; /* of the tests' process, where `own` only starts that; or NULL */
+    bool has_run;
+    char *shown;     /* the command, for the user to paste */
+    char *copy;      /* the folder for variants with files */
+    char *temporary; /* outside the project; NULL until an experiment needs it */
+    ProbeServer *root_server, *copy_server;
     PythonConstants *constants;
+
+    /* Of the call that is running: the tests that ran, and the modules that could not be imported for want of
+     * a package or of settings. */
+    unsigned started, unprepared;
 } Python;
 
-static bool has_word(char *const *words, const char *pattern) {
-    for (; words && *words; words++) {
-        g_autofree char *name = g_path_get_basename(*words);
-        if (g_regex_match_simple(pattern, name, 0, 0)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool names_pytest(char *const *command) {
-    return has_word(command, "^(-m)?py\\.?test(-[0-9.]+)?$");
-}
-
-static bool holds_tests(const char *root, const char *name) {
-    g_autofree char *path = g_build_filename(root, name, NULL);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *file; folder && (file = g_dir_read_name(folder));) {
-        if (g_pattern_match_simple("test*.py", file) || g_str_has_suffix(file, "_test.py")) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool detect(const RunOptions *options) {
-    if (options->command) {
-        return !options->build &&
-               (names_pytest(options->command) ||
-                has_word((char *[]){options->command[0], NULL}, "^python[0-9.]*$|\\.py$") ||
-                has_word(options->command, "^unittest$"));
-    }
-    bool found = holds_tests(options->root, ".") || holds_tests(options->root, "tests") ||
-                 holds_tests(options->root, "test");
-    for (const char *const *name = settings_files; *name; name++) {
-        found = found || folder_holds(options->root, *name);
-    }
-    return found && !options->build;
-}
-
-/* The active environment's, else the project's own, else the one in PATH. */
-static char *find_interpreter(const RunOptions *options) {
-    const char *const environments[] = {g_getenv("VIRTUAL_ENV"), ".venv", "venv", "env"};
-    for (size_t i = 0; i < G_N_ELEMENTS(environments); i++) {
-        if (environments[i] && *environments[i]) {
-            g_autofree char *relative = g_build_filename(environments[i], "bin/python", NULL);
-            g_autofree char *path = g_canonicalize_filename(relative, options->root);
-            if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) {
-                return g_steal_pointer(&path);
-            }
-        }
-    }
-    return g_strdup("python3");
-}
-
-/* Returns the folder for PYTHONPATH. Under another name, Hypothesis would draw values from its source. */
-static char *install_agent_in(const RunJob *job, const char *home, GError **error) {
-    g_autofree char *folder = g_build_filename(home, "site-packages", NULL);
-    if (strchr(folder, ':')) {
-        fail_at(error, folder, 0, "PYTHONPATH cannot hold a path with a colon; set XDG_CACHE_HOME");
+static void *open_python(const RunJob *job, GError **error) {
+    const RunOptions *options = job->options;
+    if (options->build &&
+        !runner_step(job, "the build", (const char *[]){"sh", "-c", options->build, NULL}, NULL, error)) {
         return NULL;
     }
-    g_auto(GStrv) files = g_strsplit(EMBEDDED(python_agent), "\f", -1);
-    for (char **file = files; file[1]; file++) {
-        char *text = *file;
-        g_autofree char *name = g_build_filename(folder, strsep(&text, "\n"), NULL);
-        g_autofree char *path = runner_install(job, name, text, strlen(text), error);
-        if (!path) {
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&folder);
-}
-
-/* The probe stays out of the project, where `pytest --cov` would measure it, unless there is no home. */
-static char *install_agent(const RunJob *job, GError **error) {
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, EMBEDDED(python_agent), -1);
-    g_autofree char *cache = g_strdup_printf("%s/faultline/python-%.12s", g_get_user_cache_dir(), hash);
-    char *folder = g_path_is_absolute(cache) ? install_agent_in(job, cache, NULL) : NULL;
-    return folder ? folder : install_agent_in(job, job->workspace, error);
-}
-
-static GStrv prepend(GStrv environment, const char *name, const char *item, const char *separator) {
-    const char *old = g_environ_getenv(environment, name);
-    g_autofree char *value = g_strjoin(separator, item, old && *old ? old : NULL, NULL);
-    return g_environ_setenv(environment, name, value, true);
-}
-
-static GStrv make_environment(const RunJob *job, const char *agent) {
-    const RunOptions *options = job->options;
-    GStrv environment = prepend(g_get_environ(), "PYTHONPATH", agent, ":");
-    environment = prepend(environment, "PYTEST_PLUGINS", "faultline_probe.pytest_hooks", ",");
-    environment = g_environ_setenv(environment, "FAULTLINE_ROOT", options->root, true);
-    environment = g_environ_setenv(environment, "FAULTLINE_WORKSPACE", job->workspace, true);
-    g_autofree char *reruns = g_strdup_printf("%d", options->reruns);
-    environment = g_environ_setenv(environment, "FAULTLINE_RERUNS", reruns, true);
-    bool may_use_unittest = options->command && !names_pytest(options->command);
-    environment = g_environ_setenv(environment, "FAULTLINE_UNITTEST", may_use_unittest ? "1" : "", true);
-    return g_environ_unsetenv(environment, "FAULTLINE_PARENT");
-}
-
-static void *prepare(const RunJob *job, GError **error) {
-    const RunOptions *options = job->options;
-    g_autofree char *agent = install_agent(job, error);
-    if (!agent ||
-        (options->build &&
-         !runner_step(job, "the build", (const char *[]){"sh", "-c", options->build, NULL}, NULL, error))) {
+    PythonLaunch *own = python_launch_new(job, error);
+    if (!own) {
         return NULL;
     }
-    for (const char *const *name = settings_files; *name; name++) {
+    for (const char *const *name = python_settings_files; *name; name++) {
         catalog_depend_on(job->catalog, *name);
     }
-    g_autofree char *interpreter = find_interpreter(options);
+    GString *shown = g_string_new(NULL);
+    for (char **word = own->argv; *word; word++) {
+        shell_append(shown, *word);
+    }
     Python *self = g_new(Python, 1);
-    self->job = job;
-    self->argv = g_strdupv(options->command ? options->command
-                                            : (char *[]){interpreter, "-m", "faultline_probe", NULL});
-    self->environment = make_environment(job, agent);
-    self->constants = python_constants_new(job);
+    *self = (Python){job,
+                     own,
+                     .shown = g_string_free(shown, false),
+                     .copy = g_build_filename(job->workspace, "python-copy", NULL),
+                     .root_server = probe_server_new(),
+                     .copy_server = probe_server_new(),
+                     .constants = python_constants_new(job)};
     return self;
+}
+
+static void close_python(void *state) {
+    Python *self = state;
+    probe_server_free(self->root_server);
+    probe_server_free(self->copy_server);
+    if (self->temporary) {
+        remove_tree(self->temporary, NULL);
+    }
+    python_launch_free(self->own);
+    g_clear_pointer(&self->inner, python_launch_free);
+    python_constants_free(self->constants);
+    g_free(self->shown);
+    g_free(self->copy);
+    g_free(self->temporary);
+    g_free(self);
 }
 
 /* Reads the stack that faulthandler wrote, innermost first, and the signal that it names. */
@@ -166,44 +100,128 @@ static void explain_death(const char *stem, TestRecord *record, void *data G_GNU
     }
 }
 
-static void credit_constants(TestRecord *record, void *constants) {
-    python_constants_credit(constants, record);
+static void complete(TestRecord *record, void *state) {
+    Python *self = state;
+    python_constants_credit(self->constants, record);
+    if (!record->is_settled) {
+        self->started++;
+    } else if (verdict_is_failure(record->verdict) && record->message) {
+        bool is_unprepared = g_regex_match_simple(
+            "^(ModuleNotFoundError: [^.]*$|[\\w.]*(ImproperlyConfigured|AppRegistryNotReady):)",
+            record->message, G_REGEX_RAW, 0);
+        self->unprepared += is_unprepared;
+        self->started += !is_unprepared;
+    }
 }
 
-static bool run(void *state, const TestSelection *tests, const Variant *variant G_GNUC_UNUSED, TestSink *sink,
-                GError **error) {
-    const Python *self = state;
+static bool judge(const Python *self, const ProbeSummary *summary, const Variant *variant, GError **error) {
     const RunJob *job = self->job;
-    ProbeCommand command = {(const char **)self->argv,      (const char **)self->environment,
-                            .last_signal = SIGUSR2,         .expects_all = true,
-                            .explain_death = explain_death, .complete = credit_constants,
-                            .data = self->constants};
-    ProbeSummary summary;
-    if (!probe_run(job, &command, tests, sink, &summary, error)) {
-        return false;
-    }
-    if (summary.processes == 0) {
+    if (summary->processes == 0 && !variant && summary->end.status == 0) {
         return runner_fail_with_log(job,
                                     "the command started no Python 3.9 or later that heeds PYTHONPATH; "
                                     "name one, as in 'faultline run -- python3 -m pytest'",
                                     error);
     }
-    /* pytest and unittest end with 5 where they find no test, which the caller reports. */
-    if (summary.tests == 0 && summary.end.status != 0 && summary.end.status != 5) {
-        return runner_fail_red(job, "the tests did not start; fix this and run again:", error);
+    bool has_failed = summary->end.status != 0 && summary->end.status != STATUS_NO_TESTS;
+    if ((summary->tests == 0 && has_failed) ||
+        (!variant && self->unprepared > 0 && self->started == 0 && summary->tests == summary->failures)) {
+        g_autofree char *problem = g_strdup_printf(
+            "the tests could not start under `%s`; fix this, or give their command after '--':", self->shown);
+        return runner_fail_red(job, problem, error);
+    }
+    if (summary->unfinished == 0 || variant) {
+        return true;
     }
     g_autofree char *problem =
         g_strdup_printf("the command ended with %u test%s still to run; 'faultline run --resume' goes on:",
-                        summary.unfinished, plural(summary.unfinished));
-    return summary.unfinished == 0 || runner_fail_with_log(job, problem, error);
+                        summary->unfinished, plural(summary->unfinished));
+    return has_failed ? runner_fail_red(job, problem, error) : runner_fail_with_log(job, problem, error);
 }
 
-static void free_python(void *state) {
+static bool launch(Python *self, const PythonLaunch *how, ProbeServer *server, const TestSelection *tests,
+                   const Variant *variant, TestSink *sink, GError **error) {
+    ProbeCommand command = {(const char **)how->argv,
+                            (const char **)how->environment,
+                            .folder = variant && variant->file_count ? self->copy : NULL,
+                            .working_folder = how->folder,
+                            .variant = variant,
+                            .server = server,
+                            .shown = self->shown,
+                            .last_signal = SIGUSR2,
+                            .expects_all = !g_environ_getenv(how->environment, "FAULTLINE_UNITTEST"),
+                            .explain_death = explain_death,
+                            .complete = complete,
+                            .data = self};
+    ProbeSummary summary;
+    self->started = self->unprepared = 0;
+    bool ok =
+        probe_run(self->job, &command, tests, sink, &summary, error) && judge(self, &summary, variant, error);
+    PythonLaunch *reported = python_launch_take_reported(self->job, how);
+    if (reported && !self->has_run) {
+        self->inner = g_steal_pointer(&reported);
+    }
+    g_clear_pointer(&reported, python_launch_free);
+    self->has_run = true;
+    return ok;
+}
+
+/* Python trusts compiled code while its source has the same size and time, in whole seconds. So a variant's
+ * file gets a time that follows from its contents. */
+static bool update_copy(const Python *self, const Variant *variant, GError **error) {
+    enum { SECONDS_BEFORE_2004 = 1 << 30 };
+    if (!mirror_update(self->job->options->root, self->copy, variant, error)) {
+        return false;
+    }
+    for (const VariantFile *file = variant->files; file < variant->files + variant->file_count; file++) {
+        if (file->contents && g_str_has_suffix(file->path, ".py")) {
+            g_autofree char *path = g_build_filename(self->copy, file->path, NULL);
+            g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, file->contents);
+            hash[8] = '\0';
+            struct timespec time = {(time_t)(strtoul(hash, NULL, 16) % SECONDS_BEFORE_2004)};
+            utimensat(AT_FDCWD, path, (struct timespec[]){time, time}, 0);
+        }
+    }
+    return true;
+}
+
+static bool run_variant(Python *self, const TestSelection *tests, const Variant *variant, TestSink *sink,
+                        GError **error) {
+    const char *root = self->job->options->root;
+    self->temporary = self->temporary ? self->temporary : g_dir_make_tmp("faultline-XXXXXX", error);
+    if (!self->temporary) {
+        return false;
+    }
+    if (!self->has_run && !python_command_is_direct(self->own->argv)) {
+        /* A call for no test shows how the command starts the tests' process. */
+        g_autoptr(PythonLaunch) how =
+            python_launch_for_variant(self->own, root, NULL, self->temporary, false);
+        g_autoptr(TestSelection) none = selection_only(NULL);
+        launch(self, how, NULL, none, &(Variant){.deadline = variant->deadline}, sink, NULL);
+    }
+    bool has_files = variant->file_count > 0;
+    if (has_files && !update_copy(self, variant, error)) {
+        return false;
+    }
+    bool is_as_is = tests->only && selection_holds(tests, PROBE_COMMAND_TEST);
+    const PythonLaunch *base = self->inner && !is_as_is ? self->inner : self->own;
+    g_autoptr(PythonLaunch) how = python_launch_for_variant(base, root, has_files ? self->copy : NULL,
+                                                            self->temporary, tests->only && !is_as_is);
+    if (is_as_is) {
+        how->environment = g_environ_setenv(how->environment, "FAULTLINE_AS_IS", "1", true);
+    }
+    /* A plain rerun looks for chance, such as the seed of hashes, which a fork would inherit. */
+    bool is_warm = tests->only && !is_as_is && !variant->is_cold && !variant->environment &&
+                   (has_files || variant->is_ordered || variant->watch_count) &&
+                   python_command_is_direct(how->argv);
+    ProbeServer *server = has_files ? self->copy_server : self->root_server;
+    return launch(self, how, is_warm ? server : NULL, tests, variant, sink, error);
+}
+
+static bool run(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
+                GError **error) {
     Python *self = state;
-    g_strfreev(self->argv);
-    g_strfreev(self->environment);
-    python_constants_free(self->constants);
-    g_free(self);
+    return variant ? run_variant(self, tests, variant, sink, error)
+                   : launch(self, self->own, NULL, tests, NULL, sink, error);
 }
 
-const Runner python_runner = {"python", detect, prepare, run, free_python};
+const Runner python_runner = {"python", python_detect, open_python, run, close_python};

@@ -1,0 +1,155 @@
+"""The pytest hooks that tell the session where each test starts and ends, and how it went."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from .cases import Subtests, add_case, examples_of
+from .failures import Failure, describe
+from .launches import pytest_command
+from .parameters import spell
+from .project import is_test_module
+from .pytest_fixtures import SharedFixtures
+from .session import Result, Session
+from .stream import record
+
+TIMEOUT_MARGIN = 5  # Seconds in which pytest-timeout may end a test itself.
+
+Wrapper = Generator[None, Any, None]
+# The wrappers are of the old style, which every release of pytest takes.
+
+
+def _own_time_limit(item: Any) -> float:
+    """Returns the limit that pytest-timeout has for the test, or 0."""
+    marker = item.get_closest_marker("timeout")
+    marked = [*marker.args[:1], marker.kwargs.get("timeout")] if marker else []
+    settings = [
+        item.config.getoption("timeout", None),
+        os.environ.get("PYTEST_TIMEOUT"),
+        item.config.getini("timeout"),
+    ]
+    try:
+        return float(next((value for value in marked + settings if value), 0))
+    except (TypeError, ValueError):
+        return 0
+
+
+def _text_of(report: Any) -> str:
+    sections = [f"----- {title} -----\n{text}" for title, text in report.sections]
+    return "\n".join([str(report.longrepr), *sections])
+
+
+class TestHooks:
+    def __init__(self, session: Session, config: Any) -> None:
+        self.session = session
+        self.stream = session.stream
+        self.config = config
+        self.names: dict[Any, str] = {}  # By item.
+        self.failed: set[Any] = set()
+        self.test_files: set[str] = set()
+        self.command_start = pytest_command(config)
+        self.subtests = Subtests(session)
+        self.fixtures = SharedFixtures(session)
+        config.pluginmanager.register(self.fixtures, "faultline-fixtures")
+
+        # Of the test that is running:
+        self.item: Any = None
+        self.verdict = "skipped"
+        self.was_retried = False
+        self.last_error: BaseException | None = None
+
+    def command(self, nodeid: str) -> str:
+        return f"{self.command_start} {shlex.quote(self.config.cwd_relative_nodeid(nodeid))}"
+
+    def description_of(self, item: Any) -> list[tuple[object, ...]]:
+        values = getattr(getattr(item, "callspec", None), "params", {})
+        items: list[tuple[object, ...]] = [("param", name, spell(value)) for name, value in values.items()]
+        if self.config.pluginmanager.has_plugin("timeout") and (limit := _own_time_limit(item)):
+            items.append(("limit", limit + TIMEOUT_MARGIN))
+        path, line, _ = item.location
+        place = ("place", f"{self.config.rootdir}/{path}", "" if line is None else line + 1)
+        return [("command", self.command(item.nodeid)), place, *items]
+
+    def note_module(self, module: Any) -> None:
+        path = getattr(module, "__file__", None)
+        if path and path not in self.test_files and not is_test_module(path):
+            self.test_files.add(path)
+            # Where every file is searched for tests, they stand among the code that they test.
+            if "*.py" not in self.config.getini("python_files"):
+                self.stream.write(record("testcode", path))
+        self.session.add_hits(self.session.module_marks(module))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+        self.item, self.verdict, self.was_retried = item, "skipped", False
+        description = self.description_of(item)
+        self.session.note_outside()
+        self.session.start(self.names.get(item, item.nodeid), description)
+        if isinstance(item, pytest.Function):
+            self.note_module(item.module)
+            self.subtests.watch(item.cls, item.name, str(description[1][1]))
+        outcome = yield
+        if self.stream.is_helper:
+            return  # The test forked, and its child came back here.
+        self.item = None
+        if outcome.excinfo:  # It stopped pytest itself.
+            self.verdict = "failed"
+            self.session.note_exception(outcome.excinfo[1])
+        if self.verdict == "failed" and not self.was_retried:
+            self.failed.add(item)
+        if self.verdict == "failed" and self.session.orders.stops_at_failure:
+            item.session.shouldfail = "a test has failed"
+        is_flaky = self.verdict == "passed" and self.was_retried and self.stream.has_marks
+        self.session.end("flaky" if is_flaky else self.verdict)
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self, item: Any) -> Wrapper:
+        with examples_of(getattr(item, "obj", None), self.session):
+            yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: Any) -> Wrapper:
+        yield  # The hook for unittest's tests sets the exception.
+        self.last_error = call.excinfo.value if call.excinfo else None
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if self.item is None:
+            return
+        result = self.session.result
+        error, self.last_error = self.last_error, None
+        if hasattr(report, "context"):
+            self.note_subtest(report, error)
+            return
+        result.seconds += report.duration
+        self.fixtures.credit(self.item, report)
+        if report.outcome == "rerun":  # pytest-rerunfailures hides this failure, and tries again.
+            self.verdict, self.was_retried = "skipped", True
+            self.session.cases = {}
+        elif report.failed:
+            self.verdict = "failed"
+            result.output = result.output or _text_of(report)
+            if words := getattr(report.longrepr, "errorstring", None):  # A fixture is missing.
+                result.failure = result.failure or Failure(words)
+            elif error is not None:
+                self.session.note_exception(error)
+            elif not self.session.cases:
+                crash = getattr(report.longrepr, "reprcrash", None)
+                result.failure = result.failure or Failure(crash.message if crash else str(report.longrepr))
+        elif report.when == "call" and self.verdict != "failed":
+            self.verdict = "passed" if report.passed else "skipped"
+
+    def note_subtest(self, report: Any, error: BaseException | None) -> None:
+        """Those of the `subtests` fixture are known only as they end. unittest's have been seen already."""
+        if report.failed:
+            self.verdict = "failed"
+        if "subtests" in getattr(self.item, "fixturenames", ()):
+            context = report.context
+            values = {**({"": context.msg} if context.msg else {}), **context.kwargs}
+            case = Result(report.outcome, output=_text_of(report) if report.failed else "")
+            case.failure = describe(error) if report.failed and error is not None else None
+            add_case(self.session, self.subtests.path, values, case)

@@ -1,0 +1,18 @@
+/* Recognises a Python project, and finds the command with which its authors run its tests. */
+#pragma once
+
+#include "runners/runner.h"
+
+/* The files of the root that hold settings, ending in NULL. */
+extern const char *const python_settings_files[];
+
+bool python_detect(const RunOptions *options);
+
+/* Returns the user's command, or else the project's own. */
+GStrv python_find_command(const RunOptions *options, GError **error);
+
+bool python_command_is_pytest(char *const *argv);
+
+/* Tells whether the command's own process is the Python that runs the tests, unlike that of tox or `uv run`.
+ */
+bool python_command_is_direct(char *const *argv);
