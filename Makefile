@@ -4,7 +4,7 @@ VENV ?= .venv
 FUZZ_SECONDS ?= 600
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: all demo test check lint format fuzz bench install deb clean setup-build setup-test setup-bench
+.PHONY: all demo test check lint format fuzz bench census install deb clean setup-build setup-test setup-bench
 
 all: build/build.ninja
 	@cmake --build build
@@ -63,6 +63,10 @@ fuzz: build/fuzz/build.ninja
 bench: setup-bench
 	@$(MAKE) --no-print-directory all
 	$(VENV)/bin/python bench/run.py $(ONLY)
+
+census: setup-bench
+	@$(MAKE) --no-print-directory all
+	PYTHONPATH=bench $(VENV)/bin/python -m census $(ONLY)
 
 install: all
 	cmake --install build --prefix $(PREFIX)
