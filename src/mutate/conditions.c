@@ -12,9 +12,12 @@ static bool is_negation(const SyntaxNode *node) {
     return node_has(node, TAG_UNARY) && (node_is(node + 1, "!") || node_is(node + 1, "not"));
 }
 
-static bool is_other_test(const SyntaxNode *node, const SyntaxNode *other) {
-    return !node_contains(node, other) && !is_connective(other) && other->is_named &&
-           (node_has(other, TAG_CONDITION) || is_connective(node_parent(other))) && code_fits_at(node, other);
+bool is_borrowable_test(const SyntaxNode *place, const SyntaxNode *node) {
+    return !node_contains(place, node) && !is_connective(node) && node->is_named &&
+           !node_has(node, TAG_BOOLEAN | TAG_COMMENT) &&
+           (node_has(node, TAG_CONDITION) ||
+            (is_connective(node_parent(node)) && node_has(node, TAG_BINARY | TAG_UNARY | TAG_CALL))) &&
+           code_fits_at(place, node);
 }
 
 /* The new test goes first, since it often protects the old one. */
@@ -39,13 +42,8 @@ static void mutate_whole(Site *self, const SyntaxNode *node) {
         WeightedText test = g_array_index(forgotten, WeightedText, i);
         join(self, node, test.text, test.weight);
     }
-    g_autoptr(GPtrArray) others = lookalikes_of(node, self->function, is_other_test, CONDITIONS_BORROWED);
-    for (guint i = 0; i < others->len; i++) {
-        const char *other = site_text(self, others->pdata[i]);
-        join(self, node, other, 0.12F);
-        join(self, node, site_negate(self, other), 0.1F);
-        site_replace(self, MUTATION_LOOKALIKE, 0.12F, node, other);
-    }
+    site_replace_with_lookalikes(self, MUTATION_LOOKALIKE, 0.12F, node, self->function, is_borrowable_test,
+                                 CONDITIONS_BORROWED);
 }
 
 /* In Python and JavaScript, 0 and "" are false too, so a test for truth is not one for null. */

@@ -16,8 +16,8 @@ static const Dialect python = {
     .open_if = "if $:",
     .end = "",
     .throw = "raise $()",
-    .edge_cases =
-        LIST("not $", "$ is None", "isinstance($, str)", "$ < 0", "len($) == 1", "isinstance($, bytes)"),
+    .edge_cases = LIST("not $", "$ is None", "not isinstance($, str)", "isinstance($, str)", "$ < 0",
+                       "len($) == 1", "isinstance($, bytes)"),
     .defaults = LIST("None", "False", "\"\"", "[]", "0", "True", "NotImplemented", "{}"),
     .wrappers = LIST("list($)", "str($)", "$.strip()", "$.lower()", "int($)", "abs($)", "$.copy()",
                      "tuple($)", "sorted($)", "len($)", "bool($)", "float($)", "max($, 0)", "repr($)",

@@ -7,7 +7,7 @@
 
 #include "mutate/site.h"
 
-enum { SUBJECTS_TRIED = 4, RESULTS_BORROWED = 3, HINTS_USED = 3 };
+enum { SUBJECTS_TRIED = 4, RESULTS_BORROWED = 3, CONDITIONS_BORROWED = 5, HINTS_USED = 3 };
 
 static void add(GArray *list, const char *text, float weight) {
     g_array_append_val(list, ((WeightedText){text, weight}));
@@ -46,7 +46,7 @@ static GPtrArray *subjects_of(const Site *self, const SyntaxNode *code) {
     GPtrArray *subjects = g_ptr_array_new();
     for (const SyntaxNode *node = code; node_contains(code, node); node++) {
         const SyntaxNode *root =
-            node_find(node_has(node, TAG_READ) && !node_has(node, TAG_INDEX) ? node : NULL, TAG_VARIABLE);
+            node_find(node_has(node, TAG_READ) && !node_find(node, TAG_CALL) ? node : NULL, TAG_VARIABLE);
         const SyntaxNode *definition = root ? variable_definition(root) : NULL;
         if (root && node->line == node->last_line &&
             (definition ? definition < code : self->dialect->has_types || node_spells(root, "this"))) {
@@ -77,6 +77,14 @@ GArray *forgotten_conditions(Site *self, const SyntaxNode *code) {
                 weight *= 0.6F;
             }
         }
+    }
+    /* A case that is tested for elsewhere in the file may have been forgotten here. */
+    g_autoptr(GPtrArray) others =
+        lookalikes_of(code, code ? self->tree->root : NULL, is_borrowable_test, CONDITIONS_BORROWED);
+    for (guint i = 0; i < others->len; i++) {
+        const char *other = site_text(self, others->pdata[i]);
+        add(conditions, other, 0.6F / (float)(i + 4));
+        add(conditions, site_negate(self, other), 0.4F / (float)(i + 4));
     }
     return conditions;
 }
@@ -156,8 +164,9 @@ static const char *indent_step(Site *self, const SyntaxNode *statement, const ch
     return outer_width < strlen(own) ? own + outer_width : "    ";
 }
 
-static const char *guarded(Site *self, const char *condition, const char *body, const char *margin,
-                           const char *step) {
+const char *statement_guarded(Site *self, const SyntaxNode *statement, const char *margin,
+                              const char *condition, const char *body) {
+    const char *step = indent_step(self, statement, margin);
     const Dialect *dialect = self->dialect;
     return site_format(self, "%s%s%s%s%s%s", site_fill(self, dialect->open_if, condition), margin, step, body,
                        dialect->close_if ? margin : "", dialect->close_if ? dialect->close_if : "");
@@ -197,14 +206,15 @@ void mutate_guards(Site *self, const SyntaxNode *node) {
         WeightedText condition = g_array_index(conditions, WeightedText, i);
         for (guint k = 0; k < exits->len; k++) {
             WeightedText exit = g_array_index(exits, WeightedText, k);
-            site_replace_bytes(
-                self, MUTATION_GUARD, condition.weight * exit.weight, node->start, node->start,
-                site_format(self, "%s%s", guarded(self, condition.text, exit.text, margin, step), margin));
+            site_replace_bytes(self, MUTATION_GUARD, condition.weight * exit.weight, node->start, node->start,
+                               site_format(self, "%s%s",
+                                           statement_guarded(self, node, margin, condition.text, exit.text),
+                                           margin));
         }
         if (may_be_skipped) {
-            site_replace(
-                self, MUTATION_GUARD, condition.weight, node,
-                guarded(self, site_negate(self, condition.text), site_text(self, node), margin, step));
+            site_replace(self, MUTATION_GUARD, condition.weight, node,
+                         statement_guarded(self, node, margin, site_negate(self, condition.text),
+                                           site_text(self, node)));
         }
     }
     if (is_short && self->tree->language == SYNTAX_PYTHON &&

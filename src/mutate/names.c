@@ -49,6 +49,11 @@ static bool is_outer_name(const SyntaxNode *node, const SyntaxNode *other) {
 }
 
 static bool is_sibling_field(const SyntaxNode *node, const SyntaxNode *other) {
+    if (node_has(other, TAG_NAME)) { /* a method of Python, handed on as a value or read as a property */
+        return is_self(member_receiver(node)) &&
+               node_enclosing(other, TAG_CLASS) == node_enclosing(node, TAG_CLASS) &&
+               node_child_of_kind(node_parent(other), "def") && !g_str_has_prefix(other->text, "__");
+    }
     return node_has(other, TAG_MEMBER) && !node_has(other, TAG_CALLEE) &&
            node_same_text(member_receiver(node), member_receiver(other));
 }
@@ -108,13 +113,21 @@ static void wrap_value(Site *self, const SyntaxNode *node) {
     }
 }
 
+/* The `E` of `raise E`, `raise E(...)` or `throw new E(...)`. */
+static bool is_thrown(const SyntaxNode *node) {
+    const SyntaxNode *parent = node_parent(node);
+    if (node_has(parent, TAG_CALL)) {
+        return node == node_child(parent, 0) && node_has(node_parent(parent), TAG_THROW) &&
+               !node_has(parent, TAG_CONDITION);
+    }
+    return node_is(parent, "raise_statement") && node == node_child(parent, 0) && !node_has(node, TAG_CALL);
+}
+
 static bool is_exception_name(const SyntaxNode *node) {
     const SyntaxNode *clause = node_parent(node);
     clause = node_is(clause, "as_pattern") && node == clause + 1 ? node_parent(clause) : clause;
     return node->is_named && !node_has(node, TAG_BLOCK) && !node_is(node, "as_pattern") &&
-           (node_is(clause, "except_clause") || node_is(clause, "catch_type") ||
-            (node_has(node, TAG_CALLEE | TAG_VARIABLE) && is_capitalised(node) &&
-             node_enclosing(node, TAG_THROW)));
+           (node_is(clause, "except_clause") || node_is(clause, "catch_type") || is_thrown(node));
 }
 
 static void mutate_exception(Site *self, const SyntaxNode *node) {
@@ -146,6 +159,13 @@ void mutate_names(Site *self, const SyntaxNode *node) {
                      site_text(self, node + 1));
         site_replace_with_lookalikes(self, MUTATION_VARIABLE, self->dialect->has_types ? 0.08F : 0.25F, node,
                                      self->function, is_earlier_variable, OTHERS_TRIED);
+    }
+    if (node_has(node, TAG_CALL | TAG_INDEX) && !node_has(node, TAG_WRITE) &&
+        !node_has(node_parent(node), TAG_STATEMENT) && !self->dialect->has_types) {
+        site_replace_with_lookalikes(self, MUTATION_VARIABLE, 0.08F, node, self->function,
+                                     is_earlier_variable, OTHERS_TRIED);
+        site_replace_with_lookalikes(self, MUTATION_VARIABLE, 0.08F, node, node_enclosing(node, TAG_CLASS),
+                                     is_own_field, OTHERS_TRIED);
     }
     if (node->is_named && node_has(node_parent(node), TAG_RETURN)) {
         site_replace_with_lookalikes(self, MUTATION_LOOKALIKE, 0.3F, node, self->function, is_other_result,

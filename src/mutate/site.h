@@ -67,6 +67,14 @@ typedef struct {
 } WeightedText;
 GArray *forgotten_conditions(Site *self, const SyntaxNode *code);
 
+/* `body` under `if (condition)`, laid out to stand where the statement does. */
+const char *statement_guarded(Site *self, const SyntaxNode *statement, const char *margin,
+                              const char *condition, const char *body);
+
+/* Tells whether the node is a condition, or a part of one between `and` and `or`, that could stand at
+ * `place`. */
+bool is_borrowable_test(const SyntaxNode *place, const SyntaxNode *node);
+
 /* The families, a file each. Each is shown every node that starts on the line. */
 void mutate_operators(Site *self, const SyntaxNode *node);
 void mutate_conditions(Site *self, const SyntaxNode *node);

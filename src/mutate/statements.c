@@ -4,7 +4,7 @@
 
 #include "mutate/site.h"
 
-enum { STATEMENTS_BORROWED = 5 };
+enum { STATEMENTS_BORROWED = 8 };
 
 const char *statement_margin(Site *self, const SyntaxNode *statement) {
     const char *text = self->tree->text;
@@ -50,8 +50,7 @@ bool code_fits_at(const SyntaxNode *node, const SyntaxNode *other) {
 }
 
 static bool is_borrowable(const SyntaxNode *node, const SyntaxNode *other) {
-    return has_effect_only(other) && node_enclosing(other, TAG_FUNCTION) &&
-           node_enclosing(other, TAG_CLASS) == node_enclosing(node, TAG_CLASS) && code_fits_at(node, other);
+    return has_effect_only(other) && node_enclosing(other, TAG_FUNCTION) && code_fits_at(node, other);
 }
 
 static void insert_around(Site *self, const SyntaxNode *node, float weight, const char *margin,
@@ -83,6 +82,18 @@ static void mutate_jump(Site *self, const SyntaxNode *node) {
     /* The compiler would miss the last return of a function. */
     if (!self->dialect->has_types || node_has(node, TAG_JUMP) || !node_has(node_parent(node), TAG_BODY)) {
         drop(self, node, 0.4F);
+    }
+}
+
+/* An assertion where the tests expect an exception of their own. */
+static void mutate_assertion(Site *self, const SyntaxNode *node, const char *margin) {
+    const char *message = node_child(node, 1) ? site_text(self, node_child(node, 1)) : "";
+    for (guint i = 0; i < self->hints.exceptions->len; i++) {
+        const char *raise =
+            site_format(self, "raise %s(%s)", (char *)self->hints.exceptions->pdata[i], message);
+        site_replace(self, MUTATION_STATEMENT, 1, node,
+                     statement_guarded(self, node, margin,
+                                       site_negate(self, site_text(self, node_child(node, 0))), raise));
     }
 }
 
@@ -133,6 +144,10 @@ void mutate_statements(Site *self, const SyntaxNode *node) {
         mutate_effect(self, node, margin);
     } else if (node_has(node, TAG_JUMP | TAG_RETURN | TAG_THROW)) {
         mutate_jump(self, node);
+    }
+    if (margin && self->tree->language == SYNTAX_PYTHON && node_is(node, "assert_statement") &&
+        node_child(node, 0)) {
+        mutate_assertion(self, node, margin);
     }
     g_autoptr(GPtrArray) others =
         lookalikes_of(node, margin ? self->tree->root : NULL, is_borrowable, STATEMENTS_BORROWED);

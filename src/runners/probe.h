@@ -48,6 +48,7 @@
  *   ordered                           run the tests one at a time, in the order of `selection`
  *   timeout  SECONDS                  for a probe that stops a test itself; we end the process otherwise
  *   stop                              the tests after the first failure may be left out
+ *   verdicts                          messages, output and frames may be left out
  *   set      NAME=VALUE               for the environment, in which a new process already finds it
  *   changed  PATH                     this file differs from the project's
  *   file     PATH STAND_IN            read the file STAND_IN in place of PATH; if it is empty, PATH is absent

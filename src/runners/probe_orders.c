@@ -50,6 +50,7 @@ static bool write_variant(const char *spool, const ProbeCommand *command, GError
         append_field(text, g_ascii_formatd(seconds, sizeof seconds, "%.3f", variant->timeout), '\n');
     }
     g_string_append(text, variant->stops_at_failure ? "stop\n" : "");
+    g_string_append(text, variant->needs_only_verdicts ? "verdicts\n" : "");
     for (const char *const *setting = variant->environment; setting && *setting; setting++) {
         append_field(text, "set", '\t');
         append_field(text, *setting, '\n');

@@ -23,6 +23,7 @@ typedef struct {
 
     const char *const *environment; /* more NAME=VALUE for the tests' processes, ending in NULL; or NULL */
     bool stops_at_failure;          /* the tests after the first failure may be left out */
+    bool needs_only_verdicts;       /* messages, output and stacks may be left out */
     bool is_cold;                   /* the verdicts must be exact: no warm process may be used */
 
     double timeout;   /* seconds per test, in place of the usual limit; or 0 */

@@ -45,6 +45,7 @@ class Orders:
         settings = dict(records)
         self.is_ordered = "ordered" in settings
         self.stops_at_failure = "stop" in settings
+        self.needs_only_verdicts = "verdicts" in settings
         self.timeout = float(settings.get("timeout", 0))
         self.watches = spool + "/watches" if read_file(spool + "/watches") else None
 

@@ -8,6 +8,7 @@ from collections.abc import Generator
 from typing import Any
 
 import pytest
+from _pytest.assertion import util as assertion_util
 
 from .cases import Subtests, add_case, examples_of
 from .failures import Failure, describe
@@ -109,6 +110,10 @@ class TestHooks:
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self, item: Any) -> Wrapper:
+        if self.session.orders.needs_only_verdicts:
+            # Putting a failure into words takes several times as long as the usual test does.
+            item.repr_failure = lambda *_, **__: "failed"
+            assertion_util._reprcompare = None
         with examples_of(getattr(item, "obj", None), self.session):
             yield
 

@@ -173,7 +173,7 @@ class Session:
     def note_exception(self, error: BaseException) -> None:
         """Keeps the test's first exception, unless it is that of a case."""
         if not self.result.failure:
-            failure = describe(error)
+            failure = Failure("") if self.orders.needs_only_verdicts else describe(error)
             if not any(_is_same(failure, case.failure) for case in self.cases.values()):
                 self.result.failure = failure
 

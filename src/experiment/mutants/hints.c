@@ -12,9 +12,7 @@ enum { MESSAGE_BYTES_READ = 600 };
 #define EXCEPTION_NAME "\\b([A-Z]\\w*(?:Error|Exception|Iteration))\\b"
 
 static void add_new(GPtrArray *list, char *text) {
-    bool is_assertion = g_str_has_prefix(text, "Assertion");
-    if (!is_assertion && g_utf8_validate(text, -1, NULL) &&
-        !g_ptr_array_find_with_equal_func(list, text, g_str_equal, NULL)) {
+    if (g_utf8_validate(text, -1, NULL) && !g_ptr_array_find_with_equal_func(list, text, g_str_equal, NULL)) {
         g_ptr_array_add(list, text);
     } else {
         g_free(text);
@@ -41,7 +39,7 @@ MutationHints hints_gather(const Evidence *evidence, uint32_t element G_GNUC_UNU
         size_t length = strnlen(message, MESSAGE_BYTES_READ);
         add_matches(texts, "(?|(?<!\\w)[bu]?'([^'\\n]*)'|\"([^\"\\n]*)\"|: ?<([^<>\\n]*)>)", message, length);
         add_matches(numbers, "(?<![\\w.:])(-?\\d+(?:\\.\\d+)?)(?![\\w:])", message, length);
-        add_matches(exceptions, EXCEPTION_NAME, message, length);
+        add_matches(exceptions, "(?!Assertion)" EXCEPTION_NAME, message, length);
         const SyntaxNode *body = test_body(test, evidence->sources);
         for (const SyntaxNode *node = body; node_contains(body, node); node++) {
             if (node->size == 1 && node->is_named && !node->is_extra && g_ascii_isupper(*node->text) &&

@@ -71,7 +71,7 @@ static GArray *leading_tests(const Diagnosis *diagnosis, uint32_t element) {
     return leading;
 }
 
-static void add_mutants(Plan *self, const Target *target, uint32_t line, const MutationHints *hints,
+static void add_mutants(MutantPlan *self, const Target *target, uint32_t line, const MutationHints *hints,
                         double suspicion) {
     SyntaxLanguage language = target->tree->language;
     bool is_compiled = language == SYNTAX_C || language == SYNTAX_CPP || language == SYNTAX_JAVA;
@@ -95,7 +95,7 @@ static bool is_measured(GHashTable *places, const char *path, uint32_t line) {
 /* Coverage knows only some lines of a statement that has several. The others go with the nearest known line
  * above them, or else with the first known one. The head of a function, with its default values, goes with
  * its first statement. */
-static void add_statement_mutants(Plan *self, const Target *target, GHashTable *places,
+static void add_statement_mutants(MutantPlan *self, const Target *target, GHashTable *places,
                                   const MutationHints *hints, double suspicion) {
     uint32_t own = self->spectrum->elements[target->element].line;
     add_mutants(self, target, own, hints, suspicion);
@@ -125,7 +125,7 @@ static void add_statement_mutants(Plan *self, const Target *target, GHashTable *
     }
 }
 
-static void add_target(Plan *self, const Diagnosis *diagnosis, uint32_t element, GHashTable *places) {
+static void add_target(MutantPlan *self, const Diagnosis *diagnosis, uint32_t element, GHashTable *places) {
     const Element *place = &self->spectrum->elements[element];
     Target target = {element,
                      place->file,
@@ -150,7 +150,7 @@ static int compare_priorities(const void *left, const void *right) {
 
 /* Two lines may lead to the same change, as where one adds a statement before what the other adds it after.
  */
-static void keep_distinct(Plan *self) {
+static void keep_distinct(MutantPlan *self) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < self->mutants->len;) {
         const Mutation *mutation = &plan_mutant(self, i)->mutation;
@@ -163,11 +163,11 @@ static void keep_distinct(Plan *self) {
     }
 }
 
-Plan *plan_new(const Diagnosis *diagnosis) {
+MutantPlan *mutant_plan_new(const Diagnosis *diagnosis) {
     const Spectrum *spectrum = diagnosis->evidence.spectrum;
-    Plan *self = g_new(Plan, 1);
-    *self = (Plan){spectrum, g_array_new(false, false, sizeof(Target)),
-                   g_array_new(false, false, sizeof(Mutant))};
+    MutantPlan *self = g_new(MutantPlan, 1);
+    *self = (MutantPlan){spectrum, g_array_new(false, false, sizeof(Target)),
+                         g_array_new(false, false, sizeof(Mutant))};
     g_array_set_clear_func(self->targets, clear_target);
     g_array_set_clear_func(self->mutants, clear_mutant);
     for (uint32_t i = 0; i < spectrum->test_count; i++) {
@@ -185,7 +185,7 @@ Plan *plan_new(const Diagnosis *diagnosis) {
     return self;
 }
 
-void plan_free(Plan *self) {
+void mutant_plan_free(MutantPlan *self) {
     g_array_unref(self->targets);
     g_array_unref(self->mutants);
     g_free(self);

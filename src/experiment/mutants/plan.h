@@ -28,17 +28,17 @@ typedef struct {
     GArray *targets;                     /* Target */
     GArray *mutants;                     /* Mutant, by falling priority */
     double slowest_passing, all_seconds; /* of the tests in the run */
-} Plan;
+} MutantPlan;
 
 /* The diagnosis must outlive the plan. */
-Plan *plan_new(const Diagnosis *diagnosis);
-void plan_free(Plan *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+MutantPlan *mutant_plan_new(const Diagnosis *diagnosis);
+void mutant_plan_free(MutantPlan *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MutantPlan, mutant_plan_free)
 
-static inline const Mutant *plan_mutant(const Plan *self, uint32_t index) {
+static inline const Mutant *plan_mutant(const MutantPlan *self, uint32_t index) {
     return &g_array_index(self->mutants, Mutant, index);
 }
 
-static inline const Target *plan_target_of(const Plan *self, uint32_t mutant) {
+static inline const Target *plan_target_of(const MutantPlan *self, uint32_t mutant) {
     return &g_array_index(self->targets, Target, plan_mutant(self, mutant)->target);
 }

@@ -7,13 +7,14 @@
 enum { ENOUGH_PER_LINE = 3 };
 #define RESPONSIVE_LINE_GAIN 4.0F
 
-Progress *progress_new(const Plan *plan) {
-    size_t size =
-        sizeof(Progress) + plan->mutants->len * sizeof(Trial) + plan->targets->len * sizeof(TargetTally);
+Progress *progress_new(const MutantPlan *plan) {
+    size_t size = sizeof(Progress) + plan->mutants->len * sizeof(Trial) +
+                  plan->targets->len * sizeof(TargetTally) + plan->spectrum->test_count;
     Progress *self = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     g_assert(self != MAP_FAILED);
     self->trials = (Trial *)(self + 1);
     self->targets = (TargetTally *)(self->trials + plan->mutants->len);
+    self->is_mended = (_Atomic bool *)(self->targets + plan->targets->len);
     self->size = size;
     return self;
 }
@@ -26,7 +27,7 @@ bool progress_has_enough(const Progress *self, uint32_t target) {
     return self->targets[target].mending >= ENOUGH_PER_LINE;
 }
 
-static uint32_t best_untried(const Progress *self, const Plan *plan, bool must_combine) {
+static uint32_t best_untried(const Progress *self, const MutantPlan *plan, bool must_combine) {
     uint32_t best = NO_INDEX;
     float best_priority = -1;
     for (uint32_t i = 0;
@@ -46,7 +47,7 @@ static uint32_t best_untried(const Progress *self, const Plan *plan, bool must_c
     return best;
 }
 
-uint32_t progress_take(Progress *self, const Plan *plan, uint32_t worker, bool must_combine) {
+uint32_t progress_take(Progress *self, const MutantPlan *plan, uint32_t worker, bool must_combine) {
     for (uint32_t best; (best = best_untried(self, plan, must_combine)) != NO_INDEX;) {
         TrialState untried = TRIAL_UNTRIED;
         if (atomic_compare_exchange_strong(&self->trials[best].state, &untried, TRIAL_TAKEN)) {
@@ -57,7 +58,7 @@ uint32_t progress_take(Progress *self, const Plan *plan, uint32_t worker, bool m
     return NO_INDEX;
 }
 
-void progress_settle(Progress *self, const Plan *plan, uint32_t mutant, TrialState state) {
+void progress_settle(Progress *self, const MutantPlan *plan, uint32_t mutant, TrialState state) {
     TargetTally *tally = &self->targets[plan_mutant(plan, mutant)->target];
     tally->breaking += state == TRIAL_BREAKS;
     tally->mending += state == TRIAL_MENDS && self->trials[mutant].mends_all_tried;

@@ -44,17 +44,18 @@ typedef struct {
     char problem[4096];
     TargetTally *targets;
     Trial *trials;
+    _Atomic bool *is_mended; /* for each test of the spectrum: by some mutant that breaks nothing */
 
     size_t size; /* private */
 } Progress;
 
-Progress *progress_new(const Plan *plan);
+Progress *progress_new(const MutantPlan *plan);
 void progress_free(Progress *self);
 
 /* Takes the best untried mutant, or the best that can share a build. NO_INDEX where none is left. */
-uint32_t progress_take(Progress *self, const Plan *plan, uint32_t worker, bool must_combine);
+uint32_t progress_take(Progress *self, const MutantPlan *plan, uint32_t worker, bool must_combine);
 
-void progress_settle(Progress *self, const Plan *plan, uint32_t mutant, TrialState state);
+void progress_settle(Progress *self, const MutantPlan *plan, uint32_t mutant, TrialState state);
 
 /* Tells whether the line has enough mutants that mend, so that its others can be left. */
 bool progress_has_enough(const Progress *self, uint32_t target);

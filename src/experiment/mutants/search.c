@@ -16,8 +16,9 @@
 #define DEFAULT_BUDGET_SECONDS 60.0
 enum { FAIR_TRIES = 300 };
 
-/* After the first full patch, so many more mutants are tried, since a likelier patch may be among them. */
-enum { RIVALS_TRIED = 250 };
+/* Once every failing test has a lead, so many more mutants are tried, since a likelier patch may be among
+ * them. */
+enum { RIVALS_TRIED = 150 };
 
 enum {
     MOST_PATCHES = 5,
@@ -29,7 +30,7 @@ enum {
 
 typedef struct {
     const Session *session;
-    const Plan *plan;
+    const MutantPlan *plan;
     Progress *progress;
     int64_t started;
     unsigned worker_count, launched;
@@ -90,7 +91,7 @@ static bool has_untried(const Search *self) {
     return false;
 }
 
-/* Tells of each line's first lead. Returns whether one of the leads may mend every failing test. */
+/* Tells of each line's first lead. Returns whether the leads together may mend every failing test. */
 static bool announce_leads(const Search *self, bool *is_announced) {
     bool has_full = false;
     for (uint32_t i = 0; i < self->plan->mutants->len; i++) {
@@ -107,7 +108,11 @@ static bool announce_leads(const Search *self, bool *is_announced) {
                             target->path, mutant->mutation.line, elapsed(self));
         }
     }
-    return has_full;
+    uint32_t mended = 0;
+    for (uint32_t i = 0; i < self->plan->spectrum->test_count; i++) {
+        mended += self->progress->is_mended[i];
+    }
+    return has_full || mended == self->plan->spectrum->failed_count;
 }
 
 static bool try_mutants(Search *self, double quick_seconds, double most_seconds, GError **error) {
@@ -231,7 +236,7 @@ static GArray *line_responses(const Search *self) {
 }
 
 static Suggestions *conclude(const Search *self) {
-    const Plan *plan = self->plan;
+    const MutantPlan *plan = self->plan;
     Suggestions *found = g_new(Suggestions, 1);
     *found = (Suggestions){g_array_new(false, false, sizeof(Patch)),
                            plan->spectrum->failed_count,
@@ -267,7 +272,7 @@ static Suggestions *conclude(const Search *self) {
 Suggestions *mutants_search(const Session *session, const Diagnosis *diagnosis, double budget,
                             GError **error) {
     int64_t started = g_get_monotonic_time();
-    g_autoptr(Plan) plan = plan_new(diagnosis);
+    g_autoptr(MutantPlan) plan = mutant_plan_new(diagnosis);
     Search self = {session, plan, progress_new(plan), started,
                    MIN((unsigned)session->job.options->jobs, MOST_WORKERS)};
     /* Some of the budget is kept for running the whole suite, which needs a start and perhaps a build. */

@@ -42,6 +42,7 @@ static GHashTable *run_tests(Worker *self, const GArray *tests, Variant variant,
         selection_add(selection, test_at(self, tests, i)->name);
         slowest = MAX(slowest, self->seconds[g_array_index(tests, uint32_t, i)]);
     }
+    variant.needs_only_verdicts = true;
     variant.timeout = margin + SLOWDOWN_ALLOWED * slowest;
     return tests->len ? session_try(self->session, selection, &variant, error)
                       : g_hash_table_new(g_str_hash, g_str_equal);
@@ -119,6 +120,10 @@ static TrialState judge_survivor(Worker *self, const Target *target, const Varia
     g_autoptr(GArray) failing = select_tests(self, target->failing, TEST_UNRELIABLE, 0);
     g_autoptr(GHashTable) records = run_tests(self, failing, variants->changed, WIDE_MARGIN_SECONDS, NULL);
     uint32_t mended = count_passed(self, records, failing);
+    for (guint i = 0; records && i < failing->len; i++) {
+        self->progress->is_mended[g_array_index(failing, uint32_t, i)] |=
+            has_passed(records, test_at(self, failing, i));
+    }
     trial->mends_all_tried = mended == failing->len;
     trial->mended = MAX(trial->mended, mended);
     return TRIAL_MENDS;

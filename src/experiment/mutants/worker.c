@@ -33,7 +33,7 @@ bool worker_is_damaged(const Worker *self) {
 
 /* Nothing is freed: the process ends with its task, and all that the runner has started is killed. */
 static bool worker_open(Worker *self, const Assignment *assignment, bool has_overlay) {
-    const Plan *plan = assignment->plan;
+    const MutantPlan *plan = assignment->plan;
     uint32_t test_count = plan->spectrum->test_count;
     g_autoptr(GError) error = NULL;
     *self = (Worker){assignment,
@@ -62,13 +62,13 @@ static bool worker_open(Worker *self, const Assignment *assignment, bool has_ove
     return true;
 }
 
-static VariantFile mutated_file(const Plan *plan, uint32_t mutant) {
+static VariantFile mutated_file(const MutantPlan *plan, uint32_t mutant) {
     const Target *target = plan_target_of(plan, mutant);
     return (VariantFile){target->path, g_string_free_to_bytes(mutation_apply(
                                            &plan_mutant(plan, mutant)->mutation, target->tree))};
 }
 
-static VariantFile original_file(const Plan *plan, uint32_t mutant) {
+static VariantFile original_file(const MutantPlan *plan, uint32_t mutant) {
     const Target *target = plan_target_of(plan, mutant);
     return (VariantFile){target->path, g_bytes_new_static(target->tree->text, target->tree->length)};
 }

@@ -7,7 +7,7 @@
 
 /* What a worker is started with. */
 typedef struct {
-    const Plan *plan;
+    const MutantPlan *plan;
     Progress *progress;
     RunOptions options;
     const char
@@ -25,7 +25,7 @@ void worker_check_suite(bool has_overlay, void *assignment);
 /* The rest is shared by the worker's files. */
 typedef struct {
     const Assignment *assignment;
-    const Plan *plan;
+    const MutantPlan *plan;
     Progress *progress;
     Session *session;
     uint8_t *facts;  /* TestFacts for each test */
