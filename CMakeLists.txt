@@ -48,6 +48,7 @@ include(cmake/PythonAgent.cmake)
 include(cmake/TreeSitter.cmake)
 include(cmake/JvmAgent.cmake)
 include(cmake/NativeAgent.cmake)
+include(cmake/NodeAgent.cmake)
 
 if(FAULTLINE_TESTS)
   include(cmake/Tests.cmake)

@@ -20,6 +20,7 @@ typedef struct {
     bool is_first;
     GString *list;
     GError **error;
+    bool (*is_left_out)(const char *path);
 } Mirror;
 
 static bool is_built(int file, const char *path) {
@@ -75,7 +76,7 @@ static WalkStep update(const char *path, const struct stat *file, void *data) {
         return WALK_PAST;
     }
     const char *name = path_below(path, self->root);
-    if (g_hash_table_contains(self->replaced, name)) {
+    if (g_hash_table_contains(self->replaced, name) || (self->is_left_out && self->is_left_out(path))) {
         return WALK_PAST;
     }
     g_autofree char *to = g_build_filename(self->copy, name, NULL);
@@ -142,6 +143,11 @@ static bool distrust(const char *list_path, const Variant *variant, GError **err
 }
 
 bool mirror_update(const char *root, const char *copy, const Variant *variant, GError **error) {
+    return mirror_update_without(root, copy, variant, NULL, error);
+}
+
+bool mirror_update_without(const char *root, const char *copy, const Variant *variant,
+                           bool (*is_left_out)(const char *path), GError **error) {
     g_autofree char *list_path = g_build_filename(copy, ".faultline-copied", NULL);
     g_autofree char *text = NULL;
     size_t size = 0;
@@ -161,7 +167,7 @@ bool mirror_update(const char *root, const char *copy, const Variant *variant, G
     for (unsigned i = 0; i < variant_count; i++) {
         g_hash_table_add(replaced, (char *)variant->files[i].path);
     }
-    Mirror mirror = {root, copy, earlier, replaced, is_first, list, error};
+    Mirror mirror = {root, copy, earlier, replaced, is_first, list, error, is_left_out};
     bool ok = make_folder(copy, error) && walk_tree(root, update, &mirror) &&
               (!variant_count || distrust(list_path, variant, error));
     for (unsigned i = 0; ok && i < variant_count; i++) {

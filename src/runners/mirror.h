@@ -7,3 +7,7 @@
  * in `copy` stays. The user's own objects and programs arrive dated 1970, so that a build replaces them if it
  * can. The files of `variant`, which may be NULL, stand in for the project's until the next call. */
 bool mirror_update(const char *root, const char *copy, const Variant *variant, GError **error);
+
+/* The same, but leaves out each file or folder whose path `is_left_out` accepts. */
+bool mirror_update_without(const char *root, const char *copy, const Variant *variant,
+                           bool (*is_left_out)(const char *path), GError **error);

@@ -1,0 +1,83 @@
+// Tells the runner how a test framework was started (src/runners/node/launch.h), so that it can start it
+// again without the rest of the test command, and say how to run one test.
+"use strict";
+const {realpathSync, writeFileSync} = require("fs");
+const {relative} = require("path");
+const {isMainThread} = require("worker_threads");
+const selection = require("./selection.js");
+const stream = require("./stream.js");
+
+const PROGRAMS = {
+    mocha: /\/mocha\/(bin\/_?mocha|lib\/cli\/cli)(\.c?js)?$/,
+    jest: /\/jest(-cli)?\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/,
+    vitest: /\/vitest\/(vitest\.mjs|dist\/cli\.m?js)$/,
+};
+const {env, argv, execArgv} = process;
+
+function entry() {
+    try {
+        return realpathSync(argv[1]);
+    } catch {
+        return argv[1] || "";
+    }
+}
+
+const program = entry();
+const framework = Object.keys(PROGRAMS).find(name => PROGRAMS[name].test(program));
+const kind = env.FAULTLINE_FRAMEWORK || framework || "node";
+const isInTest = Boolean(stream.parent);
+
+// Jest and Vitest spend most of their time on each file, so they are told of the files that matter.
+function narrow() {
+    const files = selection.files.map(file => `${stream.root}/${file}`);
+    const unwanted = selection.isWhole ? /^--watch(All)?$/ : /^--(watch(All)?|coverage|collectCoverage)$/;
+    argv.splice(0, argv.length, ...argv.filter(word => !unwanted.test(word)));
+    // A part of the suite would miss the project's thresholds of coverage, and spoil its reports.
+    if (!selection.isWhole && framework !== "mocha") {
+        argv.push(framework === "jest" ? "--coverage=false" : "--coverage.enabled=false");
+    }
+    if (/react-scripts/.test(program)) {
+        argv.push("--watchAll=false");
+    }
+    if (files.length && framework === "jest") {
+        argv.splice(2, 0, ...files.map(file => file.replace(/[^\w/-]/g, "\\$&")), "--passWithNoTests");
+    } else if (files.length && framework === "vitest") {
+        argv.push("--passWithNoTests=true", ...files.map(file => relative(process.cwd(), file)));
+    }
+}
+
+function note() {
+    if (isInTest || !isMainThread || env.FAULTLINE_FRAMEWORK) {
+        return;
+    }
+    const launch = {
+        framework: kind,
+        folder: process.cwd(),
+        program: process.execPath,
+        options: execArgv,
+        arguments: argv.slice(1),
+        environment: env
+    };
+    writeFileSync(`${env.FAULTLINE_TEXTS}/launch-${process.pid}`, JSON.stringify(launch));
+    if (framework) {
+        Object.assign(env, {FAULTLINE_FRAMEWORK: framework, FAULTLINE_LAUNCH: process.pid});
+        narrow();
+    }
+}
+
+// `node --test` starts a process for each file.
+function exitIfUnwanted() {
+    if (env.NODE_TEST_CONTEXT && !isInTest && isMainThread && selection.isOnly &&
+        !selection.files.includes(stream.relative(program))) {
+        process.exit(0);
+    }
+}
+
+exitIfUnwanted();
+module.exports = {
+    note,
+    program,
+    mayBeScript : !isInTest && isMainThread && kind !== "jest" && kind !== "vitest",
+    mayUseNodeTest : !isInTest && isMainThread && kind === "node" && !execArgv.includes("--test") &&
+                       !program.includes("/node_modules/"),
+};

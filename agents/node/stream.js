@@ -1,0 +1,62 @@
+// Writes this thread's records and reads the runner's orders, in the formats of src/runners/probe.h.
+// What it needs of `fs` is taken now, before a test can mock it.
+"use strict";
+const {openSync, writeSync, readFileSync, existsSync} = require("fs");
+const {threadId} = require("worker_threads");
+
+const ESCAPES = {
+    "\\": "\\\\",
+    "\t": "\\t",
+    "\n": "\\n",
+    "\r": "\\r",
+    "\0": " "
+};
+const UNESCAPES = {
+    t: "\t",
+    n: "\n",
+    r: "\r"
+};
+const {FAULTLINE_SPOOL: spool, FAULTLINE_FOLDER: root, FAULTLINE_TEST: inherited} = process.env;
+
+// A process or thread that a test started adds to that test's records.
+const parent = inherited ? JSON.parse(inherited) : null;
+const path = parent ? parent.path : `${spool}/${process.pid}-${threadId}.probe`;
+let descriptor = null;
+let pending = parent ? "" : `process\t${process.pid}\n`;
+
+const escape = field => String(field).replace(/[\\\t\n\r\0]/g, sign => ESCAPES[sign]);
+const unescape = field => field.replace(/\\(.)/g, (_, sign) => UNESCAPES[sign] || sign);
+
+function write(...fields) {
+    pending += `${fields.map(escape).join("\t")}\n`;
+}
+
+function flush() {
+    try {
+        descriptor = descriptor ?? openSync(path, "a");
+        writeSync(descriptor, pending);
+    } catch {
+        // The run is over, and this process has outlived it.
+    }
+    pending = "";
+}
+
+// The records of a file, each as a list of fields; none if there is no such file.
+function readRecords(file) {
+    const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+    return text.split("\n").slice(0, -1).map(line => line.split("\t").map(unescape));
+}
+
+const relative = file => (file.startsWith(`${root}/`) ? file.slice(root.length + 1) : file);
+
+module.exports = {
+    spool,
+    root,
+    parent,
+    path,
+    escape,
+    write,
+    flush,
+    readRecords,
+    relative
+};
