@@ -8,6 +8,7 @@
 #include "cli/diagnose.h"
 #include "cli/suite_options.h"
 #include "cli/warden.h"
+#include "git/git.h"
 #include "store/store_folder.h"
 #include "workflow/run.h"
 
@@ -98,7 +99,14 @@ static bool run(Invocation *call, GError **error) {
         return false;
     }
 
-    experiments.since = since;
+    g_autofree char *good = since ? git_commit(options.root, since) : NULL;
+    if (since && !good) {
+        return fail(error,
+                    "--since takes a commit, tag or branch of this project's git repository, not '%s'; a "
+                    "shallow clone may have to fetch it first",
+                    since);
+    }
+    experiments.since = good;
     experiments.budget = MIN(experiments.budget, BUDGET_LIMIT);
 
     warden_start();

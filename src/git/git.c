@@ -1,4 +1,5 @@
-/* Paths are taken literally and printed unquoted, whatever the user's settings. */
+/* Paths are taken literally and printed unquoted, whatever the user's settings. A partial clone may not fetch
+ * what it lacks, and no file monitor is started, since both write to the repository. */
 #include "git/git.h"
 
 #include "base/process.h"
@@ -9,7 +10,8 @@ enum { GIT_SECONDS = 30 };
 GString *git_run(const char *folder, const char *const *arguments, const char *input, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "git", "--no-optional-locks", "--literal-pathspecs", "-c",
-                            "core.quotePath=false", NULL);
+                            "core.quotePath=false", "-c", "protocol.allow=never", "-c",
+                            "core.fsmonitor=false", NULL);
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autoptr(GString) output = g_string_new(NULL);

@@ -43,6 +43,14 @@ void cause_add_place(Cause *self, const char *file, uint32_t line, double weight
     g_array_append_val(self->places, place);
 }
 
+GHashTable *cause_test_set(const Cause *self) {
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < self->tests->len; i++) {
+        g_hash_table_add(names, self->tests->pdata[i]);
+    }
+    return names;
+}
+
 const char *cause_kind_name(CauseKind kind) {
     return kind_names[kind];
 }
@@ -110,6 +118,21 @@ static Cause *decode(json_t *object) {
     return cause->title ? g_steal_pointer(&cause) : NULL;
 }
 
+static void add_or_join(GPtrArray *causes, Cause *cause) {
+    for (guint i = 0; i < causes->len; i++) {
+        Cause *known = causes->pdata[i];
+        if (known->is_confirmed == cause->is_confirmed && g_str_equal(known->title, cause->title) &&
+            g_strcmp0(known->diff, cause->diff) == 0) {
+            while (cause->tests->len) {
+                g_ptr_array_add(known->tests, g_ptr_array_steal_index_fast(cause->tests, 0));
+            }
+            cause_free(cause);
+            return;
+        }
+    }
+    g_ptr_array_add(causes, cause);
+}
+
 GPtrArray *causes_read(const Spectrum *spectrum) {
     static const char *const notes[] = {NOTE_ORDER, NOTE_CHANGES, NOTE_DEPENDENCIES};
     GPtrArray *causes = cause_list_new();
@@ -119,7 +142,7 @@ GPtrArray *causes_read(const Spectrum *spectrum) {
         for (size_t k = 0; k < json_array_size(list); k++) {
             Cause *cause = decode(json_array_get(list, k));
             if (cause) {
-                g_ptr_array_add(causes, cause);
+                add_or_join(causes, cause);
             }
         }
     }

@@ -28,7 +28,7 @@ typedef struct {
     CauseKind kind;
     bool is_confirmed;  /* reruns proved it */
     GPtrArray *tests;   /* the names of the failing tests that it explains */
-    char *title;        /* "an uncommitted change to rates.json" */
+    char *title;        /* "a change to rates.json, not yet committed" */
     char *proof;        /* what the reruns showed, or what is still open, in whole sentences */
     char *diff;         /* the guilty hunks as a unified diff, or the versions that differ */
     char *commit;       /* the full hash of the commit that made the change */
@@ -46,6 +46,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cause, cause_free)
 
 void cause_add_place(Cause *self, const char *file, uint32_t line, double weight);
 
+/* The set of the names of its tests, which it still owns. */
+GHashTable *cause_test_set(const Cause *self);
+
 /* "change", "test", "dependency" or "none". */
 const char *cause_kind_name(CauseKind kind);
 
@@ -55,7 +58,8 @@ GPtrArray *cause_list_new(void);
 /* The text of a note, or NULL for an empty list. */
 char *causes_encode(const GPtrArray *causes);
 
-/* The Causes in all of a run's notes. What is malformed is left out. */
+/* The Causes in all of a run's notes. Equal ones, as shards may find, are joined. What is malformed is left
+ * out. */
 GPtrArray *causes_read(const Spectrum *spectrum);
 
 /* Makes an element of each place that is none yet, such as a line of a data file, so that it can be ranked.

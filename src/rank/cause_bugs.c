@@ -33,7 +33,9 @@ static GArray *weigh_places(const Diagnosis *diagnosis, const Cause *cause) {
     Suspect *all = (Suspect *)suspects->data;
     double total = 0;
     for (guint i = 0; i < suspects->len; i++) {
-        bool is_run = diagnosis->evidence.tallies[all[i].element].failed && best > 0;
+        /* The ranker speaks of the lines that the victim ran, and not of those that the polluter did. */
+        bool is_run =
+            diagnosis->evidence.tallies[all[i].element].failed && best > 0 && cause->kind != CAUSE_TEST;
         all[i].probability *=
             is_run ? fmax(diagnosis->scores[all[i].element] / best, G_MINFLOAT) : UNRUN_SHARE;
         total += all[i].probability;
@@ -43,14 +45,6 @@ static GArray *weigh_places(const Diagnosis *diagnosis, const Cause *cause) {
     }
     g_array_sort(suspects, compare_suspects);
     return suspects;
-}
-
-static GHashTable *name_set(const Cause *cause) {
-    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < cause->tests->len; i++) {
-        g_hash_table_add(names, cause->tests->pdata[i]);
-    }
-    return names;
 }
 
 static guint count_named(const Spectrum *spectrum, const GArray *tests, GHashTable *names) {
@@ -78,7 +72,7 @@ static void move_named(const Spectrum *spectrum, GArray *from, GArray *to, GHash
  * bug, so it holds only while those stay together. */
 static void claim_tests(Diagnosis *diagnosis, guint first, const Cause *cause, ProbableBug *bug) {
     const Spectrum *spectrum = diagnosis->evidence.spectrum;
-    g_autoptr(GHashTable) names = name_set(cause);
+    g_autoptr(GHashTable) names = cause_test_set(cause);
     for (guint i = first; i < diagnosis->bugs->len;) {
         ProbableBug *other = BUG_AT(diagnosis->bugs, i);
         guint shared = count_named(spectrum, other->tests, names);
@@ -116,9 +110,9 @@ static bool add_bug(Diagnosis *diagnosis, guint index, Cause *cause, GArray *rai
         return false;
     }
     const Suspect *suspects = (Suspect *)bug.suspects->data;
-    if (cause->kind == CAUSE_CHANGE) {
+    if (cause->kind == CAUSE_CHANGE && !cause->file) {
         const Element *best = &diagnosis->evidence.spectrum->elements[suspects->element];
-        g_free(cause->file);
+
         cause->file = g_strdup(best->file);
         cause->line = best->line;
     }
@@ -148,17 +142,17 @@ static void raise_scores(Diagnosis *diagnosis, const GArray *raised) {
     }
 }
 
-static void note_no_regression(const Diagnosis *diagnosis, const Cause *finding) {
-    g_autoptr(GHashTable) names = name_set(finding);
-    for (guint i = 0; i < diagnosis->bugs->len; i++) {
+static void note_no_regression(const Diagnosis *diagnosis, guint first, const Cause *finding) {
+    g_autoptr(GHashTable) names = cause_test_set(finding);
+    for (guint i = first; i < diagnosis->bugs->len; i++) {
         ProbableBug *bug = BUG_AT(diagnosis->bugs, i);
         guint count = count_named(diagnosis->evidence.spectrum, bug->tests, names);
         if (count) {
             g_autofree char *part =
-                count < bug->tests->len ? g_strdup_printf(" for %u of these tests", count) : g_strdup("");
+                count < bug->tests->len ? g_strdup_printf("For %u of these tests: ", count) : g_strdup("");
             g_autofree char *earlier = bug->history;
-            bug->history = g_strdup_printf("%s%sNo regression%s: %s.", earlier ? earlier : "",
-                                           earlier ? " " : "", part, finding->title);
+            bug->history =
+                g_strdup_printf("%s%s%s%s", earlier ? earlier : "", earlier ? " " : "", part, finding->title);
         }
     }
 }
@@ -179,7 +173,7 @@ void causes_lead(Diagnosis *diagnosis) {
     raise_scores(diagnosis, raised);
     for (guint i = 0; i < causes->len; i++) {
         if (((Cause *)causes->pdata[i])->kind == CAUSE_NONE) {
-            note_no_regression(diagnosis, causes->pdata[i]);
+            note_no_regression(diagnosis, led, causes->pdata[i]);
         }
     }
     /* The ranker also drew on the tests that are now explained. A failure that the reruns did not reach may

@@ -30,8 +30,8 @@ static bool is_held_elsewhere(int lock) {
 }
 
 /* What a store holds, but for `scratch`, in which each run tidies up after itself. */
-static const char *const entries[] = {"runs", "last", "next", "unfinished", "shards",
-                                      "work", "log",  "lock", "publishing", NULL};
+static const char *const entries[] = {"runs", "last", "next",       "unfinished", "shards", "work",
+                                      "log",  "lock", "publishing", "green",      NULL};
 
 /* A store may be a link to another disk. If that folder is no store yet, what it holds is the user's. */
 static bool check_linked_folder(const char *path, GError **error) {

@@ -3,7 +3,10 @@
 #include "workflow/run.h"
 
 #include "base/files.h"
-#include "experiment/experiment.h"
+#include "experiment/changes/changes.h"
+#include "experiment/dependencies.h"
+#include "experiment/green.h"
+#include "experiment/order.h"
 #include "store/notes.h"
 #include "store/store.h"
 
@@ -14,6 +17,9 @@ static const struct {
     const char *kind; /* of its note */
     ExperimentFunction run;
 } experiments[] = {
+    {NOTE_CHANGES, experiment_changes},
+    {NOTE_ORDER, experiment_order},
+    {NOTE_DEPENDENCIES, experiment_dependencies},
     {NULL},
 };
 
@@ -53,8 +59,16 @@ bool workflow_run(const RunOptions *options, const ExperimentOptions *wanted, Di
     }
     /* Messages name the run by its short path. */
     *spectrum = store_load(path_below(summary->folder, options->root), error);
-    if (!*spectrum || (*spectrum)->failed_count == 0) {
-        return *spectrum != NULL;
+    if (!*spectrum) {
+        return false;
+    }
+    if ((*spectrum)->failed_count == 0) {
+        g_autoptr(GError) problem = NULL;
+        if (!green_remember(session, *spectrum, &problem)) {
+            feedback_warn(diagnoser->feedback, "this run is not remembered as the last green one: %s",
+                          problem->message);
+        }
+        return true;
     }
     int64_t now = g_get_monotonic_time();
     double budget = wanted->budget >= 0 ? wanted->budget

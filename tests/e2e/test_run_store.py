@@ -178,7 +178,7 @@ def test_affected_runs_failures_and_what_ran_a_changed_file(faultline, project):
     write_files(project, {"shapes.py": "# Moved down.\n" + (project / "shapes.py").read_text()})
     assert "shapes.py changed since the run" in faultline("locate").stderr
 
-    partial = faultline.csv("run", "--affected", "--reruns=0")
+    partial = faultline.csv("run", "--affected", "--reruns=0", "--budget=0")
     assert executed(project) == [1, 4]
     carried = covered_lines(faultline)
     assert partial == faultline.csv("run", *COMMAND)
@@ -199,7 +199,7 @@ def test_affected_runs_all_after_a_change_that_no_test_ran(faultline, project):
     faultline("run", "--reruns=0", *COMMAND)
     executed(project)
     write_files(project, {"limits.py": "MOST = 20"})
-    assert "limits.py has changed" in faultline("run", "--affected", "--reruns=0").stderr
+    assert "limits.py has changed" in faultline("run", "--affected", "--reruns=0", "--budget=0").stderr
     assert executed(project) == [1, 2, 3, 4]
 
 

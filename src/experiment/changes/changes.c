@@ -1,0 +1,226 @@
+/* One failing test is taken at a time. Its timeline is bisected for a state in which it passes, and the hunks
+ * since that state are narrowed to those that break it. All failing tests are then rerun without these hunks,
+ * and the next that still fails is taken. So several causes, and old failures among new ones, come out apart.
+ */
+#include "experiment/changes/changes.h"
+
+#include "experiment/changes/describe.h"
+#include "experiment/changes/revert.h"
+#include "experiment/failures.h"
+
+enum {
+    GUESSES = 4,        /* hunks that are tried alone before larger sets */
+    MOST_COMPANY = 100, /* tests that are run along with an old failure, since they may be old too */
+};
+
+typedef struct {
+    Trials *trials;
+    GreenRun *green;
+    Timeline *known;            /* back to --since, or else to the green run; or NULL */
+    Timeline *history;          /* made when it is first needed */
+    GPtrArray *failures, *open; /* Tests: all that fail, and those that are still to be explained */
+    GPtrArray *causes;
+    int64_t blind_deadline; /* for searches that may have nothing to find */
+    bool is_effect_known, lacks_effect;
+} Hunt;
+
+static Timeline *timeline_for(Hunt *self, const Test *test) {
+    const Experiment *experiment = &self->trials->experiment;
+    if (self->known && (experiment->since || green_passed(self->green, test->name))) {
+        return self->known;
+    }
+    self->history =
+        self->history ? self->history : timeline_of_history(experiment->session->job.options->root);
+    return self->history;
+}
+
+static bool has_test(const Cause *cause, const char *name) {
+    return g_ptr_array_find_with_equal_func(cause->tests, name, g_str_equal, NULL);
+}
+
+/* Of two causes for the same tests, the one that mends more is the truer. */
+static bool is_subsumed(const Cause *cause, const Cause *wider) {
+    bool holds = wider->is_confirmed && cause->tests->len < wider->tests->len &&
+                 cause->places->len >= wider->places->len;
+    for (guint i = 0; holds && i < cause->tests->len; i++) {
+        holds = has_test(wider, cause->tests->pdata[i]);
+    }
+    return holds;
+}
+
+/* Confirmed causes go first, since the first cause of a test is the one that is shown. */
+static void add_cause(Hunt *self, Cause *cause) {
+    guint place = 0;
+    for (guint i = self->causes->len; i-- > 0;) {
+        if (is_subsumed(self->causes->pdata[i], cause)) {
+            g_ptr_array_remove_index(self->causes, i);
+        }
+    }
+    while (place < self->causes->len &&
+           (!cause->is_confirmed || ((Cause *)self->causes->pdata[place])->is_confirmed)) {
+        place++;
+    }
+    g_ptr_array_insert(self->causes, (int)place, cause);
+    g_autoptr(GHashTable) names = cause_test_set(cause);
+    guint kept = 0;
+    for (guint i = 0; i < self->open->len; i++) {
+        if (!g_hash_table_contains(names, ((Test *)self->open->pdata[i])->name)) {
+            self->open->pdata[kept++] = self->open->pdata[i];
+        }
+    }
+    g_ptr_array_set_size(self->open, (int)kept);
+}
+
+/* A failure in an old state means nothing if the tests do not use that state's files, as where they run an
+ * installed copy. So a file that the test ran is spoilt, which must make a difference. */
+static bool states_take_effect(Hunt *self, const Suspicion *suspicion) {
+    if (!self->is_effect_known && suspicion->paths->len) {
+        static const char nonsense[] = ") this is no code (\n";
+        g_autoptr(GBytes) contents = g_bytes_new_static(nonsense, sizeof nonsense - 1);
+        g_autoptr(Snapshot) spoilt = snapshot_new();
+        snapshot_set(spoilt, suspicion->paths->pdata[0], (FileState){contents});
+        g_ptr_array_set_size(self->trials->company, 0);
+        self->is_effect_known = true;
+        self->lacks_effect = trials_ask(self->trials, spoilt, suspicion->test) == TRIAL_FAILED;
+        if (self->lacks_effect) {
+            feedback_warn(self->trials->experiment.session->job.feedback,
+                          "no change could be tried, since the tests take no notice of edits to %s; "
+                          "have the test command build or import the project's own files",
+                          (char *)suspicion->paths->pdata[0]);
+            g_ptr_array_set_size(self->open, 0);
+        }
+    }
+    return !self->lacks_effect;
+}
+
+static void note_old_failure(Hunt *self, const Suspicion *suspicion, Timeline *timeline,
+                             const Bisection *found) {
+    const Test *test = suspicion->test;
+    g_autofree char *title = describe_old_failure(timeline, found);
+    if (title && (self->trials->count == 0 || states_take_effect(self, suspicion))) {
+        Cause *finding = cause_new(CAUSE_NONE);
+        finding->title = g_steal_pointer(&title);
+        g_ptr_array_add(finding->tests, g_strdup(test->name));
+        g_ptr_array_add(self->causes, finding);
+    }
+    g_ptr_array_set_size(self->trials->company, 0);
+    for (guint i = 0; i < MIN(self->open->len, MOST_COMPANY); i++) {
+        g_ptr_array_add(self->trials->company, self->open->pdata[i]);
+    }
+}
+
+/* The tests of the same bug are thought to share an unconfirmed cause. */
+static void add_guess(Hunt *self, const Test *test, Cause *guess) {
+    const Diagnosis *diagnosis = self->trials->experiment.diagnosis;
+    const Test *tests = diagnosis->evidence.spectrum->tests;
+    g_ptr_array_add(guess->tests, g_strdup(test->name));
+    for (guint i = 0; i < diagnosis->bugs->len; i++) {
+        const GArray *members = g_array_index(diagnosis->bugs, ProbableBug, i).tests;
+        for (guint k = 1; &tests[g_array_index(members, uint32_t, 0)] == test && k < members->len; k++) {
+            g_ptr_array_add(guess->tests, g_strdup(tests[g_array_index(members, uint32_t, k)].name));
+        }
+    }
+    add_cause(self, guess);
+}
+
+/* Narrows the hunks since `state`, whose files are `earlier`. Tells whether that settled the test. */
+static bool try_hunks(Hunt *self, Narrowing job, Timeline *timeline, unsigned state, Snapshot *earlier) {
+    g_autoptr(Difference) difference = difference_new(timeline->root, earlier);
+    job.difference = difference;
+    g_autoptr(Remedy) remedy = narrow(&job);
+    if (remedy && !remedy->is_unsteady) {
+        add_cause(self, describe_remedy(&job, remedy, timeline, state));
+    }
+    bool is_out_of_time = !remedy && experiment_must_stop(&self->trials->experiment);
+    bool is_recent = job.is_exhaustive || state == 1 || timeline->end != END_HISTORY;
+    Cause *guess =
+        is_out_of_time && is_recent ? describe_guess(&job, timeline, state, job.is_exhaustive) : NULL;
+    if (guess) {
+        add_guess(self, job.suspicion->test, guess);
+    }
+    return remedy || guess;
+}
+
+/* Where one commit is to blame, its hunks are tried before all that has changed since. */
+static bool try_one_commit(Hunt *self, Narrowing job, Timeline *timeline, const Bisection *found) {
+    if (found->bad == 0 || found->good != found->bad + 1 || !timeline_commit(timeline, found->good)) {
+        return false;
+    }
+    g_autoptr(Snapshot) reverted = revert_step(timeline->root, found->passing, job.bad);
+    job.commit = timeline_commit(timeline, found->bad);
+    job.bad = NULL;
+    return try_hunks(self, job, timeline, found->good, reverted);
+}
+
+static void explain(Hunt *self, const Test *test) {
+    Experiment *experiment = &self->trials->experiment;
+    Timeline *timeline = timeline_for(self, test);
+    if (!timeline || timeline->count < 2) {
+        return;
+    }
+    g_autoptr(Suspicion) suspicion = suspicion_new(experiment->diagnosis, test);
+    g_autofree double *weights = timeline_weigh(timeline, suspicion);
+    Narrowing job = {self->trials, suspicion, self->failures, .guesses = 1};
+
+    /* Mostly the likeliest uncommitted hunk is the answer, which one run can show. */
+    Snapshot *head = timeline_snapshot(timeline, 1);
+    bool is_first_try = self->trials->company->len == 0;
+    if (head && weights[0] > 0.5 && is_first_try && try_hunks(self, job, timeline, 1, head)) {
+        return;
+    }
+
+    int64_t deadline = experiment->deadline;
+    experiment->deadline = timeline->end == END_HISTORY ? MIN(deadline, self->blind_deadline) : deadline;
+    Bisection found = timeline_bisect(timeline, self->trials, test, weights);
+    experiment->deadline = deadline;
+    g_autoptr(Snapshot) passing = found.passing;
+    job.bad = timeline_snapshot(timeline, found.bad);
+    job.guesses = GUESSES;
+    job.is_exhaustive = passing != NULL;
+    if (passing) {
+        g_ptr_array_set_size(self->trials->company, 0);
+        if (!try_one_commit(self, job, timeline, &found)) {
+            try_hunks(self, job, timeline, found.good, passing);
+        }
+        return;
+    }
+    /* The state before may lack a feature that the test needs, and a later hunk may still be what breaks it.
+     */
+    unsigned before = found.is_stopped && timeline->end != END_HISTORY ? timeline->count - 1 : found.bad + 1;
+    Snapshot *earlier = found.bad < timeline->count - 1 ? timeline_snapshot(timeline, before) : NULL;
+    bool is_worth_trying = earlier && (found.bad <= 1 || timeline->end != END_HISTORY);
+    if (!is_worth_trying || !try_hunks(self, job, timeline, before, earlier)) {
+        note_old_failure(self, suspicion, timeline, &found);
+    }
+}
+
+char *experiment_changes(const Experiment *experiment, GError **error) {
+    const char *root = experiment->session->job.options->root;
+    g_autoptr(Trials) trials = trials_new(experiment);
+    g_autoptr(GreenRun) green = green_recall(experiment->session);
+    g_autoptr(Timeline) known = experiment->since ? timeline_since(root, experiment->since)
+                                : green           ? timeline_since_green(root, green)
+                                                  : NULL;
+    if (experiment->since && !known) {
+        fail(error, "git cannot give the files of '%s', so no change was looked for", experiment->since);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) all = failures_without_cause(experiment);
+    g_autoptr(GPtrArray) failures = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        if (!((Test *)all->pdata[i])->passes_alone) {
+            g_ptr_array_add(failures, all->pdata[i]);
+        }
+    }
+    g_autoptr(GPtrArray) open = g_ptr_array_copy(failures, NULL, NULL);
+    g_autoptr(GPtrArray) causes = cause_list_new();
+    Hunt hunt = {
+        trials,   green, known,  NULL,
+        failures, open,  causes, experiment->deadline - (experiment->deadline - g_get_monotonic_time()) / 2};
+    for (bool is_first = true; open->len && (is_first || !experiment_must_stop(experiment));
+         is_first = false) {
+        explain(&hunt, g_ptr_array_steal_index(open, 0));
+    }
+    g_clear_pointer(&hunt.history, timeline_free);
+    return causes_encode(causes);
+}

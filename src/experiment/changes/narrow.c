@@ -1,0 +1,246 @@
+/* Hunks are always undone in today's working tree, so the answer is one that the user can act on.
+ *
+ * Undoing an innocent hunk can mend a test too, if that hunk is what leads the test to the bug. Such a hunk
+ * tends to have tests of its own, which then fail. So the passing tests that run a remedy's lines are rerun
+ * with it, and if some break, a second remedy without those hunks is looked for. */
+#include "experiment/changes/narrow.h"
+
+#include "base/bits.h"
+#include "experiment/changes/groups.h"
+#include "experiment/changes/origin.h"
+
+enum {
+    WITNESSES = 24, /* passing tests that are rerun */
+    FIRST_BATCH =
+        40, /* of the failing tests, so that a budget which ends among the rest still leaves an answer */
+    MOST_PIECES = 40,  /* a hunk with more was rewritten, and its lines cannot be undone apart */
+    QUICK_REPEATS = 3, /* of each verdict, where a rerun is quick */
+};
+
+#define QUICK_SECONDS 0.1
+#define LATER_SHARE 1e-3 /* of its suspicion, for a hunk that was made after the test first failed */
+#define OWN_WEIGHT 1e-12
+
+typedef struct {
+    const Narrowing *job;
+    bool is_grouped;
+} Inquiry;
+
+void remedy_free(Remedy *self) {
+    g_ptr_array_unref(self->hunks);
+    g_ptr_array_unref(self->mended);
+    g_ptr_array_unref(self->pieces);
+    g_free(self);
+}
+
+static Answer mends(const GPtrArray *hunks, void *data) {
+    Inquiry *inquiry = data;
+    g_autoptr(Snapshot) state = hunks_undo(hunks);
+    TrialResult result = trials_ask(inquiry->job->trials, state, inquiry->job->suspicion->test);
+    if (result == TRIAL_PASSED || result == TRIAL_FAILED || result == TRIAL_STOPPED) {
+        return result == TRIAL_PASSED ? ANSWER_YES : result == TRIAL_FAILED ? ANSWER_NO : ANSWER_STOP;
+    }
+    if (!inquiry->is_grouped) {
+        hunks_group(inquiry->job->difference);
+        inquiry->is_grouped = true;
+    }
+    return ANSWER_UNCLEAR;
+}
+
+static double weigh(const Narrowing *self, const Hunk *hunk) {
+    double weight =
+        suspicion_is_own(self->suspicion, hunk) ? OWN_WEIGHT : suspicion_of_hunk(self->suspicion, hunk);
+    return self->bad && !origin_is_before(hunk, self->bad) ? weight * LATER_SHARE : weight;
+}
+
+GPtrArray *narrow_order(const Narrowing *self) {
+    GPtrArray *pool = g_ptr_array_new();
+    for (guint i = 0; i < self->difference->hunks->len; i++) {
+        Hunk *hunk = self->difference->hunks->pdata[i];
+        hunk->item.weight = weigh(self, hunk);
+        g_ptr_array_add(pool, hunk);
+    }
+    search_sort(pool);
+    return pool;
+}
+
+/* Neighbouring lines may have been edited for different reasons, so the hunks are cut up and shrunk again. */
+static void refine(const Narrowing *job, Search *search, Remedy *remedy) {
+    g_autoptr(GPtrArray) set = g_ptr_array_new();
+    for (guint i = 0; i < remedy->hunks->len; i++) {
+        Hunk *hunk = remedy->hunks->pdata[i];
+        g_autoptr(GArray) edits =
+            hunk->kind == HUNK_LINES ? diff_split(hunk->file->before, hunk->file->after, hunk->edit) : NULL;
+        bool is_cut = edits && edits->len > 1 && edits->len <= MOST_PIECES;
+        for (guint k = 0; is_cut && k < edits->len; k++) {
+            Hunk *piece = g_memdup2(&(Hunk){.file = hunk->file, HUNK_LINES, g_array_index(edits, Edit, k)},
+                                    sizeof(Hunk));
+            piece->item.weight = weigh(job, piece);
+            g_ptr_array_add(remedy->pieces, piece);
+            g_ptr_array_add(set, piece);
+        }
+        if (!is_cut) {
+            g_ptr_array_add(set, hunk);
+        }
+    }
+    /* The answer is already right, so making it finer may take only a part of the time. */
+    Experiment *experiment = &job->trials->experiment;
+    int64_t deadline = experiment->deadline;
+    experiment->deadline -= (deadline - g_get_monotonic_time()) * 3 / 4;
+    Search finer = *search;
+    guint whole = set->len;
+    if (remedy->pieces->len) {
+        search_shrink(&finer, set);
+    }
+    experiment->deadline = deadline;
+    if (set->len < whole) {
+        g_ptr_array_unref(remedy->hunks);
+        remedy->hunks = g_steal_pointer(&set);
+    }
+}
+
+/* The passing Tests that run the hunks' lines, spread over the suite. */
+static GPtrArray *find_witnesses(const Spectrum *spectrum, const GPtrArray *hunks) {
+    g_autofree uint64_t *lines = g_new0(uint64_t, spectrum->element_count / 64 + 1);
+    for (guint i = 0; i < hunks->len; i++) {
+        const Hunk *hunk = hunks->pdata[i];
+        for (uint32_t line = hunk_line(hunk); line <= MAX(span_end(hunk->edit.after), hunk_line(hunk));
+             line++) {
+            g_autofree char *name = g_strdup_printf("%s:%u", hunk->file->path, line);
+            uint32_t element = spectrum_find_element(spectrum, name);
+            if (element != NO_INDEX) {
+                bits_set(lines, element);
+            }
+        }
+    }
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (Test *test = spectrum->tests; test < spectrum->tests + spectrum->test_count; test++) {
+        if (test->outcome == OUTCOME_PASS && test->seconds < QUICK_SECONDS &&
+            index_set_count_common(test->elements, lines)) {
+            g_ptr_array_add(all, test);
+        }
+    }
+    GPtrArray *witnesses = g_ptr_array_new();
+    for (size_t i = 0, count = MIN(all->len, WITNESSES); i < count; i++) {
+        g_ptr_array_add(witnesses, all->pdata[i * all->len / count]);
+    }
+    return witnesses;
+}
+
+static void check_batch(const Narrowing *job, Snapshot *state, const GPtrArray *tests, Remedy *remedy) {
+    g_autofree TrialResult *results = g_new(TrialResult, tests->len);
+    trials_run(job->trials, state, tests, results);
+    for (guint i = 0; i < tests->len && results[i] != TRIAL_STOPPED; i++) {
+        const Test *test = tests->pdata[i];
+        if (test->outcome == OUTCOME_PASS) {
+            remedy->broken += results[i] == TRIAL_FAILED || results[i] == TRIAL_DIFFERS;
+        } else if (test != job->suspicion->test && results[i] == TRIAL_PASSED) {
+            g_ptr_array_add(remedy->mended, (Test *)test);
+        }
+    }
+}
+
+/* Finds what else the remedy mends and breaks. */
+static void check_others(const Narrowing *job, Remedy *remedy) {
+    g_autoptr(Snapshot) state = hunks_undo(remedy->hunks);
+    g_autoptr(GPtrArray) batch = job->difference->hunks->len > 1
+                                     ? find_witnesses(job->trials->experiment.spectrum, remedy->hunks)
+                                     : g_ptr_array_new();
+    for (guint i = 0, end = FIRST_BATCH; i <= job->failures->len; i++) {
+        if ((i == end || i == job->failures->len) && batch->len) {
+            check_batch(job, state, batch, remedy);
+            g_ptr_array_set_size(batch, 0);
+        }
+        end *= i == end ? 8 : 1;
+        if (i < job->failures->len && job->failures->pdata[i] != job->suspicion->test) {
+            g_ptr_array_add(batch, job->failures->pdata[i]);
+        }
+    }
+}
+
+static bool repeats(const Narrowing *job, Snapshot *state, bool passes, unsigned least) {
+    g_autoptr(GPtrArray) tests = g_ptr_array_new();
+    g_ptr_array_add(tests, (Test *)job->suspicion->test);
+    for (unsigned i = 0; i < least || (i < QUICK_REPEATS && job->trials->last_seconds < QUICK_SECONDS); i++) {
+        TrialResult result;
+        trials_run(job->trials, state, tests, &result);
+        if (result == TRIAL_STOPPED || (result == TRIAL_PASSED) != passes) {
+            return result == TRIAL_STOPPED;
+        }
+    }
+    return true;
+}
+
+/* The test must pass again without the hunks, and fail with them when it is run in just the same way.
+ * Otherwise it is flaky, or passes merely because it is run alone or in a copy. */
+static bool is_steady(const Narrowing *job, const Remedy *remedy) {
+    g_autoptr(Snapshot) without = hunks_undo(remedy->hunks);
+    g_autoptr(Snapshot) with = snapshot_new();
+    for (guint i = 0; i < remedy->hunks->len; i++) {
+        const ChangedFile *file = ((Hunk *)remedy->hunks->pdata[i])->file;
+        snapshot_set(with, file->path, file->new_state);
+    }
+    return repeats(job, without, true, 1) && repeats(job, with, false, 1);
+}
+
+static Remedy *find_remedy(const Narrowing *job, Search *search, const GPtrArray *pool) {
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 0; i < pool->len && ((Hunk *)pool->pdata[i])->item.weight > OWN_WEIGHT; i++) {
+        g_ptr_array_add(others, pool->pdata[i]);
+    }
+    GPtrArray *hunks = search_singles(search, others, job->guesses);
+    hunks = hunks || !job->is_exhaustive ? hunks : search_heads(search, others);
+    if (!hunks && job->is_exhaustive && others->len < pool->len) {
+        /* The test's own edits: by themselves, and then with all the rest. */
+        g_autoptr(GPtrArray) own = g_ptr_array_copy((GPtrArray *)pool, NULL, NULL);
+        g_ptr_array_remove_range(own, 0, others->len);
+        const GPtrArray *found = mends(own, search->data) == ANSWER_YES    ? own
+                                 : mends(pool, search->data) == ANSWER_YES ? pool
+                                                                           : NULL;
+        hunks = found ? g_ptr_array_copy((GPtrArray *)found, NULL, NULL) : NULL;
+    }
+    if (!hunks) {
+        return NULL;
+    }
+    search_shrink(search, hunks);
+    Remedy *remedy = g_new(Remedy, 1);
+    *remedy = (Remedy){hunks, g_ptr_array_new(), .is_smallest = !search->is_stopped,
+                       .pieces = g_ptr_array_new_with_free_func(g_free)};
+    g_ptr_array_add(remedy->mended, (Test *)job->suspicion->test);
+    return remedy;
+}
+
+static bool is_better(const Remedy *self, const Remedy *other) {
+    return self && self->is_smallest && self->mended->len >= other->mended->len &&
+           self->broken < other->broken && self->hunks->len <= other->hunks->len;
+}
+
+Remedy *narrow(const Narrowing *self) {
+    Inquiry inquiry = {self};
+    Search search = {mends, &inquiry};
+    g_autoptr(GPtrArray) pool = narrow_order(self);
+    g_autoptr(Remedy) remedy = find_remedy(self, &search, pool);
+    if (!remedy) {
+        return NULL;
+    }
+    for (guint i = 0; i < remedy->hunks->len; i++) {
+        g_ptr_array_remove(pool, remedy->hunks->pdata[i]);
+    }
+    refine(self, &search, remedy);
+    check_others(self, remedy);
+    remedy->is_unsteady = !is_steady(self, remedy);
+    if (remedy->broken && !remedy->is_unsteady) {
+        Narrowing again = *self;
+        again.is_exhaustive = false;
+        g_autoptr(Remedy) second = find_remedy(&again, &search, pool);
+        if (second) {
+            refine(self, &search, second);
+            check_others(self, second);
+        }
+        if (is_better(second, remedy) && !experiment_must_stop(&self->trials->experiment) &&
+            is_steady(self, second)) {
+            return g_steal_pointer(&second);
+        }
+    }
+    return g_steal_pointer(&remedy);
+}
