@@ -49,6 +49,7 @@ include(cmake/TreeSitter.cmake)
 include(cmake/JvmAgent.cmake)
 include(cmake/NativeAgent.cmake)
 include(cmake/NodeAgent.cmake)
+include(cmake/RustAgent.cmake)
 
 if(FAULTLINE_TESTS)
   include(cmake/Tests.cmake)

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/project_file.h"
 #include "cli/terminal.h"
+#include "runners/rust/supervisor.h"
 
 enum { EXIT_DONE, EXIT_GATE_FAILED, EXIT_BAD_INPUT };
 
@@ -73,6 +74,9 @@ int main(int count G_GNUC_UNUSED, char **arguments) {
     setlocale(LC_CTYPE, "C.UTF-8");
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
                       explain_fatal_error, NULL);
+    if (g_strcmp0(arguments[1], RUST_SUPERVISOR_OPTION) == 0) {
+        return rust_supervise(arguments + 2);
+    }
     Terminal terminal;
     terminal_init(&terminal);
     g_autoptr(GError) error = NULL;

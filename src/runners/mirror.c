@@ -181,3 +181,18 @@ bool mirror_update_without(const char *root, const char *copy, const Variant *va
     return ok && g_file_set_contents_full(list_path, list->str, (gssize)list->len,
                                           G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }
+
+void mirror_link_surroundings(const char *root, const char *home,
+                              bool (*is_needed)(const char *root, const char *above)) {
+    for (const char *slash = root; (slash = strchr(slash + 1, '/'));) {
+        g_autofree char *above = g_strndup(root, slash - root);
+        g_autoptr(GDir) folder = is_needed(root, above) ? g_dir_open(above, 0, NULL) : NULL;
+        for (const char *name; folder && (name = g_dir_read_name(folder));) {
+            g_autofree char *target = g_build_filename(above, name, NULL);
+            g_autofree char *link = g_build_filename(home, target, NULL);
+            if (!g_str_equal(name, ".git")) {
+                (void)!symlink(target, link); /* it fails for the folder that leads to the copy */
+            }
+        }
+    }
+}

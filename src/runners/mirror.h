@@ -11,3 +11,8 @@ bool mirror_update(const char *root, const char *copy, const Variant *variant, G
 /* The same, but leaves out each file or folder whose path `is_left_out` accepts. */
 bool mirror_update_without(const char *root, const char *copy, const Variant *variant,
                            bool (*is_left_out)(const char *path), GError **error);
+
+/* For a copy that lies at the root's own path below `home`: fills each folder above it with links to what the
+ * real one holds, if `is_needed` says so. */
+void mirror_link_surroundings(const char *root, const char *home,
+                              bool (*is_needed)(const char *root, const char *above));

@@ -76,3 +76,31 @@ bool probe_write_orders(const char *spool, const char *folder, const ProbeComman
     return write_selection(spool, tests, error) && (!variant || write_variant(spool, command, error)) &&
            (!variant || !variant->watch_count || write_watches(spool, variant, folder, error));
 }
+
+TestSelection *probe_read_selection(const char *spool) {
+    g_autofree char *path = g_build_filename(spool, "selection", NULL);
+    g_autofree char *text = NULL;
+    g_auto(GStrv) lines = g_file_get_contents(path, &text, NULL, NULL) ? g_strsplit(text, "\n", -1) : NULL;
+    g_auto(GStrv) head = lines && *lines ? g_strsplit(*lines, "\t", -1) : NULL;
+    if (!head || g_strv_length(head) != 3) {
+        return NULL;
+    }
+    bool only = g_str_equal(head[0], "only");
+    Shard shard = {g_ascii_strtoull(head[1], NULL, 10), g_ascii_strtoull(head[2], NULL, 10)};
+    TestSelection *tests = only ? selection_only(NULL) : selection_all(shard);
+    for (char **line = lines + 1; line[0] && line[1]; line++) {
+        g_autofree char *name = g_strcompress(*line);
+        if (only) {
+            selection_add(tests, name);
+        } else {
+            selection_remove(tests, name);
+        }
+    }
+    return tests;
+}
+
+void probe_append_record(GString *text, const char *const *fields) {
+    for (; *fields; fields++) {
+        append_field(text, *fields, fields[1] ? '\t' : '\n');
+    }
+}

@@ -11,12 +11,13 @@
 #include "runners/native/runners.h"
 #include "runners/node/runner.h"
 #include "runners/python/runner.h"
+#include "runners/rust/runner.h"
 
 enum { LOG_TAIL_BYTES = 4000, LOG_TAIL_LINES = 25 };
 
 /* A project in several languages goes to the first that detects it. */
 static const Runner *const runners[] = {
-    &node_runner, &jvm_runner, &cmake_runner, &meson_runner, &command_runner, &python_runner,
+    &node_runner, &rust_runner, &jvm_runner, &cmake_runner, &meson_runner, &command_runner, &python_runner,
 };
 
 const Runner *runner_find(const char *name, const RunOptions *options, GError **error) {
@@ -33,10 +34,10 @@ const Runner *runner_find(const char *name, const RunOptions *options, GError **
         fail(error, "cannot tell what kind of tests '%s' runs; name one with --runner (%s)",
              options->command[0], names->str);
     } else {
-        fail_at(
-            error, options->root, 0,
-            "no CMake, Meson, Make, Maven, Gradle, Node or Python project is here; go to the project's root, "
-            "or give its test command after '--' (see 'faultline run --help')");
+        fail_at(error, options->root, 0,
+                "no CMake, Meson, Make, Maven, Gradle, Cargo, Node or Python project is here; go to the "
+                "project's root, "
+                "or give its test command after '--' (see 'faultline run --help')");
     }
     return NULL;
 }

@@ -100,7 +100,7 @@ def test_each_framework_gives_each_test_its_own_lines(faultline, project, tmp_pa
     script, kind, sources, ending, cases = PROJECTS[name]
     file = f"test/prices.test.{ending}"
     run = project(script, {**sources, file: cases}, type=kind)
-    faultline("run", "--reruns=0")
+    faultline("run", "--reruns=0", "--budget=0")
     tests = {title.rpartition(" > ")[2]: test for title, test in stored_tests(run).items()}
     assert [title for title, test in tests.items() if test.verdict != "passed"] in (
         ["coupon", "later"],
@@ -154,7 +154,7 @@ def test_a_test_that_hangs_or_exits_keeps_its_lines_and_the_rest_run(faultline, 
         describe("set-up", () => { before(() => spin(null.size)); it("never runs", () => {}); });
     """
     run = project("mocha", {"ends.js": source, "test/ends.js": cases})
-    faultline("run", "--timeout=3", "--reruns=0")
+    faultline("run", "--timeout=3", "--reruns=0", "--budget=0")
     seen = {
         name.removeprefix("test/ends.js > "): (test.verdict, ran(test, "ends.js"))
         for name, test in stored_tests(run).items()
@@ -185,7 +185,7 @@ def test_only_module_loaders_see_counters_and_the_command_decides(faultline, pro
         "test/half.js": cases,
     }
     run = project("node copy.js && mocha && echo 'lint: error: too long' && false", files)
-    faultline("run", "--check", "--reruns=0", status=1)
+    faultline("run", "--check", "--reruns=0", "--budget=0", status=1)
     assert verdicts(run) == {"test/half.js > sees the source": "passed", "(the test command)": "failed"}
     assert (tmp_path / "bundle.txt").read_text() == files["half.js"]
 
@@ -210,7 +210,7 @@ def test_compiled_typescript_is_ranked_at_its_own_lines(faultline, project):
         "tsconfig.json": json.dumps({"compilerOptions": options}),
     }
     run = project("tsc && mocha dist/*.test.js", files)
-    faultline("run", "--reruns=0")
+    faultline("run", "--reruns=0", "--budget=0")
     [test] = stored_tests(run).values()
     assert ran(test, "src/greet.ts") == {4}
     assert test.frames == ["src/greet.ts:4", "src/greet.test.ts:3"]
@@ -225,8 +225,35 @@ def test_shards_divide_the_tests_and_a_file_that_does_not_load_fails(faultline, 
     project("node --test", files)
     parts = []
     for shard in (1, 2):
-        faultline("run", f"--shard={shard}/2", "--reruns=0")
+        faultline("run", f"--shard={shard}/2", "--reruns=0", "--budget=0")
         parts.append(stored_tests(tmp_path / f".faultline/shards/{shard}-of-2"))
     assert all(parts)
     assert sorted([*parts[0], *parts[1]]) == [*(f"test/a.js > n{i}" for i in range(8)), "test/b.js"]
     assert "Cannot find module '../missing.js'" in (parts[0] | parts[1])["test/b.js"].message
+
+
+def test_a_change_in_one_package_of_a_workspace_is_confirmed_in_a_copy(faultline, tmp_path):
+    cases = """
+        const {test} = require("node:test"), assert = require("assert"), {tax} = require("rates");
+        test("taxes", () => assert.equal(tax(100), 20));
+    """
+    rates = "const table = require('./table.json');\nexports.tax = net => net * table.percent / 100;\n"
+    files = {
+        ".gitignore": "node_modules\n",
+        "package.json": '{"workspaces": ["packages/*"]}',
+        "packages/rates/package.json": '{"name": "rates"}',
+        "packages/rates/index.js": rates,
+        "packages/rates/table.json": '{"percent": 20}\n',
+        "packages/shop/package.json": '{"name": "shop", "scripts": {"test": "node --test"}}',
+        "packages/shop/tax.test.js": cases,
+    }
+    write_files(tmp_path, files)
+    (tmp_path / "node_modules").mkdir()
+    (tmp_path / "node_modules/rates").symlink_to("../packages/rates")
+    commit = "git init -q && git add . && git -c user.name=a -c user.email=a@a commit -qm good"
+    subprocess.run(commit, shell=True, cwd=tmp_path, check=True)
+    write_files(tmp_path, {"packages/rates/table.json": '{"percent": 2}\n'})
+    [bug] = faultline.json("run", "--reruns=0", "--budget=200")["bugs"]
+    assert (bug["cause"]["confirmed"], bug["cause"]["file"]) == (True, "packages/rates/table.json")
+    [test] = stored_tests(tmp_path / LAST).values()
+    assert test.command == "cd packages/shop && node --test-name-pattern '^taxes$' tax.test.js"

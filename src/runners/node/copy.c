@@ -30,8 +30,7 @@ static void link_entries(const NodeCopy *self, const char *from, const char *to)
         g_autofree char *target = target_of(self, file);
         if (name[0] == '@') {
             link_entries(self, file, link);
-        } else if (!g_str_has_prefix(name, ".vite") && !g_str_equal(name, ".cache") &&
-                   !g_str_equal(name, ".git")) {
+        } else if (!g_str_has_prefix(name, ".vite") && !g_str_equal(name, ".cache")) {
             (void)!symlink(target, link);
         }
     }
@@ -50,17 +49,10 @@ static WalkStep link_packages(const char *path, const struct stat *file G_GNUC_U
     return WALK_PAST;
 }
 
-static void link_folders_above(const NodeCopy *self) {
-    bool is_in_workspace = false;
-    for (const char *slash = self->root; (slash = strchr(slash + 1, '/'));) {
-        g_autofree char *above = g_strndup(self->root, slash - self->root);
-        g_autofree char *copy = g_build_filename(self->home, above, NULL);
-        is_in_workspace =
-            is_in_workspace || folder_holds(above, "package.json") || folder_holds(above, "node_modules");
-        if (is_in_workspace) {
-            link_entries(self, above, copy);
-        }
-    }
+static bool is_in_workspace(const char *root, const char *above) {
+    g_autofree char *parent = g_path_get_dirname(above);
+    return folder_holds(above, "package.json") || folder_holds(above, "node_modules") ||
+           (parent[1] && is_in_workspace(root, parent));
 }
 
 NodeCopy *node_copy_new(const char *root, GError **error) {
@@ -75,7 +67,7 @@ NodeCopy *node_copy_new(const char *root, GError **error) {
         node_copy_free(self);
         return NULL;
     }
-    link_folders_above(self);
+    mirror_link_surroundings(root, home, is_in_workspace);
     walk_tree(root, link_packages, self);
     return self;
 }
