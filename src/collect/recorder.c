@@ -10,6 +10,9 @@
 
 enum { MESSAGE_LIMIT = 4000, OUTPUT_LIMIT = 64 << 10, FRAME_LIMIT = 64, NEARLY_NO_BYTES = 64 << 10 };
 
+/* It spans the two seconds that an interrupted command gets to clean up. */
+enum { LAST_MOMENT_SECONDS = 3 };
+
 struct Recorder {
     TestSink sink;
     GMutex lock;
@@ -72,12 +75,15 @@ void recorder_save_catalog(Recorder *self) {
     }
 }
 
-static void remember(Recorder *self, const TestRecord *record) {
+static void remember(Recorder *self, const TestRecord *record, int64_t ended) {
     RecordedTest *test = g_new(RecordedTest, 1);
     *test = (RecordedTest){
-        g_string_chunk_insert(self->strings, record->name), self->tests->len, record->verdict,
+        g_string_chunk_insert(self->strings, record->name),
+        self->tests->len,
+        record->verdict,
         record->is_settled,
-        catalog_note_hits(self->job->catalog, record->lines, verdict_is_failure(record->verdict))};
+        catalog_note_hits(self->job->catalog, record->lines, verdict_is_failure(record->verdict)),
+        .ended = ended};
     g_ptr_array_add(self->tests, test);
     g_hash_table_insert(self->by_name, (char *)test->name, test);
 }
@@ -162,7 +168,7 @@ static bool add(TestSink *sink, TestRecord *record, GError **error) {
     tidy(self, record);
     recorder_save_catalog(self);
     run_writer_test(self->writer, record);
-    remember(self, record);
+    remember(self, record, g_get_monotonic_time());
     self->done++;
     show_progress(self);
     return run_writer_commit(self->writer, error);
@@ -187,8 +193,23 @@ TestSink *recorder_sink(Recorder *self, RunWriter *writer) {
     return &self->sink;
 }
 
+void recorder_withdraw_last_crashes(Recorder *self) {
+    int64_t recent = g_get_monotonic_time() - LAST_MOMENT_SECONDS * G_TIME_SPAN_SECOND;
+    unsigned kept = 0;
+    for (; kept < self->tests->len; kept++) {
+        const RecordedTest *test = self->tests->pdata[kept];
+        if (test->ended && test->ended > recent && test->verdict == VERDICT_CRASHED) {
+            break;
+        }
+    }
+    g_hash_table_remove_all(self->by_name);
+    g_ptr_array_set_size(self->tests, (int)kept);
+    run_writer_drop_tests_from(self->writer, kept);
+    run_writer_commit(self->writer, NULL);
+}
+
 static bool resume_test(TestRecord *record, void *self, GError **error G_GNUC_UNUSED) {
-    remember(self, record);
+    remember(self, record, 0);
     return true;
 }
 

@@ -21,6 +21,10 @@ TestSink *recorder_sink(Recorder *self, RunWriter *writer);
 /* Saves what the catalog has met since the last test. */
 void recorder_save_catalog(Recorder *self);
 
+/* After an interruption, takes back the crashes of the last moment, so that --resume runs them again. A job
+ * scheduler signals every process, and a test may die of that before faultline hears of it. */
+void recorder_withdraw_last_crashes(Recorder *self);
+
 /* Fails if the disk is as good as full. */
 bool recorder_check_disk(const Recorder *self, GError **error);
 
@@ -33,6 +37,7 @@ typedef struct {
     bool ran_source; /* it ran a line that can be ranked */
     unsigned reruns;
     bool passed_rerun;
+    int64_t ended; /* by g_get_monotonic_time; 0 if before --resume */
 } RecordedTest;
 
 /* The RecordedTests, in the order in which they ended. Not while a runner is running. */

@@ -91,6 +91,9 @@ static bool record(Session *session, RunSummary *summary, GError **error) {
          session_run(session, tests, NULL, recorder_sink(recorder, writer), error) &&
          check_tests_ran(job, recorder, error) && rerun_failures(session, recorder, writer, error);
     feedback_progress(job->feedback, "", 0, 0);
+    if (!ok && recorder_totals(recorder).failed > 0 && process_interrupted(NULL)) {
+        recorder_withdraw_last_crashes(recorder);
+    }
     RecorderTotals totals = recorder_totals(recorder);
     *summary = (RunSummary){
         .ran = totals.recorded, .failed = totals.failed, .flaky = totals.by_verdict[VERDICT_FLAKY]};

@@ -37,6 +37,7 @@ typedef enum {
     SET_CHANGED,
     SET_VERDICT,
     SET_PASSES_ALONE,
+    DROP_TESTS,
     STATEMENT_COUNT
 } Statement;
 
@@ -52,6 +53,7 @@ static const char *const statements[STATEMENT_COUNT] = {
     [SET_CHANGED] = "UPDATE lines SET changed = ?2 WHERE id = ?1",
     [SET_VERDICT] = "UPDATE tests SET verdict = ?2 WHERE id = ?1",
     [SET_PASSES_ALONE] = "UPDATE tests SET passes_alone = ?2 WHERE id = ?1",
+    [DROP_TESTS] = "DELETE FROM tests WHERE id >= ?1 AND id < ?2",
 };
 
 struct RunWriter {
@@ -251,6 +253,11 @@ void run_writer_set_verdict(RunWriter *self, uint32_t test, Verdict verdict) {
 
 void run_writer_mark_passes_alone(RunWriter *self, uint32_t test) {
     update(self, SET_PASSES_ALONE, test, true);
+}
+
+void run_writer_drop_tests_from(RunWriter *self, uint32_t test) {
+    update(self, DROP_TESTS, test, self->test_count);
+    self->test_count = test;
 }
 
 static void bind_hits(RunWriter *self, int column, const GArray *hits, uint32_t limit) {

@@ -31,6 +31,9 @@ uint32_t run_writer_test(RunWriter *self, const TestRecord *record);
 void run_writer_set_verdict(RunWriter *self, uint32_t test, Verdict verdict);
 void run_writer_mark_passes_alone(RunWriter *self, uint32_t test);
 
+/* Removes that test and all after it. */
+void run_writer_drop_tests_from(RunWriter *self, uint32_t test);
+
 /* Adds the rows of another run, but for the files for which `skipped` (by id; may be NULL) is true, and for
  * the tests for which `keep` returns false. */
 typedef bool (*TestFilter)(const TestRecord *record, void *data);

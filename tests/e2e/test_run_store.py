@@ -123,6 +123,19 @@ def test_an_interrupted_run_loses_nothing(faultline, project, stop):
     assert os.listdir(project / ".faultline/last") == ["run.sqlite"]
 
 
+def test_a_test_that_dies_of_the_schedulers_signal_is_run_again(faultline, project):
+    # The test dies first, and the signal reaches faultline only when the next one has begun.
+    with (project / "test_all.py").open("a") as file:
+        file.write("    def test_2_signalled(self):\n        words.shout('')\n")
+        file.write("        if os.path.exists('pause'): os.kill(os.getpid(), 15)\n")
+    process = start_paused(faultline, project)
+    process.terminate()
+    process.communicate()
+    (project / "pause").unlink()
+    faultline("run", "--resume", "--budget=0")
+    assert verdicts(project / ".faultline/last")["test_all.T.test_2_signalled"] == "passed"
+
+
 def test_resume_refuses_changed_sources(faultline, project):
     process = start_paused(faultline, project)
     process.terminate()
