@@ -1,6 +1,5 @@
 """`faultline run` on a Cargo workspace."""
 
-import shutil
 import subprocess
 
 import pytest
@@ -96,8 +95,6 @@ FILES = {
 }
 UNIT = "shop/src/lib.rs::tests::"
 WHOLE = "till/tests/end-to-end.rs::"
-
-pytestmark = pytest.mark.skipif(not shutil.which("cargo"), reason="Cargo is not installed")
 
 
 @pytest.fixture(scope="module")
