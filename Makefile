@@ -20,7 +20,8 @@ setup-build:
 
 setup-test: setup-build
 	@scripts/install-packages test
-	@$(MAKE) --no-print-directory $(VENV)/test.stamp
+	@$(MAKE) --no-print-directory $(VENV)/test.stamp $(VENV)/python-packages
+	@scripts/install-newer-python $(VENV)/newer-python
 
 setup-bench: setup-test
 	@scripts/install-packages bench
@@ -31,6 +32,11 @@ $(VENV)/bench.stamp: bench/requirements.txt
 $(VENV)/%.stamp:
 	test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $^
+	touch $@
+
+$(VENV)/python-packages: tests/python-packages.txt | $(VENV)/test.stamp
+	$(VENV)/bin/python -m venv --clear --without-pip $@
+	$(VENV)/bin/pip --python $@/bin/python install --quiet --disable-pip-version-check --no-compile -r $<
 	touch $@
 
 demo: setup-build

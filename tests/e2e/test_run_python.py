@@ -1,7 +1,5 @@
 """The Python runner under pytest and unittest, against hand-worked lines and against coverage.py."""
 
-import functools
-import os
 import shutil
 import subprocess
 import sys
@@ -9,30 +7,16 @@ from pathlib import Path
 
 import coverage
 import pytest
+from pythons import interpreter, newer_python
 from runs import covered_lines, lines, query, stored_tests, verdicts, write_files
 
 MINORS = range(9, 15)
 
 
-@functools.cache
-def interpreter(minor):
-    """Python 3.minor from PATH or pyenv, or None."""
-    if sys.version_info.minor == minor:
-        return sys.executable
-    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    found = next(pyenv.glob(f"versions/3.{minor}.*/bin/python"), None) or shutil.which(f"python3.{minor}")
-    return (
-        str(found) if found and subprocess.run([found, "-V"], capture_output=True).returncode == 0 else None
-    )
-
-
 @pytest.fixture(params=["bytecode", "monitoring"])
 def pytest_command(request, monkeypatch):
     """pytest under a Python of each kind of probe. It is pure Python, so any of them can borrow ours."""
-    minors = [11] if request.param == "bytecode" else [14, 13, 12]
-    python = next(filter(None, map(interpreter, minors)), None)
-    if not python:
-        pytest.skip("no such Python is installed")
+    python = newer_python() if request.param == "monitoring" else interpreter(11) or sys.executable
     monkeypatch.setenv("PYTHONPATH", str(Path(pytest.__file__).parents[1]))
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     return ["--", python, "-m", "pytest"]

@@ -19,9 +19,7 @@ class Frame(NamedTuple):
 class Failure(NamedTuple):
     message: str
     frames: tuple[Frame, ...] = ()  # Innermost first.
-    is_in_text: bool = (
-        False  # The first frame is a line that no probe sees, such as one that does not compile.
-    )
+    unprobed: Frame | None = None  # A suspect that no probe sees, such as a line that does not compile.
 
 
 def _words(error: BaseException) -> str:
@@ -58,7 +56,9 @@ def _of_example(failure: Any) -> Failure:
     message = f"Expected {expected}, Got {got}\nfrom >>> {example.source.strip()}"
     if test.lineno is None or not test.filename:
         return Failure(message)
-    return Failure(message, (Frame(test.filename, test.lineno + example.lineno + 1, ""),), True)
+    line = test.lineno + example.lineno + 1
+    where = f"{test.filename.rpartition('/')[2]}:{line}"
+    return Failure(f"{where}: {message}", (), Frame(test.filename, line, ""))
 
 
 def describe(error: Any) -> Failure:
@@ -79,7 +79,8 @@ def describe(error: Any) -> Failure:
         for frame, line in reversed(_calls(chain))
     ]
     if isinstance(root, SyntaxError) and str(root.filename).endswith(".py") and root.lineno:
-        return Failure(message, (Frame(str(root.filename), root.lineno, ""), *frames), True)
+        place = Frame(str(root.filename), root.lineno, "")
+        return Failure(message, (place, *frames), place)
     return Failure(message, tuple(frames))
 
 
@@ -89,4 +90,4 @@ def failure_in_text(text: str) -> Failure:
     found = re.findall(r'^  File "(.*)", line (\d+)(?:, in (.*))?$', last, re.MULTILINE)
     frames = tuple(Frame(path, int(line), function) for path, line, function in reversed(found))
     message = re.sub(r"\A( .*\n)*", "", last).strip()
-    return Failure(message, frames, bool(frames) and not frames[0].function)
+    return Failure(message, frames, frames[0] if frames and not frames[0].function else None)

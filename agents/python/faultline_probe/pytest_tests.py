@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import shlex
 from collections.abc import Generator
@@ -43,6 +44,14 @@ def _own_time_limit(item: Any) -> float:
 def _text_of(report: Any) -> str:
     sections = [f"----- {title} -----\n{text}" for title, text in report.sections]
     return "\n".join([str(report.longrepr), *sections])
+
+
+def _value_of(value: Any) -> Any:
+    """Recent releases of pytest keep only the repr of a subtest's values."""
+    try:
+        return ast.literal_eval(value) if isinstance(value, str) else value
+    except (ValueError, SyntaxError):
+        return value
 
 
 class TestHooks:
@@ -154,7 +163,8 @@ class TestHooks:
             self.verdict = "failed"
         if "subtests" in getattr(self.item, "fixturenames", ()):
             context = report.context
-            values = {**({"": context.msg} if context.msg else {}), **context.kwargs}
+            values = {"": context.msg} if context.msg else {}
+            values.update((name, _value_of(value)) for name, value in context.kwargs.items())
             case = Result(report.outcome, output=_text_of(report) if report.failed else "")
             case.failure = describe(error) if report.failed and error is not None else None
             add_case(self.session, self.subtests.path, values, case)

@@ -211,8 +211,8 @@ class Session:
         if failure:
             frames = [frame._replace(path=self.stream.original(frame.path)) for frame in failure.frames]
             records += [record("frame", key, *frame) for frame in frames]
-            if failure.is_in_text and self.stream.has_marks:
-                path, line, _ = frames[0]
+            if failure.unprobed and self.stream.has_marks:
+                path, line = self.stream.original(failure.unprobed.path), failure.unprobed.line
                 records.append(_hits(key, [self.stream.declare(path, {line: ""}, []) + line]))
         if result.verdict == "failed":
             records.append(record("output", key, result.output))

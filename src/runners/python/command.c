@@ -76,10 +76,12 @@ bool python_detect(const RunOptions *options) {
     if (options->build) {
         return false;
     }
-    if (options->command) {
-        return is_named(options->command[0], PYTHON "|" LAUNCHERS) ||
-               has_word(options->command, PYTEST "|unittest");
+    if (options->command && (is_named(options->command[0], PYTHON "|" LAUNCHERS) ||
+                             has_word(options->command, PYTEST "|unittest"))) {
+        return true;
     }
+    /* Any other command, such as a script, is ours in a Python project: the other runners have declined it.
+     */
     for (const char *const *name = python_settings_files; *name; name++) {
         if (folder_holds(options->root, *name)) {
             return true;

@@ -15,8 +15,8 @@
 #include "runners/mirror.h"
 #include "runners/probe.h"
 #include "runners/python/command.h"
-#include "runners/python/constants.h"
 #include "runners/python/launch.h"
+#include "runners/python/shared_work.h"
 
 /* pytest and unittest end with this where they find no test, which the caller reports. */
 enum { STATUS_NO_TESTS = 5 };
@@ -30,11 +30,12 @@ typedef struct {
     char *copy;      /* the folder for variants with files */
     char *temporary; /* outside the project; NULL until an experiment needs it */
     ProbeServer *root_server, *copy_server;
-    PythonConstants *constants;
+    SharedWork *shared_work;
 
     /* Of the call that is running: the tests that ran, and the modules that could not be imported for want of
      * a package or of settings. */
     unsigned started, unprepared;
+    bool is_recording;
 } Python;
 
 static void *open_python(const RunJob *job, GError **error) {
@@ -61,7 +62,7 @@ static void *open_python(const RunJob *job, GError **error) {
                      .copy = g_build_filename(job->workspace, "python-copy", NULL),
                      .root_server = probe_server_new(),
                      .copy_server = probe_server_new(),
-                     .constants = python_constants_new(job)};
+                     .shared_work = shared_work_new(job)};
     return self;
 }
 
@@ -74,7 +75,7 @@ static void close_python(void *state) {
     }
     python_launch_free(self->own);
     g_clear_pointer(&self->inner, python_launch_free);
-    python_constants_free(self->constants);
+    shared_work_free(self->shared_work);
     g_free(self->shown);
     g_free(self->copy);
     g_free(self->temporary);
@@ -100,9 +101,15 @@ static void explain_death(const char *stem, TestRecord *record, void *data G_GNU
     }
 }
 
+static void note_outside(const GArray *lines, void *state) {
+    shared_work_note_outside(((Python *)state)->shared_work, lines);
+}
+
 static void complete(TestRecord *record, void *state) {
     Python *self = state;
-    python_constants_credit(self->constants, record);
+    if (self->is_recording) {
+        shared_work_credit(self->shared_work, record);
+    }
     if (!record->is_settled) {
         self->started++;
     } else if (verdict_is_failure(record->verdict) && record->message) {
@@ -151,9 +158,11 @@ static bool launch(Python *self, const PythonLaunch *how, ProbeServer *server, c
                             .expects_all = !g_environ_getenv(how->environment, "FAULTLINE_UNITTEST"),
                             .explain_death = explain_death,
                             .complete = complete,
+                            .note_outside = note_outside,
                             .data = self};
     ProbeSummary summary;
     self->started = self->unprepared = 0;
+    self->is_recording = !variant;
     bool ok =
         probe_run(self->job, &command, tests, sink, &summary, error) && judge(self, &summary, variant, error);
     PythonLaunch *reported = python_launch_take_reported(self->job, how);
@@ -165,11 +174,19 @@ static bool launch(Python *self, const PythonLaunch *how, ProbeServer *server, c
     return ok;
 }
 
+/* Environments and tools' caches are large, and no experiment changes them. */
+static bool is_environment(const char *path) {
+    static const char *const names[] = {".tox", ".nox", ".mypy_cache", ".ruff_cache", "node_modules", NULL};
+    const char *name = strrchr(path, '/') + 1;
+    return g_strv_contains(names, name) ||
+           (!strstr(name, ".py") && (folder_holds(path, "pyvenv.cfg") || folder_holds(path, "conda-meta")));
+}
+
 /* Python trusts compiled code while its source has the same size and time, in whole seconds. So a variant's
  * file gets a time that follows from its contents. */
 static bool update_copy(const Python *self, const Variant *variant, GError **error) {
     enum { SECONDS_BEFORE_2004 = 1 << 30 };
-    if (!mirror_update(self->job->options->root, self->copy, variant, error)) {
+    if (!mirror_update_without(self->job->options->root, self->copy, variant, is_environment, error)) {
         return false;
     }
     for (const VariantFile *file = variant->files; file < variant->files + variant->file_count; file++) {

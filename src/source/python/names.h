@@ -1,11 +1,13 @@
-/* Where a Python module assigns names as it is imported, and where it reads names. */
+/* What a Python module does once, as it is imported or as a result is first needed, and where it reads names.
+ */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* An assignment in the body of the module or of a class. */
+/* An assignment in the body of the module or of a class. A decorated class counts as assigned by its
+ * decorators and by the defaults of its fields. */
 typedef struct {
     const char *name;
     const char *owner; /* the class, or NULL */
@@ -16,16 +18,28 @@ typedef struct {
     const char *name;
     const char *qualifier; /* the name before the dot; "" after any other expression; NULL without a dot */
     const char *const *classes; /* the class around it, then its bases; NULL outside classes */
-    bool in_function;
-
-    /* The line whose running reads it. That is the first line of a constant's assignment, and for a
-     * parameter's default the first line of the function's body. */
-    uint32_t line;
+    bool in_function, is_call;
+    uint32_t line; /* for a constant, decorator or default of several lines, the first */
 } PythonRead;
+
+/* A function that lies in no other. */
+typedef struct {
+    const char *name;
+    const char *owner;              /* the class, or NULL */
+    uint32_t first_line, last_line; /* with its decorators */
+    uint32_t body_line;
+    GArray *header_lines; /* uint32_t: its decorators and defaults, but for those that decide nothing */
+    bool is_memoised;     /* by a decorator */
+
+    /* Where it keeps a result by hand, in a variable of the module or class that it also reads; or 0. */
+    uint32_t store_line;
+    const char *store;
+} PythonFunction;
 
 /* Equal strings of all modules that share `strings` are one pointer. */
 typedef struct {
     GArray *constants;    /* PythonConstant */
+    GArray *functions;    /* PythonFunction, by line */
     GArray *reads;        /* PythonRead, by line */
     GHashTable *imported; /* each word of its import statements, and "*" */
     GPtrArray *classes;

@@ -1,0 +1,126 @@
+"""The Python runner finds the project's own command, and that command decides between red and green."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from pythons import PACKAGES
+from runs import LAST, covered_lines, lines, stored_tests, verdicts, write_files
+
+QUICK = ["--reruns=0", "--budget=0"]
+COMMAND_TEST = "(the test command)"
+LIBRARY = "def half(n):\n    if n < 0:\n        return 0\n    return n // 2\n"
+
+
+def cases_of(base):
+    return f"""
+        import {base.rpartition(".")[0]}, lib
+        class Plus({base}):
+            def test_it(self): self.assertEqual(lib.half(4), 2)
+        class Minus({base}):
+            def test_it(self): self.assertEqual(lib.half(-4), -2)
+        """
+
+
+GREEN = {"lib.py": LIBRARY, "test_it.py": cases_of("unittest.TestCase").replace("-2", "0")}
+RED = {"lib.py": LIBRARY, "test_it.py": cases_of("unittest.TestCase")}
+DJANGO = {
+    "lib.py": LIBRARY,
+    "test_it.py": cases_of("django.test.SimpleTestCase"),
+    "settings.py": "SECRET_KEY = 'x'",
+}
+SCRIPT = """
+    import os, sys, django.core.management
+    os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
+    if __name__ == "__main__":
+        django.core.management.execute_from_command_line({})
+    """
+LINES = {"test_it.Plus.test_it": lines("lib.py", 2, 4), "test_it.Minus.test_it": lines("lib.py", 2, 3)}
+
+
+@pytest.fixture
+def bare_python(tmp_path, monkeypatch):
+    """Makes `python3` one without pytest, and returns the folder that is first in PATH."""
+    folder = tmp_path / "tools"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    monkeypatch.setenv("PATH", f"{folder}/bin:/usr/bin:/bin")
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    return folder / "bin"
+
+
+def rerun(folder, name):
+    command = stored_tests(folder / LAST)[name].command
+    return subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize(
+    "script, arguments", [("manage.py", "sys.argv"), ("runtests.py", "['', 'test', *sys.argv[1:]]")]
+)
+def test_django_runs_through_the_projects_script(faultline, tmp_path, monkeypatch, script, arguments):
+    write_files(tmp_path, {**DJANGO, script: SCRIPT.format(arguments)})
+    monkeypatch.setenv("VIRTUAL_ENV", str(PACKAGES))
+    faultline("run", *QUICK)
+    assert covered_lines(faultline) == LINES
+    output = rerun(tmp_path, "test_it.Minus.test_it")
+    assert "0 != -2" in output and "Ran 1 test" in output
+
+
+def test_djangos_workers_keep_their_lines_apart_and_may_crash(faultline, tmp_path):
+    crash = "import os, unittest\nclass Crash(unittest.TestCase):\n    def test_it(self): os._exit(1)"
+    write_files(tmp_path, {**DJANGO, "manage.py": SCRIPT.format("sys.argv"), "test_more.py": crash})
+    faultline("run", *QUICK, "--", PACKAGES / "bin/python", "manage.py", "test", "--parallel", "2")
+    assert covered_lines(faultline) == {**LINES, "test_more.Crash.test_it": set()}
+    assert verdicts(tmp_path / LAST)["test_more.Crash.test_it"] == "crashed"
+
+
+def test_tox_is_used_and_each_of_its_runs_is_kept(faultline, tmp_path, bare_python):
+    commands = "  python -m unittest\n  python -m unittest test_it.Plus\n"
+    settings = "[tox]\nskipsdist = true\n[testenv]\nsetenv = PYTHONPATH = code\nignore_errors = true\n"
+    files = {"code/lib.py": LIBRARY, "test_it.py": RED["test_it.py"]}
+    write_files(tmp_path, {**files, "tox.ini": f"{settings}commands =\n{commands}"})
+    (bare_python / "tox").symlink_to(PACKAGES / "bin/tox")
+    faultline("run", *QUICK, env={**os.environ, "VIRTUALENV_NO_SEED": "1"})
+    assert verdicts(tmp_path / LAST) == {
+        "test_it.Minus.test_it": "failed",
+        "test_it.Plus.test_it": "passed",
+        "test_it.Plus.test_it #2": "passed",
+    }
+    assert covered_lines(faultline)["test_it.Minus.test_it"] == lines("code/lib.py", 2, 3)
+    assert "0 != -2" in rerun(tmp_path, "test_it.Minus.test_it")
+
+
+@pytest.mark.parametrize(
+    "lock, tool, words", [("uv.lock", "uv", "run --frozen python"), ("poetry.lock", "poetry", "run python")]
+)
+def test_a_lock_file_names_the_environments_manager(faultline, tmp_path, bare_python, lock, tool, words):
+    write_files(tmp_path, {**RED, lock: "", "Makefile": "test:\n\tpython -m unittest"})
+    script = f'#!/bin/sh\necho "$@" > called\nshift {len(words.split())}\nexec python3 "$@"\n'
+    (bare_python / tool).write_text(script)
+    (bare_python / tool).chmod(0o755)
+    faultline("run", *QUICK)
+    assert (tmp_path / "called").read_text() == f"{words} -m unittest discover\n"
+    assert covered_lines(faultline) == LINES
+
+
+def test_tests_that_cannot_start_get_no_diagnosis(faultline, tmp_path, bare_python):
+    write_files(tmp_path, {**RED, "lib.py": "import not_installed"})
+    error = faultline.error("run", *QUICK)
+    assert "could not start" in error and "No module named 'not_installed'" in error
+    faultline("run", "--check", *QUICK, status=1)
+    write_files(tmp_path, {"conftest.py": ""})
+    assert "need pytest" in faultline.error("run", *QUICK)
+
+
+@pytest.mark.parametrize(
+    "more, words",
+    [("&& python3 -c 'raise OSError(\"step two\")'", "OSError: step two"), ("; kill -ABRT $$", "Aborted")],
+)
+def test_a_failure_outside_the_tests_is_a_failure(faultline, tmp_path, more, words):
+    write_files(tmp_path, GREEN)
+    faultline(
+        "run", "--check", *QUICK, "--", "sh", "-c", f"ulimit -c 0; python3 -m unittest {more}", status=1
+    )
+    assert words in stored_tests(tmp_path / LAST)[COMMAND_TEST].message
+    faultline("run", "--check", *QUICK, "--", "sh", "-c", "python3 -m unittest && echo 'error: harmless'")
+    assert COMMAND_TEST not in verdicts(tmp_path / LAST)
