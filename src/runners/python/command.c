@@ -80,8 +80,12 @@ bool python_detect(const RunOptions *options) {
                              has_word(options->command, PYTEST "|unittest"))) {
         return true;
     }
-    /* Any other command, such as a script, is ours in a Python project: the other runners have declined it.
+    /* Any other command, such as a script, is ours only in a project that is all Python.
      */
+    if (options->command &&
+        has_file(options->root, "CMakeLists.txt meson.build configure* {.,src,lib}/*.{c,cc,cpp}")) {
+        return false;
+    }
     for (const char *const *name = python_settings_files; *name; name++) {
         if (folder_holds(options->root, *name)) {
             return true;
