@@ -11,6 +11,8 @@ const TOP_LEVEL = 1;  // the second argument of a counter: a top-level statement
 const LOADED = 2;     // the module has run to its end
 const HITS_BETWEEN_PULSES = 1 << 16;
 
+const isEager = Boolean(process.env.FAULTLINE_EAGER);
+const written = new Set();  // where `isEager`: the sites that the owner has reached
 const storage = new AsyncLocalStorage();
 const counters = new Map();
 const loading = [];  // the top-level statements that are running, the innermost last
@@ -62,6 +64,15 @@ function noteLoading(file, site, kind) {
     }
 }
 
+// For a test that is known to end its process without warning.
+function writeAtOnce(site) {
+    if (!written.has(site)) {
+        written.add(site);
+        handOver();
+        stream.flush();
+    }
+}
+
 function newCounter(path, size) {
     const file = {path, counts: new Float64Array(size), sites: []};
     const {counts} = file;
@@ -72,6 +83,9 @@ function newCounter(path, size) {
         }
         if (kind !== LOADED && counts[site]++ === 0 && file.sites.push(site) === 1) {
             touched.push(file);
+        }
+        if (isEager) {
+            writeAtOnce(`${site} ${path}`);
         }
         if (--untilPulse === 0) {
             untilPulse = HITS_BETWEEN_PULSES;
@@ -90,6 +104,7 @@ function counter(path, size) {
 function setOwner(next) {
     handOver();
     loading.length = 0;
+    written.clear();
     owner = fallback = next;
 }
 

@@ -76,6 +76,7 @@ function listenersFor(file, environment) {
                 own?.cancel();
             } else if (own?.key) {
                 test.errors.forEach(error => own.fail(plainError(error)));
+                own.wasRetried = test.invocations > 1;
                 own.end();
             }
         },

@@ -39,7 +39,8 @@ function narrow() {
     if (/react-scripts/.test(program)) {
         argv.push("--watchAll=false");
     }
-    if (files.length && framework === "jest") {
+    if (files.length && framework === "jest" &&
+        !argv.some(word => /^--(runTestsByPath|findRelated)/.test(word))) {
         argv.splice(2, 0, ...files.map(file => file.replace(/[^\w/-]/g, "\\$&")), "--passWithNoTests");
     } else if (files.length && framework === "vitest") {
         argv.push("--passWithNoTests=true", ...files.map(file => relative(process.cwd(), file)));
@@ -77,7 +78,7 @@ exitIfUnwanted();
 module.exports = {
     note,
     program,
-    mayBeScript : !isInTest && isMainThread && kind !== "jest" && kind !== "vitest",
+    mayBeScript : !isInTest && isMainThread && kind === "node" && !execArgv.includes("--test"),
     mayUseNodeTest : !isInTest && isMainThread && kind === "node" && !execArgv.includes("--test") &&
                        !program.includes("/node_modules/"),
 };

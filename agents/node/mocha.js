@@ -65,7 +65,8 @@ function follow(runner, root) {
         },
         test(test) {
             if (running === caseOf(test)) {
-                running.cancel();  // it is being retried
+                running.wasRetried = true;
+                running.cancel();
             } else {
                 finish();
             }

@@ -51,9 +51,9 @@ function start() {
         hideCounters(inside.prototype);
         return context;
     };
-    require("./serving.js").install();
-    require("./tests.js").install();
     launch.note();
+    require("./tests.js").install();
+    require("./serving.js").install();
     if (launch.mayUseNodeTest) {
         require("./node_test.js").install();
     }

@@ -86,7 +86,7 @@ function serveSource(path) {
     if (kind === "test" && isNode && launch.mayBeScript) {
         tests.scriptFile(path);
     }
-    return kind === "served" ? answer : null;
+    return existsSync(answer) ? answer : null;
 }
 
 function serveFramework(path) {
@@ -106,6 +106,16 @@ function serveFramework(path) {
         renameSync(draft, answer);
     }
     return answer;
+}
+
+// A transpiler may read the program in a thread of its own, so this thread asks whether it is a test.
+function noteProgram() {
+    const {program} = launch;
+    const isOwn = SOURCE.test(program) && stream.relative(program) !== program && existsSync(program);
+    if (launch.mayUseNodeTest && isOwn &&
+        (process.env.NODE_TEST_CONTEXT || ask(program, answerPath(program)) === "test")) {
+        tests.scriptFile(program);
+    }
 }
 
 let isServing = false;
@@ -129,6 +139,7 @@ function redirect(file) {
 
 // Node's own loader of ES modules keeps the first readFileSync, which calls openSync.
 function install() {
+    noteProgram();
     for (const [holder, name] of [[fs, "readFileSync"], [fs, "openSync"], [fs.promises, "readFile"]]) {
         const original = holder[name];
         holder[name] = {[name]: (file, ...rest) => original(redirect(file), ...rest)}[name];

@@ -130,7 +130,7 @@ class Case {
         }
     }
 
-    end(verdict = this.errors.length ? "failed" : "passed") {
+    end(verdict = this.errors.length ? "failed" : this.wasRetried ? "flaky" : "passed") {
         const [first] = verdict === "failed" ? this.errors.map(describeError) : [];
         if (verdict === "failed") {
             hasFailures = true;

@@ -78,7 +78,8 @@ async function runTest(run, test, ...rest) {
     own.start(test.timeout).setArguments(valuesOf.get(test) ?? []);
     await runAs(own, test, () => run(test, ...rest));
     test.result?.errors?.forEach(error => own.fail(error));
-    return own.end({pass: "passed", fail: "failed"}[test.result?.state] ?? "skipped");
+    const verdicts = {pass: test.result?.retryCount ? "flaky" : "passed", fail: "failed"};
+    return own.end(verdicts[test.result?.state] ?? "skipped");
 }
 
 module.exports = {

@@ -142,11 +142,16 @@ def test_a_test_that_hangs_or_exits_keeps_its_lines_and_the_rest_run(faultline, 
             process.exit(0);
             return "done";
         };
+        exports.abandon = function () {
+            require("child_process").execSync(`kill -9 ${process.pid}`);
+            return "done";
+        };
     """
     cases = """
         const {spin, quit} = require("../ends.js");
         it("hangs", () => { spin(1); });
         it("exits", () => { quit(); });
+        it("is killed", () => { require("../ends.js").abandon(); });
         it("passes", () => { spin(2); });
         it("starts a child", () => {
             require("child_process").execFileSync("node", ["-e", "require('./ends.js').spin(0)"]);
@@ -162,6 +167,7 @@ def test_a_test_that_hangs_or_exits_keeps_its_lines_and_the_rest_run(faultline, 
     assert seen == {
         "hangs": ("timeout", {2, 3}),
         "exits": ("crashed", {7}),
+        "is killed": ("crashed", {11}),
         "passes": ("passed", {2, 3, 4}),
         "starts a child": ("passed", {2, 4}),
         "set-up": ("failed", set()),

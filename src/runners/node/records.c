@@ -10,6 +10,7 @@ void node_records_free(NodeRecords *self) {
     g_hash_table_unref(self->origins);
     test_places_free(self->places);
     g_regex_unref(self->frame);
+    g_free(self->last_failure);
     g_free(self);
 }
 
@@ -142,6 +143,10 @@ void node_records_complete(TestRecord *record, void *data) {
     }
     if (record->verdict == VERDICT_FAILED && !record->message && record->output) {
         record->message = message_in(record->output);
+    }
+    if (record->verdict == VERDICT_FAILED) {
+        g_free(self->last_failure);
+        self->last_failure = g_strdup(record->message ? record->message : record->name);
     }
     if (!self->variant || self->variant->watch_count) {
         place_test(self, record, origin[1], origin[2], origin[3]);

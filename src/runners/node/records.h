@@ -21,6 +21,7 @@ typedef struct {
     Scripts *scripts;
     GHashTable *launch_of_test; /* by name */
     bool has_coverage_tool;
+    char *last_failure; /* the message of the last test that failed, wanted or not; or NULL */
 
     /* Private. */
     GHashTable *launches; /* by path */

@@ -47,8 +47,8 @@ static void free_node(void *state) {
 }
 
 /* Runs the launch, or the whole command if that is NULL. */
-static bool run_command(const Node *self, const Launch *launch, const TestSelection *tests, TestSink *sink,
-                        ProbeSummary *summary, GError **error) {
+static bool run_command(const Node *self, const Launch *launch, const TestSelection *tests,
+                        const Variant *variant, TestSink *sink, ProbeSummary *summary, GError **error) {
     NodeRecords *records = self->records;
     g_auto(GStrv) argv = launch ? launch_words(launch, records->project) : g_strdupv(self->argv);
     g_auto(GStrv) environment =
@@ -58,7 +58,7 @@ static bool run_command(const Node *self, const Launch *launch, const TestSelect
     ProbeCommand command = {(const char **)argv,
                             (const char **)environment,
                             .folder = records->project == self->job->options->root ? NULL : records->project,
-                            .variant = records->variant,
+                            .variant = variant,
                             .read_own = node_records_read,
                             .complete = node_records_complete,
                             .data = records};
@@ -85,20 +85,54 @@ static GHashTable *tests_by_launch(const Node *self, const TestSelection *tests,
     return can_repeat ? g_steal_pointer(&groups) : NULL;
 }
 
-/* Holds back the record of the command itself. */
+/* Passes tests on, but for those of the recorded run that need more work. */
 typedef struct {
     TestSink sink;
     TestSink *next;
+    bool is_recorded;
+    unsigned added;
     TestRecord *command;
+    GPtrArray *cut_short; /* tests whose process ended before the probe could write their last lines */
 } Holder;
 
 static bool add_test(TestSink *sink, TestRecord *record, GError **error) {
     Holder *self = (Holder *)sink;
-    if (!g_str_equal(record->name, PROBE_COMMAND_TEST)) {
+    bool has_ended = record->verdict != VERDICT_CRASHED && record->verdict != VERDICT_TIMED_OUT;
+    self->added++;
+    if (self->is_recorded && g_str_equal(record->name, PROBE_COMMAND_TEST)) {
+        self->command = test_record_take(record);
+    } else if (self->is_recorded && !has_ended && record->frames->len == 0) {
+        g_ptr_array_add(self->cut_short, test_record_take(record));
+    } else {
         return self->next->add(self->next, record, error);
     }
-    self->command = test_record_take(record);
     return true;
+}
+
+typedef struct {
+    TestSink sink;
+    TestRecord *record;
+} LineTaker;
+
+static bool take_lines(TestSink *sink, TestRecord *again, GError **error G_GNUC_UNUSED) {
+    const TestRecord *record = ((LineTaker *)sink)->record;
+    g_array_append_vals(record->lines, again->lines->data, again->lines->len);
+    g_array_append_vals(record->branches, again->branches->data, again->branches->len);
+    return true;
+}
+
+/* Runs the test again with a probe that writes each line as it is reached, which is too slow for a suite. */
+static bool find_last_lines(const Node *self, TestRecord *record, GError **error) {
+    enum { SECONDS_TO_REACH_THE_HANG = 3 };
+    const Launch *launch = g_hash_table_lookup(self->records->launch_of_test, record->name);
+    g_autoptr(TestSelection) alone = selection_only(NULL);
+    selection_add(alone, record->name);
+    Variant eager = {.environment = (const char *[]){"FAULTLINE_EAGER=1", NULL},
+                     .timeout = record->verdict == VERDICT_TIMED_OUT
+                                    ? MIN(record->seconds, SECONDS_TO_REACH_THE_HANG)
+                                    : 0};
+    return !launch || run_command(self, launch, alone, &eager, &(LineTaker){{take_lines}, record}.sink,
+                                  &(ProbeSummary){0}, error);
 }
 
 static void omit_test(TestSink *sink, const char *name) {
@@ -127,18 +161,32 @@ static bool judge_without_probe(const Node *self, TestRecord **record, GError **
     return ran;
 }
 
-static bool run_whole(const Node *self, const TestSelection *tests, TestSink *sink, GError **error) {
-    Holder holder = {{add_test, omit_test}, sink};
+static bool run_whole(const Node *self, const TestSelection *tests, Holder *holder, GError **error) {
     ProbeSummary summary;
-    bool ok = run_command(self, NULL, tests, &holder.sink, &summary, error);
-    g_autoptr(TestRecord) command = holder.command;
+    bool ok = run_command(self, NULL, tests, self->records->variant, &holder->sink, &summary, error);
+    g_autoptr(TestRecord) command = holder->command;
     if (ok && summary.tests == 0 && summary.end.status != 0) {
-        return runner_fail_red(self->job, "the tests did not start; fix this and run again:", error);
+        return runner_fail_red(
+            self->job, "the command failed before any test of Vitest, Jest, Mocha or node:test ran:", error);
     }
-    bool is_doubtful = !self->records->variant && self->records->has_coverage_tool &&
-                       selection_is_whole(tests) && summary.failures == (command != NULL);
+    for (unsigned i = 0; ok && i < holder->cut_short->len; i++) {
+        TestRecord *record = holder->cut_short->pdata[i];
+        ok = find_last_lines(self, record, error) && holder->next->add(holder->next, record, error);
+    }
+    bool is_doubtful = holder->is_recorded && self->records->has_coverage_tool && selection_is_whole(tests) &&
+                       summary.failures == (command != NULL);
     return ok && (!is_doubtful || judge_without_probe(self, &command, error)) &&
-           (!command || sink->add(sink, command, error));
+           (!command || holder->next->add(holder->next, command, error));
+}
+
+static bool run_launches(const Node *self, GHashTable *groups, TestSink *sink, GError **error) {
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, groups);
+    bool ok = true;
+    for (void *launch, *group; ok && g_hash_table_iter_next(&each, &launch, &group);) {
+        ok = run_command(self, launch, group, self->records->variant, sink, &(ProbeSummary){0}, error);
+    }
+    return ok;
 }
 
 static bool update_copy(Node *self, const Variant *variant, GError **error) {
@@ -167,16 +215,16 @@ static bool run(void *state, const TestSelection *tests, const Variant *variant,
     self->records->server_folder = text_server_folder(server);
     self->records->variant = variant;
     g_autoptr(GHashTable) groups = tests_by_launch(self, tests, variant);
-    if (!groups) {
-        return run_whole(self, tests, sink, error);
+    g_autoptr(GPtrArray) cut_short = g_ptr_array_new_with_free_func((GDestroyNotify)test_record_free);
+    Holder holder = {{add_test, omit_test}, sink, !variant, .cut_short = cut_short};
+    g_clear_pointer(&self->records->last_failure, g_free);
+    if (!(groups ? run_launches(self, groups, &holder.sink, error)
+                 : run_whole(self, tests, &holder, error))) {
+        return false;
     }
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, groups);
-    bool ok = true;
-    for (void *launch, *group; ok && g_hash_table_iter_next(&each, &launch, &group);) {
-        ok = run_command(self, launch, group, sink, &(ProbeSummary){0}, error);
-    }
-    return ok;
+    /* Only the file around the wanted tests was reported: it does not load, which is not to build. */
+    return !needs_copy || holder.added > 0 || !self->records->last_failure ||
+           runner_fail_red(self->job, self->records->last_failure, error);
 }
 
 const Runner node_runner = {"node", node_project_detect, prepare, run, free_node};

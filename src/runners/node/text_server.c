@@ -40,7 +40,7 @@ static void answer(const TextServer *self, const char *place, const char *file) 
     if (text) {
         write_whole(text_path, text->str, text->len);
     }
-    const char *kind = text ? "served" : is_test ? "test" : "plain";
+    const char *kind = is_test ? "test" : "other";
     write_whole(kind_path, kind, strlen(kind));
 }
 

@@ -3,7 +3,7 @@
  *
  * The server's folder holds the named pipe `requests`. A request is two strings that end in NUL: a path
  * ANSWER in that folder, and the absolute path of the file. The server writes any text to ANSWER, and then
- * ANSWER.kind, which says "served", "test" or "plain". */
+ * ANSWER.kind, which says "test" for test code, or else "other". */
 #pragma once
 
 #include "runners/node/scripts.h"

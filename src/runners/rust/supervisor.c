@@ -74,7 +74,7 @@ static void report_test(Supervisor *self, const Attempt *attempt, const HarnessT
         report_lines(self, seen->lines);
     }
     g_autofree char *message = NULL;
-    if (!g_str_equal(verdict, "passed") && !g_str_equal(verdict, "skipped")) {
+    if (!g_strv_contains((const char *[]){"passed", "flaky", "skipped", NULL}, verdict)) {
         const char *output = test->output ? test->output : attempt->errors;
         message = g_str_equal(verdict, "timeout") ? NULL : harness_message(output);
         message = message || g_str_equal(verdict, "timeout") ? message : describe_end(attempt->end);
@@ -108,6 +108,19 @@ static const char *verdict_of(const Supervisor *self, const Attempt *attempt, co
     return is_running && (seen->has_died || !has_culprit) ? "crashed" : NULL;
 }
 
+/* nextest may try a failing test again, and its last attempt decides. Returns NULL where there will be
+ * another. */
+static const char *after_retries(const char *verdict) {
+    const char *attempt = g_getenv("NEXTEST_ATTEMPT");
+    if (!attempt || g_str_equal(verdict, "skipped")) {
+        return verdict;
+    }
+    if (g_str_equal(verdict, "passed")) {
+        return g_str_equal(attempt, "1") ? verdict : "flaky";
+    }
+    return g_strcmp0(attempt, g_getenv("NEXTEST_TOTAL_ATTEMPTS")) == 0 ? verdict : NULL;
+}
+
 static gboolean is_culprit(void *name G_GNUC_UNUSED, void *seen, void *data G_GNUC_UNUSED) {
     return ((Observed *)seen)->has_died || ((Observed *)seen)->has_hung;
 }
@@ -120,6 +133,7 @@ static bool report_attempt(Supervisor *self, const Attempt *attempt) {
         const HarnessTest *test = attempt->report->tests->pdata[i];
         const char *name = g_hash_table_lookup(self->names, test->name);
         const char *verdict = name ? verdict_of(self, attempt, test, has_culprit) : NULL;
+        verdict = verdict ? after_retries(verdict) : NULL;
         if (verdict && selection_remove(self->selection, name)) {
             report_test(self, attempt, test, verdict);
             any = true;
