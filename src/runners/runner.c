@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "runners/go/runner.h"
 #include "runners/jvm/runner.h"
 #include "runners/native/runners.h"
 #include "runners/node/runner.h"
@@ -17,7 +18,8 @@ enum { LOG_TAIL_BYTES = 4000, LOG_TAIL_LINES = 25 };
 
 /* A project in several languages goes to the first that detects it. */
 static const Runner *const runners[] = {
-    &node_runner, &rust_runner, &jvm_runner, &cmake_runner, &meson_runner, &command_runner, &python_runner,
+    &go_runner,    &node_runner,  &rust_runner,    &jvm_runner,
+    &cmake_runner, &meson_runner, &command_runner, &python_runner,
 };
 
 const Runner *runner_find(const char *name, const RunOptions *options, GError **error) {
@@ -35,7 +37,7 @@ const Runner *runner_find(const char *name, const RunOptions *options, GError **
              options->command[0], names->str);
     } else {
         fail_at(error, options->root, 0,
-                "no CMake, Meson, Make, Maven, Gradle, Cargo, Node or Python project is here; go to the "
+                "no CMake, Meson, Make, Maven, Gradle, Go, Cargo, Node or Python project is here; go to the "
                 "project's root, "
                 "or give its test command after '--' (see 'faultline run --help')");
     }

@@ -164,10 +164,20 @@ def test_a_variant_of_a_build_script_is_built_by_maven(shop):
     assert result.verdicts == {name: "failed"}
 
 
-@pytest.mark.skipif(not shutil.which("gradle"), reason="Gradle is not installed")
-def test_gradle_subprojects(tmp_path):
+@pytest.fixture
+def with_gradle():
+    """An environment that has Gradle. Debian's is too old for JUnit 5, so it comes from conda-forge."""
+    prefix = ROOT / "build/gradle"
+    if not shutil.which("gradle") and not (prefix / "bin/gradle").exists():
+        assert shutil.which("micromamba"), "install Gradle, or micromamba to fetch it"
+        create = ["micromamba", "create", "--yes", "--quiet", "--no-deps", "--channel=conda-forge"]
+        subprocess.run([*create, f"--prefix={prefix}", "gradle=9.3.1"], check=True)
+    return {**os.environ, "PATH": f"{os.environ['PATH']}:{prefix}/bin", "JAVA_TOOL_OPTIONS": QUICK}
+
+
+def test_gradle_subprojects(tmp_path, with_gradle):
     shop = copy_shop(tmp_path)
-    shop("run", "--", "gradle", "--no-daemon", "test")
+    shop("run", "--", "gradle", "--no-daemon", "test", env=with_gradle)
     assert (shop.folder / ".faultline/log").read_text().count("--init-script") == 1
     tests = stored_tests(shop.folder / LAST)
     check_shop(tests, flaky="failed")

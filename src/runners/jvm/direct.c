@@ -41,9 +41,8 @@ static char **command_line(const JvmDirect *self, bool is_warm) {
     const char *root = self->project->job->options->root;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *agent = g_strconcat("-javaagent:", self->project->agent, NULL);
-    g_autofree char *folder = in_copy(self, self->launch->folder);
-    g_strv_builder_add_many(words, "env", "-C", folder, self->launch->java, "-XX:TieredStopAtLevel=1",
-                            "-XX:-UsePerfData", agent, NULL);
+    g_strv_builder_add_many(words, self->launch->java, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", agent,
+                            NULL);
     for (unsigned i = 0; i < self->launch->options->len; i++) {
         g_autofree char *option = in_copy(self, self->launch->options->pdata[i]);
         g_strv_builder_add(words, option);
@@ -87,6 +86,7 @@ bool jvm_direct_run(JvmDirect *self, const TestSelection *tests, const Variant *
                     TestSink *sink, GError **error) {
     g_auto(GStrv) argv = command_line(self, is_warm);
     g_auto(GStrv) environment = environment_of(self);
+    g_autofree char *working_folder = in_copy(self, self->launch->folder);
     Variant patient = *variant;
     if (variant->timeout > 0 && !(is_warm && probe_server_is_running(self->server))) {
         patient.timeout += JVM_START_SECONDS;
@@ -95,6 +95,7 @@ bool jvm_direct_run(JvmDirect *self, const TestSelection *tests, const Variant *
     command.argv = (const char **)argv;
     command.environment = (const char **)environment;
     command.folder = self->folder;
+    command.working_folder = working_folder;
     command.server = is_warm ? self->server : NULL;
     return probe_run(self->project->job, &command, tests, sink, &(ProbeSummary){0}, error);
 }

@@ -1,0 +1,38 @@
+"""JVM projects with their own build files: a release's sources or its tests' sources from Maven Central, or
+else Debian's source package."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Optional
+
+from seeded.registries import call, from_debian, from_maven
+
+from census.projects import Entry, Setup
+
+
+def from_source_release(coordinate: str, folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        artifact = f"-Dartifact={coordinate}:zip:source-release"
+        call(
+            "mvn", "--quiet", "--batch-mode", "dependency:copy", artifact, "-DoutputDirectory=.", cwd=scratch
+        )
+        shutil.unpack_archive(next(scratch.glob("*.zip")), scratch / "unpacked")
+        shutil.move(next((scratch / "unpacked").iterdir()), folder)
+
+
+def prepare(entry: Entry, folder: Path) -> Setup:
+    fetch = {"source-release": from_source_release, "test-sources": from_maven, "debian": from_debian}
+    fetch[entry.words[0]](entry.package, folder)
+    return Setup(
+        "mvn --batch-mode test", environment={"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+    )
+
+
+def count(output: str) -> Optional[int]:
+    totals = re.findall(
+        r"Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$", output, re.MULTILINE
+    )
+    return sum(map(int, totals)) if totals else None
