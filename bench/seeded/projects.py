@@ -55,19 +55,21 @@ JAVAC = ["javac", *(f"-J{flag}" for flag in QUICK_JVM), "-g", "-nowarn", "-proc:
 JAVAC += ["-cp", "target/classes:lib/*"]
 
 
-def java(fetch: Callable[[str, Path], None], package: str, jars: list[str], without: list[str],
-         module: str = ".") -> Project:  # fmt: skip
+def java_run(left_out: list[str]) -> list[str]:
     """Maven's start would be most of each run, so javac and JUnit's console launcher stand in for it."""
     javac = " ".join(f"'{word}'" for word in JAVAC)
     build = f"find src/main -name '*.java' -newer target/stamp | xargs -r {javac} -d target/classes"
     path = "target/classes:target/test-classes:src/main/java:src/main/resources:lib/*"
     command = ["java", *QUICK_JVM, "-Dfile.encoding=UTF-8", "-cp", path]
     command += ["org.junit.platform.console.ConsoleLauncher", "execute", "--details=none"]
-    command += [
-        "--scan-classpath=target/test-classes",
-        "--exclude-methodname=.*#test(Random|Baidu|OverflowClone).*",
-    ]
-    run = ["--build", f"{build} && touch target/stamp", "--", *command]
+    command += ["--scan-classpath=target/test-classes"]
+    command += [f"--exclude-methodname={pattern}" for pattern in left_out]
+    return ["--build", f"{build} && touch target/stamp", "--", *command]
+
+
+def java(fetch: Callable[[str, Path], None], package: str, jars: list[str], without: list[str],
+         module: str = ".") -> Project:  # fmt: skip
+    run = java_run([".*#test(Random|Baidu|OverflowClone).*"])
     return Project("java", fetch, package, run, [f"src/test/**/{name}" for name in without], {}, jars, module)
 
 

@@ -6,7 +6,10 @@ import sys
 import tempfile
 import zipfile
 from pathlib import Path
+from typing import Optional
 from xml.sax.saxutils import escape
+
+RELEASES = ["bullseye", "bookworm", "trixie", "sid"]
 
 
 def call(*command: object, cwd: Path) -> None:
@@ -63,26 +66,26 @@ def from_pypi(requirement: str, folder: Path) -> None:
         shutil.move(next((scratch / "unpacked").iterdir()), folder)
 
 
-def from_debian(package: str, folder: Path) -> None:
-    """Uses a source list of its own, beside `folder`, so the system's stays as it is."""
-    apt = folder.parent.resolve() / "apt"
+def from_debian(package: str, folder: Path, apt: Optional[Path] = None) -> None:
+    """`package` may end in =VERSION. The source list is our own, in `apt`, so the system's stays as it is."""
+    apt = (apt or folder.parent / "apt").resolve()
     options = [f"-oDir::Etc::SourceList={apt}/sources.list", "-oDir::Etc::SourceParts=-", "-qq"]
     options += [f"-oDir::State::Lists={apt}/lists", f"-oDir::Cache={apt}/cache"]
     if not (apt / "ready").exists():
         (apt / "lists/partial").mkdir(parents=True, exist_ok=True)
-        query = [
-            "apt-get",
-            "indextargets",
-            "--format",
-            "deb-src $(REPO_URI) $(RELEASE) main",
-            "Label: Debian",
-        ]
-        entries = subprocess.run(query, check=True, capture_output=True, text=True).stdout.splitlines()
-        (apt / "sources.list").write_text("\n".join(sorted(set(entries))) + "\n")
+        query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
+        mirror = subprocess.run(query, check=True, capture_output=True, text=True).stdout.split()[0]
+        (apt / "sources.list").write_text("".join(f"deb-src {mirror} {name} main\n" for name in RELEASES))
         call("apt-get", *options, "update", cwd=apt)
         (apt / "ready").touch()
     with tempfile.TemporaryDirectory() as name:
-        call("apt-get", *options, "source", package, cwd=Path(name))
+        call(
+            "apt-get",
+            *options,
+            "source",
+            package if "=" in package else f"{package}/bookworm",
+            cwd=Path(name),
+        )
         shutil.move(next(path for path in Path(name).iterdir() if path.is_dir()), folder)
     for packaging in ("debian", ".pc"):
         shutil.rmtree(folder / packaging, ignore_errors=True)

@@ -16,7 +16,7 @@ from pathlib import Path
 from seeded import mutations
 from seeded.mutations import Mutant
 
-TEST_SECONDS = 5
+TEST_SECONDS = 10
 
 # json-c's tests would take seconds each under Valgrind, wherever that is installed.
 ENVIRONMENT = {**os.environ, "USE_VALGRIND": "0"}
@@ -59,11 +59,14 @@ class Subject:
         for stale in file.parent.glob(f"__pycache__/{file.stem}.*"):  # Python's check is by the second
             stale.unlink()
 
+    def replace(self, path: str, text: str) -> None:
+        (self.originals / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(self.folder / path, self.originals / path)
+        self.write(path, text)
+
     def mutate(self, chosen: list[Mutant]) -> None:
         for path in {mutant.path for mutant in chosen}:
-            (self.originals / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self.folder / path, self.originals / path)
-            self.write(path, mutations.apply(self.read(path), [one for one in chosen if one.path == path]))
+            self.replace(path, mutations.apply(self.read(path), [one for one in chosen if one.path == path]))
 
     def restore(self) -> None:
         for file in [path for path in self.originals.rglob("*") if path.is_file()]:
@@ -72,13 +75,10 @@ class Subject:
 
     def run(self) -> Outcome:
         """Raises SubprocessError if the project does not build, or its tests take far too long."""
-        options = [
-            "--reruns=0",
-            "--jobs=1",
-            f"--timeout={TEST_SECONDS}",
-            "--method=tarantula",
-            "--format=csv",
-        ]
+        for entry in self.folder.glob(".faultline/*"):  # An earlier run would tell what has changed.
+            if entry.is_dir() and entry.name != "work":
+                shutil.rmtree(entry)
+        options = ["--reruns=0", "--jobs=1", f"--timeout={TEST_SECONDS}", "--budget=100", "--format=csv"]
         command = ["timeout", f"{self.allowance:.0f}", str(self.program), "run", *options, *self.arguments]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, errors="replace",
                               check=True, preexec_fn=limit_resources, env=ENVIRONMENT)  # fmt: skip

@@ -1,0 +1,1 @@
+"""Real bugs, taken from pairs of releases. docs/seeded.md describes the method."""
