@@ -6,6 +6,7 @@ const Command *const all_commands[] = {
     // clang-format off
     &run_command,
     &locate_command,
+    &show_command,
     &suggest_command,
     &rules_command,
     &report_command,

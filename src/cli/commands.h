@@ -19,6 +19,7 @@ extern const Command export_command;
 extern const Command manual_command;
 extern const Command completion_command;
 extern const Command locate_command;
+extern const Command show_command;
 extern const Command suggest_command;
 extern const Command score_command;
 extern const Command train_ranker_command;

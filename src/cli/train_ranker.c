@@ -9,11 +9,14 @@ static bool train_ranker(Invocation *call, GError **error) {
     g_autofree char *folder = NULL;
     g_auto(GStrv) real = NULL;
     int folds = 0;
+    gboolean refines = false;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Train on every case and save the model here",
          "FILE"},
         {"real", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &real,
          "A further set, whose bugs are real and not seeded", "SET"},
+        {"refine", 0, 0, G_OPTION_ARG_NONE, &refines,
+         "Keep the built-in model, and learn only the trees that refine its ranking", NULL},
         {"held-out", 0, 0, G_OPTION_ARG_FILENAME, &folder,
          "Save here, as PROJECT.model, the model that never saw each project", "DIR"},
         {"folds", 0, 0, G_OPTION_ARG_INT, &folds, "Leave the projects out in N groups, not one by one", "N"},
@@ -30,7 +33,7 @@ static bool train_ranker(Invocation *call, GError **error) {
     if (folds < 0 || folds == 1) {
         return fail(error, "--folds takes a number from 2 up, not %d", folds);
     }
-    g_autoptr(KnownCases) cases = known_cases_load(call->operands, real, call->feedback, error);
+    g_autoptr(KnownCases) cases = known_cases_load(call->operands, real, refines, call->feedback, error);
     if (!cases) {
         return false;
     }

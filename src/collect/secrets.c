@@ -154,10 +154,11 @@ bool public_text_holds(PublicText *self, const char *text, const TestRecord *tes
            project_holds(self, skeleton);
 }
 
-static void append_shape(GString *out, const char *text, size_t length) {
+/* `unseen` counts the characters that follow the text. */
+static void append_shape(GString *out, const char *text, size_t length, size_t unseen) {
     static const char *const kinds[] = {"letters", "digits", "spaces", "punctuation", "non-ASCII"};
     bool has[G_N_ELEMENTS(kinds)] = {false};
-    size_t characters = 0;
+    size_t characters = unseen;
     for (const char *at = text; at < text + length; at++) {
         has[g_ascii_isalpha(*at)   ? 0
             : g_ascii_isdigit(*at) ? 1
@@ -177,13 +178,19 @@ static void append_shape(GString *out, const char *text, size_t length) {
     g_string_append_c(out, '>');
 }
 
+char *text_shape(const char *start, size_t characters) {
+    GString *out = g_string_new(NULL);
+    append_shape(out, start, strlen(start), characters - MIN((size_t)g_utf8_strlen(start, -1), characters));
+    return g_string_free(out, false);
+}
+
 static void append_screened(PublicText *self, GString *out, const char *text, size_t length,
                             const TestRecord *test) {
     g_autofree char *part = g_strndup(text, length);
     if (public_text_holds(self, part, test)) {
         g_string_append(out, part);
     } else {
-        append_shape(out, text, length);
+        append_shape(out, text, length, 0);
     }
 }
 
@@ -218,7 +225,7 @@ char *public_text_screen(PublicText *self, const char *value, const TestRecord *
     GString *out = g_string_new(NULL);
     g_autofree char *between = g_regex_replace_literal(quoted_string(), value, -1, 0, " ", 0, NULL);
     if (!between || !is_no_text(between)) {
-        append_shape(out, value, strlen(value));
+        append_shape(out, value, strlen(value), 0);
         return g_string_free(out, false);
     }
     int done = 0;

@@ -20,5 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PublicText, public_text_free)
  * `test`, which may be NULL, adds that test's name, message, output and input file to what is public. */
 char *public_text_screen(PublicText *self, const char *value, const TestRecord *test);
 
+/* The shape of a text of so many characters, of which `start` is the beginning. */
+char *text_shape(const char *start, size_t characters);
+
 /* Tells whether the whole of `text` is public. */
 bool public_text_holds(PublicText *self, const char *text, const TestRecord *test);

@@ -1,5 +1,6 @@
 #include "rank/diagnosis.h"
 
+#include "rank/bugs/values.h"
 #include "rank/cause_bugs.h"
 
 void probable_bug_clear(void *pointer) {
@@ -10,6 +11,8 @@ void probable_bug_clear(void *pointer) {
     g_free(bug->caveat);
     g_clear_pointer(&bug->cause, cause_free);
     g_free(bug->history);
+    g_clear_pointer(&bug->values, g_array_unref);
+    g_free(bug->value_condition);
 }
 
 static GArray *failures_without_coverage(const Spectrum *spectrum) {
@@ -43,6 +46,9 @@ Diagnosis *diagnosis_new(const Evidence *evidence, const Method *method, Granula
     }
     if (method->diagnose) {
         causes_lead(self);
+    }
+    for (guint i = 0; i < self->bugs->len; i++) {
+        bug_add_values(&g_array_index(self->bugs, ProbableBug, i), evidence);
     }
     self->ranking = ranking_new(spectrum, evidence->tallies, self->scores, granularity, error);
     return self->ranking ? g_steal_pointer(&self) : NULL;

@@ -3,9 +3,9 @@
 
 Evidence *evidence_new(const Spectrum *spectrum, const char *source_root, Feedback *feedback) {
     Evidence *self = g_new(Evidence, 1);
-    *self =
-        (Evidence){spectrum, tally_elements(spectrum),
-                   sources_new(source_root ? source_root : spectrum->root), feedback, .rules = RULE_DEFAULTS};
+    *self = (Evidence){
+        spectrum, tally_elements(spectrum), sources_new(source_root ? source_root : spectrum->root),
+        feedback, .rules = RULE_DEFAULTS,   .observations = observations_read(spectrum)};
     return self;
 }
 
@@ -13,6 +13,7 @@ void evidence_free(Evidence *self) {
     g_free((Tally *)self->tallies);
     sources_free(self->sources);
     attributes_free((Attributes *)self->attributes);
+    observations_free(self->observations);
     g_free(self);
 }
 

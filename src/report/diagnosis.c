@@ -35,6 +35,15 @@ char *report_stack(const Diagnosis *diagnosis, const Test *test) {
     return g_string_free(stack, false);
 }
 
+char *report_leads(const Diagnosis *diagnosis, const ProbableBug *bug) {
+    GString *text = g_string_new("no line stands out; the ranking begins with ");
+    for (guint i = 0; i < bug->suspects->len; i++) {
+        g_autofree char *place = report_place(diagnosis, g_array_index(bug->suspects, Suspect, i).element);
+        g_string_append_printf(text, "%s%s", i ? ", " : "", place);
+    }
+    return g_string_free(text, !bug->marks_none);
+}
+
 const char *confidence_name(Confidence confidence) {
     static const char *const names[] = {"weak", "fair", "strong"};
     return names[confidence];

@@ -3,6 +3,7 @@
 #include "report/diagnosis.h"
 #include "report/json.h"
 #include "report/records.h"
+#include "report/values.h"
 
 #include <math.h>
 
@@ -52,27 +53,40 @@ static json_t *set_aside_names(const Spectrum *spectrum, Outcome outcome) {
     return names;
 }
 
-static json_t *bug_json(const Spectrum *spectrum, const ProbableBug *bug) {
+static json_t *suspect_json(const Diagnosis *diagnosis, const ProbableBug *bug, const Suspect *suspect) {
+    const Element *element = &diagnosis->evidence.spectrum->elements[suspect->element];
+    g_autofree char *seen = report_values_seen(diagnosis, bug, suspect->element);
+    return json_pack("{so so so so so so so}", "element", json_text(element->name), "probability",
+                     json_number(suspect->probability), "file", json_text(element->file), "line",
+                     element->line ? json_integer(element->line) : json_null(), "function",
+                     json_text(element->function), "source",
+                     json_text(sources_line(diagnosis->evidence.sources, element)), "seen", json_text(seen));
+}
+
+static json_t *bug_json(const Diagnosis *diagnosis, const ProbableBug *bug) {
+    const Spectrum *spectrum = diagnosis->evidence.spectrum;
     json_t *suspects = json_array();
-    for (guint i = 0; i < bug->suspects->len; i++) {
-        const Suspect *suspect = &g_array_index(bug->suspects, Suspect, i);
-        json_array_append_new(suspects, json_pack("{so so}", "element",
-                                                  json_text(spectrum->elements[suspect->element].name),
-                                                  "probability", json_number(suspect->probability)));
+    for (guint i = 0; !bug->marks_none && i < bug->suspects->len; i++) {
+        json_array_append_new(suspects,
+                              suspect_json(diagnosis, bug, &g_array_index(bug->suspects, Suspect, i)));
     }
-    const Test *simplest = &spectrum->tests[g_array_index(bug->tests, uint32_t, 0)];
-    return json_pack("{so so ss so so so so so so}", "cause", report_cause_json(bug), "history",
-                     json_text(bug->history), "confidence", confidence_name(bug->confidence), "caveat",
-                     json_text(bug->caveat), "condition", json_text(bug->condition), "suspects", suspects,
-                     "tests", test_names(spectrum, bug->tests), "message", json_text(simplest->message),
-                     "rerun", json_text(simplest->rerun));
+    const json_t *best = json_array_get(suspects, 0);
+    const Test *example = &spectrum->tests[g_array_index(bug->tests, uint32_t, 0)];
+    g_autofree char *when = report_conditions(bug), *call = report_call(diagnosis, bug);
+    return json_pack("{so so ss so so sO? sO? so so so so so so so}", "cause", report_cause_json(bug),
+                     "history", json_text(bug->history), "confidence", confidence_name(bug->confidence),
+                     "caveat", json_text(bug->caveat), "condition", json_text(when), "function",
+                     json_object_get(best, "function"), "source", json_object_get(best, "source"), "call",
+                     json_text(call), "values", report_values_json(diagnosis, bug), "suspects", suspects,
+                     "tests", test_names(spectrum, bug->tests), "message", json_text(example->message),
+                     "stack", report_stack_json(spectrum, example), "rerun", json_text(example->rerun));
 }
 
 void report_diagnosis_json(const Output *out, const Diagnosis *diagnosis) {
     const Spectrum *spectrum = diagnosis->evidence.spectrum;
     json_t *bugs = json_array();
     for (guint i = 0; i < diagnosis->bugs->len; i++) {
-        json_array_append_new(bugs, bug_json(spectrum, &g_array_index(diagnosis->bugs, ProbableBug, i)));
+        json_array_append_new(bugs, bug_json(diagnosis, &g_array_index(diagnosis->bugs, ProbableBug, i)));
     }
     g_autoptr(json_t) head =
         json_pack("{ss sI sI so so so so}", "method", diagnosis->method, "passed",

@@ -7,6 +7,7 @@
 #include "report/cause.h"
 #include "report/diagnosis.h"
 #include "report/text.h"
+#include "report/values.h"
 
 enum { BUGS_OPEN = 3, BUGS_SHOWN = 15, TESTS_SHOWN = 3, CODE_WIDTH = 100, PROSE_WIDTH = 400 };
 
@@ -51,6 +52,12 @@ static void print_tests(const Output *out, const char *label, const Spectrum *sp
 }
 
 static void print_suspects(const Output *out, const Diagnosis *diagnosis, const ProbableBug *bug) {
+    g_autofree char *leads = report_leads(diagnosis, bug);
+    if (leads) {
+        fputc('\n', out->file);
+        print_item(out, "Where", leads);
+        return;
+    }
     g_autoptr(GString) rows = g_string_new(NULL);
     for (guint i = 0; i < bug->suspects->len; i++) {
         const Suspect *suspect = &g_array_index(bug->suspects, Suspect, i);
@@ -58,8 +65,10 @@ static void print_suspects(const Output *out, const Diagnosis *diagnosis, const 
                                         &diagnosis->evidence.spectrum->elements[suspect->element]);
         g_autofree char *place = report_place(diagnosis, suspect->element);
         g_autofree char *clipped = text_clip(code ? code : "", CODE_WIDTH);
-        g_string_append_printf(rows, "%3.0f%%  %s%s%s\n", 100 * suspect->probability, place,
-                               *clipped ? "  " : "", clipped);
+        g_autofree char *seen = report_values_seen(diagnosis, bug, suspect->element);
+        g_autofree char *values = text_clip(seen ? seen : "", CODE_WIDTH);
+        g_string_append_printf(rows, "%3.0f%%  %s%s%s%s%s\n", 100 * suspect->probability, place,
+                               *clipped ? "  " : "", clipped, seen ? "   \u2190 " : "", values);
     }
     print_block(out, rows->str);
 }
@@ -103,7 +112,10 @@ static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index
     print_cause(out, bug);
     print_suspects(out, diagnosis, bug);
     print_item(out, "Caution", bug->caveat);
+    print_item(out, "When", bug->value_condition);
     print_item(out, "When", bug->condition);
+    g_autofree char *call = report_call(diagnosis, bug);
+    print_item(out, "Call", call);
     print_tests(out, "Tests", spectrum, bug->tests);
     print_failure(out, diagnosis, simplest);
 }

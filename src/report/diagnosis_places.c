@@ -4,6 +4,7 @@
 #include "report/cause.h"
 #include "report/diagnosis.h"
 #include "report/text.h"
+#include "report/values.h"
 
 enum { ROWS_SHOWN = 20, NAME_WIDTH = 140 };
 
@@ -28,14 +29,19 @@ static void add_bug(Annotations *annotations, const Diagnosis *diagnosis, guint 
     const Test *simplest = &diagnosis->evidence.spectrum->tests[g_array_index(bug->tests, uint32_t, 0)];
     g_autofree char *name = text_clip(simplest->name, NAME_WIDTH);
     g_autofree char *cause = report_cause_sentences(bug);
-    annotations_add(
-        annotations, spot_of(diagnosis, suspects->element),
-        bug->confidence == CONFIDENCE_WEAK ? SEVERITY_NOTE : SEVERITY_WARNING, 100 * suspects->probability,
-        "Bug %u, %.0f%% likely here (%s): %u failing test%s, %s %s%s%s%s%s", index + 1,
-        100 * suspects->probability, report_bug_standing(bug), bug->tests->len, plural(bug->tests->len),
-        bug->tests->len > 1 ? "such as" : "namely", name, bug->condition ? "; when " : "",
-        bug->condition ? bug->condition : "", *cause ? ". " : "", cause);
-    for (guint i = 1; i < bug->suspects->len; i++) {
+    g_autofree char *when = report_conditions(bug);
+    g_autofree char *seen = report_values_seen(diagnosis, bug, suspects->element);
+    g_autofree char *values = seen ? text_clip(seen, NAME_WIDTH) : NULL;
+    g_autofree char *where = bug->marks_none
+                                 ? g_strdup("no line stands out, but the ranking begins here")
+                                 : g_strdup_printf("%.0f%% likely here", 100 * suspects->probability);
+    annotations_add(annotations, spot_of(diagnosis, suspects->element),
+                    bug->confidence == CONFIDENCE_WEAK ? SEVERITY_NOTE : SEVERITY_WARNING,
+                    100 * suspects->probability, "Bug %u, %s (%s): %u failing test%s, %s %s%s%s%s%s%s%s",
+                    index + 1, where, report_bug_standing(bug), bug->tests->len, plural(bug->tests->len),
+                    bug->tests->len > 1 ? "such as" : "namely", name, when ? "; when " : "", when ? when : "",
+                    values ? "; here " : "", values ? values : "", *cause ? ". " : "", cause);
+    for (guint i = 1; !bug->marks_none && i < bug->suspects->len; i++) {
         annotations_relate(annotations, spot_of(diagnosis, suspects[i].element), "Bug %u, %.0f%% likely here",
                            index + 1, 100 * suspects[i].probability);
     }

@@ -6,8 +6,17 @@
 #include "report/diagnosis.h"
 #include "report/patches.h"
 #include "report/text.h"
+#include "report/values.h"
 
-enum { ROWS_SHOWN = 20, TIED_SHOWN = 8, BUGS_SHOWN = 5, TESTS_SHOWN = 3, CODE_WIDTH = 90, PROSE_WIDTH = 140 };
+enum {
+    ROWS_SHOWN = 20,
+    TIED_SHOWN = 8,
+    BUGS_SHOWN = 5,
+    TESTS_SHOWN = 3,
+    CODE_WIDTH = 90,
+    PROSE_WIDTH = 140,
+    VALUES_WIDTH = 70
+};
 
 static void print_clipped(const Output *out, Style style, const char *text, size_t width) {
     g_autofree char *clipped = text_clip(text, width);
@@ -149,6 +158,11 @@ static void print_excerpt(const Output *out, const Diagnosis *diagnosis, const P
         int margin = code[strspn(code, " \t")] ? (int)MIN(indentation(code, tab) - indent, 24) + 1 : 0;
         text_print(out, STYLE_DIM, "%*u \u2502%*s", suspect ? 6 : 12, line, margin, "");
         print_clipped(out, suspect ? STYLE_BOLD : STYLE_DIM, code, CODE_WIDTH);
+        g_autofree char *values = suspect ? report_values_seen(diagnosis, bug, suspect->element) : NULL;
+        if (values) {
+            text_print(out, STYLE_DIM, "   \u2190 ");
+            print_clipped(out, STYLE_GREEN, values, VALUES_WIDTH);
+        }
         text_print(out, STYLE_PLAIN, "\n");
     }
 }
@@ -208,11 +222,16 @@ static void print_bug(const Output *out, const Diagnosis *diagnosis, guint index
     text_print(out, bug->confidence == CONFIDENCE_WEAK ? STYLE_YELLOW : STYLE_PLAIN, "%s\n",
                report_bug_standing(bug));
     report_cause_text(out, bug);
-    if (!report_cause_is_enough(bug)) {
+    g_autofree char *leads = report_leads(diagnosis, bug);
+    if (!report_cause_is_enough(bug) && !leads) {
         print_suspects(out, diagnosis, bug);
     }
+    print_field(out, "Where", STYLE_PLAIN, leads, SIZE_MAX);
     print_field(out, "Caution", STYLE_YELLOW, bug->caveat, SIZE_MAX);
-    print_field(out, "When", STYLE_PLAIN, bug->condition, SIZE_MAX);
+    print_field(out, "When", STYLE_PLAIN, bug->value_condition, SIZE_MAX);
+    print_field(out, bug->value_condition ? "" : "When", STYLE_PLAIN, bug->condition, SIZE_MAX);
+    g_autofree char *call = report_call(diagnosis, bug);
+    print_field(out, "Call", STYLE_PLAIN, call, PROSE_WIDTH);
     text_print(out, STYLE_DIM, "  %-10s", "Tests");
     print_test_names(out, spectrum, bug->tests);
     print_failure(out, diagnosis, simplest);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "rules/categories/derive.h"
 #include "rules/separation.h"
 #include "spectrum/test_name.h"
 
@@ -67,6 +68,15 @@ static double chance_of(Separator *separator, GArray *tests, size_t count, doubl
     return better / (double)trials;
 }
 
+/* Tells whether the one condition is on the characters, words or length of the input. */
+static bool is_about_input(const GArray *conditions, const Table *table) {
+    const char *name =
+        conditions->len ? table_column(table, g_array_index(conditions, Condition, 0).column)->name : "";
+    return g_regex_match_simple(
+        "^" RAW_INPUT " (has|starts|ends)|^(has|occurrences|largest|length)[(]" RAW_INPUT "\\b|rarest", name,
+        0, 0);
+}
+
 Contrast *contrast_find(const Spectrum *spectrum, const Attributes *attributes, const uint32_t *failing,
                         size_t count) {
     g_autoptr(GArray) tests =
@@ -87,8 +97,17 @@ Contrast *contrast_find(const Spectrum *spectrum, const Attributes *attributes, 
                        tests->len - count,
                        siblings,
                        exp(MIN(found.cost, 0))};
-    /* One test of a handful cannot stand out by much; its counts say so, and it is still a lead. */
-    double limit = count == 1 ? 0.2 : count <= CONTRAST_FEW ? 0.1 : 0.05;
+    self->is_about_names = true;
+    for (guint i = 0; i < found.conditions->len; i++) {
+        size_t column = g_array_index(found.conditions, Condition, i).column;
+        self->is_about_names &= derived_from_name(table_column(attributes->table, column));
+    }
+    /* Some pair of traits singles out any one test, and so does some trait of a whole input file. */
+    if (count == 1 && (found.conditions->len > 1 ||
+                       (attributes->derived && is_about_input(found.conditions, attributes->table)))) {
+        return NULL;
+    }
+    double limit = contrast_most_chance(count);
     if (found.conditions->len > 0 && self->chance > limit / 10 &&
         tests->len * separator_width(separator) <= MAX_TRIED_CELLS) {
         self->chance = chance_of(separator, tests, count, found.cost, limit);

@@ -14,7 +14,14 @@ typedef struct {
     size_t passing_met, passing; /* likewise of the passing tests that they were compared with */
     bool siblings;               /* those were their siblings: cases of the same test, or else of its class */
     double chance;               /* roughly, that tests drawn at random would be set apart as well */
+    bool is_about_names;         /* it only restates what the tests are called */
 } Contrast;
+
+/* The most `chance` that a condition on so many failing tests may have. One test of a handful cannot stand
+ * out by much; its counts say so, and it is still a lead. */
+static inline double contrast_most_chance(size_t failing) {
+    return failing == 1 ? 0.2 : failing <= CONTRAST_FEW ? 0.1 : 0.05;
+}
 
 /* Finds a short condition that holds for all of a few `failing` tests, or for most of many, and for few
  * passing ones. Returns NULL if there is none that luck would not explain. It is safe to call from several

@@ -32,6 +32,12 @@ void diagnoser_take_notes(Diagnoser *self, Spectrum *spectrum) {
     if (causes_add_places(spectrum)) {
         g_clear_pointer(&self->gathered, g_ptr_array_unref);
     }
+    for (unsigned i = 0; self->gathered && i < self->gathered->len; i++) {
+        Evidence *evidence = self->gathered->pdata[i];
+        if (evidence->spectrum == spectrum && !evidence->observations) {
+            evidence->observations = observations_read(spectrum);
+        }
+    }
 }
 
 static Evidence *find_evidence(Diagnoser *self, const Spectrum *spectrum) {

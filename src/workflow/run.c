@@ -7,6 +7,7 @@
 #include "experiment/dependencies.h"
 #include "experiment/green.h"
 #include "experiment/order.h"
+#include "experiment/values/values.h"
 #include "store/notes.h"
 #include "store/store.h"
 
@@ -20,6 +21,7 @@ static const struct {
     {NOTE_CHANGES, experiment_changes},
     {NOTE_ORDER, experiment_order},
     {NOTE_DEPENDENCIES, experiment_dependencies},
+    {NOTE_VALUES, values_experiment},
     {NULL},
 };
 

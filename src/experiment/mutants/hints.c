@@ -40,7 +40,7 @@ MutationHints hints_gather(const Evidence *evidence, uint32_t element G_GNUC_UNU
         add_matches(texts, "(?|(?<!\\w)[bu]?'([^'\\n]*)'|\"([^\"\\n]*)\"|: ?<([^<>\\n]*)>)", message, length);
         add_matches(numbers, "(?<![\\w.:])(-?\\d+(?:\\.\\d+)?)(?![\\w:])", message, length);
         add_matches(exceptions, "(?!Assertion)" EXCEPTION_NAME, message, length);
-        const SyntaxNode *body = test_body(test, evidence->sources);
+        const SyntaxNode *body = test_body(test, evidence->sources, NULL);
         for (const SyntaxNode *node = body; node_contains(body, node); node++) {
             if (node->size == 1 && node->is_named && !node->is_extra && g_ascii_isupper(*node->text) &&
                 !node_enclosing(node, TAG_STRING)) {

@@ -1,3 +1,5 @@
+/* Describes each group of failing tests as a probable bug: which lines to mark, how far to trust them, and
+ * which test to show as its example. */
 #include "rank/bugs/bugs.h"
 
 #include <math.h>
@@ -7,26 +9,54 @@
 #include "rank/bugs/groups.h"
 #include "rank/probable_bug.h"
 
-enum { MAX_SUSPECTS = 5 };
+enum { MAX_SUSPECTS = 5, TOP_LINES = 3 };
+
+/* The marked lines' probabilities must add up to these. docs/ranking.md says how often each level is right.
+ */
+#define STRONG_SUM 0.85
+#define FAIR_SUM 0.5
+
+/* To mark a line with less than this would only mislead. */
+#define LEAST_MARKED 0.03
+
+static Suspect *suspect_at(const ProbableBug *bug, guint index) {
+    return &g_array_index(bug->suspects, Suspect, index);
+}
+
+/* What the user could do about weak evidence. */
+static const char *advice(const Evidence *evidence, const ProbableBug *bug) {
+    Tally best = evidence->tallies[suspect_at(bug, 0)->element];
+    return best.passed == 0       ? "a passing test that runs some of the same code would narrow it down"
+           : bug->tests->len == 1 ? "a second, smaller test that fails in the same way would narrow it down"
+                                  : "smaller tests of the code that these tests share would narrow it down";
+}
 
 static void judge(const Evidence *evidence, ProbableBug *bug, uint32_t lines_for_half) {
     double shown = 0;
     for (guint i = 0; i < bug->suspects->len; i++) {
-        shown += g_array_index(bug->suspects, Suspect, i).probability;
+        shown += suspect_at(bug, i)->probability;
     }
-    bug->confidence = shown >= 0.75 ? CONFIDENCE_STRONG : shown >= 0.45 ? CONFIDENCE_FAIR : CONFIDENCE_WEAK;
+    bug->confidence = shown >= STRONG_SUM ? CONFIDENCE_STRONG
+                      : shown >= FAIR_SUM ? CONFIDENCE_FAIR
+                                          : CONFIDENCE_WEAK;
+    bug->marks_none = suspect_at(bug, 0)->probability < LEAST_MARKED;
     if (evidence->spectrum->failed_count == evidence->spectrum->test_count) {
         bug->confidence = CONFIDENCE_WEAK;
-        bug->caveat = g_strdup("no test passes, so no line is ruled out");
+        bug->caveat = g_strdup("no test passes, so no line is ruled out; one that passes would help most");
     } else if (bug->confidence == CONFIDENCE_WEAK) {
-        bug->caveat = g_strdup_printf("an even chance takes %u lines; 'faultline locate --top %u' lists more",
-                                      lines_for_half, MAX(2 * lines_for_half, 20));
+        bug->caveat = g_strdup_printf(
+            "it is as likely as not to be beyond the first %u lines of 'faultline locate --top %u'; %s",
+            lines_for_half, MAX(2 * lines_for_half, 20), advice(evidence, bug));
     }
 }
 
-static ProbableBug describe(const Evidence *evidence, const Group *group) {
-    uint32_t count = evidence->spectrum->element_count;
-    ProbableBug bug = {g_array_ref(group->tests), g_array_new(false, false, sizeof(Suspect))};
+static int compare_suspects(const void *a, const void *b) {
+    double left = ((const Suspect *)a)->probability, right = ((const Suspect *)b)->probability;
+    return (left < right) - (left > right);
+}
+
+/* Returns the number of lines that hold half of the probability. */
+static uint32_t choose_suspects(const Group *group, uint32_t count, GArray *suspects) {
     g_autofree uint32_t *order = order_descending(group->probabilities, count);
     double sum = 0;
     uint32_t lines_for_half = 0;
@@ -34,46 +64,129 @@ static ProbableBug describe(const Evidence *evidence, const Group *group) {
         Suspect suspect = {order[i], group->probabilities[order[i]]};
         if (i == 0 ||
             (i < MAX_SUSPECTS && sum < 0.9 && suspect.probability > group->probabilities[order[0]] / 12)) {
-            g_array_append_val(bug.suspects, suspect);
+            g_array_append_val(suspects, suspect);
         }
         lines_for_half += sum < 0.5;
         sum += suspect.probability;
     }
-    judge(evidence, &bug, lines_for_half);
-    return bug;
+    return lines_for_half;
 }
 
-static int compare_simplicity(const void *a, const void *b, void *tests) {
-    size_t left = index_set_count(((const Test *)tests)[*(const uint32_t *)a].elements);
-    size_t right = index_set_count(((const Test *)tests)[*(const uint32_t *)b].elements);
-    return (left > right) - (left < right);
+static bool marks(const ProbableBug *bug, uint32_t element) {
+    for (guint i = 0; i < bug->suspects->len; i++) {
+        if (suspect_at(bug, i)->element == element) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A line at the head of the ranking may fit no group well, if each has tests that do not run it. It then goes
+ * to the group with the most tests that do, at the expense of that group's other lines. */
+static void add_top_lines(const Spectrum *spectrum, const double *scores, GArray *groups) {
+    g_autofree float *rounded = g_new(float, spectrum->element_count);
+    for (uint32_t i = 0; i < spectrum->element_count; i++) {
+        rounded[i] = (float)scores[i];
+    }
+    g_autofree uint32_t *order = order_descending(rounded, spectrum->element_count);
+    for (uint32_t i = 0;
+         i < MIN(TOP_LINES, spectrum->element_count) && scores[order[i]] > scores[order[0]] / 4; i++) {
+        Group *owner = NULL;
+        guint most = 0;
+        float best = 0;
+        for (Group *group = (Group *)groups->data; group < (Group *)groups->data + groups->len; group++) {
+            guint runs = 0;
+            for (guint t = 0; t < group->tests->len; t++) {
+                runs += index_set_contains(spectrum->tests[g_array_index(group->tests, uint32_t, t)].elements,
+                                           order[i]);
+            }
+            owner = runs > most ? group : owner;
+            most = MAX(most, runs);
+            best = fmaxf(best, group->probabilities[order[i]]);
+        }
+        for (uint32_t k = 0; owner && best < rounded[order[i]] / 2 && k < spectrum->element_count; k++) {
+            owner->probabilities[k] =
+                k == order[i] ? rounded[k] : owner->probabilities[k] * (1 - rounded[order[i]]);
+        }
+        if (owner) {
+            g_array_append_val(owner->top_lines, order[i]);
+        }
+    }
+}
+
+static void mark_top_lines(const Group *group, ProbableBug *bug, const GArray *bugs) {
+    for (guint i = 0; i < group->top_lines->len; i++) {
+        uint32_t element = g_array_index(group->top_lines, uint32_t, i);
+        bool is_marked = false;
+        for (guint b = 0; b < bugs->len; b++) {
+            is_marked |= marks(&g_array_index(bugs, ProbableBug, b), element);
+        }
+        g_array_append_vals(bug->suspects, &(Suspect){element, group->probabilities[element]}, !is_marked);
+    }
+    g_array_sort(bug->suspects, compare_suspects);
+}
+
+/* A good example runs none of the other bugs' lines, so that it passes once this bug is mended; and it is
+ * short. */
+static void sort_examples(const Spectrum *spectrum, ProbableBug *bug, const GArray *bugs) {
+    g_autofree float *costs = g_new0(float, bug->tests->len);
+    g_autofree uint32_t *tests = g_memdup2(bug->tests->data, bug->tests->len * sizeof *tests);
+    for (guint t = 0; t < bug->tests->len; t++) {
+        const IndexSet *run = spectrum->tests[tests[t]].elements;
+        double doubt = !index_set_contains(run, suspect_at(bug, 0)->element);
+        for (const ProbableBug *other = (ProbableBug *)bugs->data;
+             other < (ProbableBug *)bugs->data + bugs->len; other++) {
+            for (guint i = 0; other != bug && i < other->suspects->len; i++) {
+                doubt += suspect_at(other, i)->probability *
+                         index_set_contains(run, suspect_at(other, i)->element);
+            }
+        }
+        costs[t] = (float)(round(4 * doubt) + (double)index_set_count(run) / (spectrum->element_count + 1));
+    }
+    g_autofree uint32_t *order = order_ascending(costs, bug->tests->len);
+    for (guint t = 0; t < bug->tests->len; t++) {
+        g_array_index(bug->tests, uint32_t, t) = tests[order[t]];
+    }
 }
 
 /* A bug is worth reading first if it is easy to find and fixing it mends many tests. */
 static double worth(const ProbableBug *bug) {
-    return g_array_index(bug->suspects, Suspect, 0).probability * sqrt(bug->tests->len);
+    return suspect_at(bug, 0)->probability * sqrt(bug->tests->len);
 }
 
 static int compare_worth(const void *a, const void *b) {
     return (worth(a) < worth(b)) - (worth(a) > worth(b));
 }
 
+/* NULL for a condition on the names of tests, which the list of tests shows anyway. */
 static char *word_condition(const Contrast *found) {
     static const double doubtful = 0.05;
-    return g_strdup_printf("%s (%zu of its %zu failing test%s, %zu of %zu passing %s%s%s)", found->text,
-                           found->failing_met, found->failing, plural(found->failing), found->passing_met,
-                           found->passing, found->siblings ? "sibling" : "test", plural(found->passing),
-                           found->chance >= doubtful ? "; may be chance" : "");
+    return !found || found->is_about_names
+               ? NULL
+               : g_strdup_printf("%s (%zu of its %zu failing test%s, %zu of %zu passing %s%s%s)", found->text,
+                                 found->failing_met, found->failing, plural(found->failing),
+                                 found->passing_met, found->passing, found->siblings ? "sibling" : "test",
+                                 plural(found->passing), found->chance >= doubtful ? "; may be chance" : "");
 }
 
 void bugs_find(const Analysis *analysis, const double *scores, GArray *bugs) {
+    const Spectrum *spectrum = analysis->evidence->spectrum;
     g_autoptr(GArray) groups = groups_find(analysis, scores);
+    g_autofree uint32_t *lines_for_half = g_new(uint32_t, groups->len);
+    add_top_lines(spectrum, scores, groups);
     for (guint g = 0; g < groups->len; g++) {
         const Group *group = &g_array_index(groups, Group, g);
-        ProbableBug bug = describe(analysis->evidence, group);
-        bug.condition = group->contrast ? word_condition(group->contrast) : NULL;
-        g_array_sort_with_data(bug.tests, compare_simplicity, analysis->evidence->spectrum->tests);
+        ProbableBug bug = {g_array_ref(group->tests), g_array_new(false, false, sizeof(Suspect)),
+                           word_condition(group->contrast)};
+        lines_for_half[g] = choose_suspects(group, spectrum->element_count, bug.suspects);
         g_array_append_val(bugs, bug);
+    }
+    for (guint g = 0; g < groups->len; g++) {
+        mark_top_lines(&g_array_index(groups, Group, g), &g_array_index(bugs, ProbableBug, g), bugs);
+    }
+    for (guint g = 0; g < groups->len; g++) {
+        sort_examples(spectrum, &g_array_index(bugs, ProbableBug, g), bugs);
+        judge(analysis->evidence, &g_array_index(bugs, ProbableBug, g), lines_for_half[g]);
     }
     g_array_sort(bugs, compare_worth);
 }

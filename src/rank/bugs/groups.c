@@ -15,6 +15,7 @@
 static void group_clear(void *pointer) {
     Group *self = pointer;
     g_array_unref(self->tests);
+    g_array_unref(self->top_lines);
     contrast_free(self->contrast);
     g_free(self->sample);
     g_free(self->claims);
@@ -60,6 +61,7 @@ static GArray *group_by_fault(const Analysis *analysis, const double *scores) {
         }
         Group group = {.tests = g_array_new(false, false, sizeof(uint32_t)),
                        .probabilities = g_new(float, count),
+                       .top_lines = g_array_new(false, false, sizeof(uint32_t)),
                        .sample = g_memdup2(fault->tests, words * sizeof(uint64_t)),
                        .claims = g_new0(float, count)};
         for (View view = 0; view < VIEWS_PER_FAULT; view++) {

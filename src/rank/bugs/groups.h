@@ -8,6 +8,7 @@ typedef struct {
     GArray *tests;        /* uint32_t */
     float *probabilities; /* per element: that it is this group's bug */
     Contrast *contrast;   /* what sets the tests apart, or NULL */
+    GArray *top_lines;    /* uint32_t: lines at the head of the ranking that it must mark; empty at first */
 
     /* Private. */
     uint64_t *sample; /* the tests among the Columns' failing ones, as bits */

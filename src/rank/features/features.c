@@ -3,13 +3,16 @@
 #include <math.h>
 
 #include "learn/order.h"
+#include "rank/learnt/reporters.h"
 
 Analysis *analysis_new(const Evidence *evidence) {
     Analysis *self = g_new(Analysis, 1);
     self->evidence = evidence;
     self->columns = columns_new(evidence->spectrum);
     self->layout = layout_new(evidence->spectrum, self->columns);
-    self->causes = causes_new(evidence->spectrum, evidence->tallies, self->columns, self->layout);
+    self->reporters = reporters_find(evidence, self->layout);
+    self->causes =
+        causes_new(evidence->spectrum, evidence->tallies, self->columns, self->layout, self->reporters);
     self->inference = inference_new(self->causes);
     return self;
 }
@@ -17,6 +20,7 @@ Analysis *analysis_new(const Evidence *evidence) {
 void analysis_free(Analysis *self) {
     inference_free(self->inference);
     causes_free(self->causes);
+    g_free(self->reporters);
     layout_free(self->layout);
     columns_free(self->columns);
     g_free(self);
@@ -48,6 +52,8 @@ RankerFeatures *ranker_features_new(const Analysis *analysis) {
     add_text_features(self);
     add_execution_features(self);
     add_statement_features(self);
+    add_observed_features(self);
+    add_first_pass_features(self);
     return self;
 }
 
@@ -59,11 +65,10 @@ void ranker_features_free(RankerFeatures *self) {
     g_free(self);
 }
 
-Matrix *ranker_features_matrix(const RankerFeatures *self, size_t first_row, size_t row_count,
-                               const uint32_t *columns, size_t count) {
-    Matrix *matrix = matrix_new(MIN(row_count, self->count - first_row), count);
-    for (size_t c = 0; c < count; c++) {
-        const float *column = (const float *)self->columns->pdata[columns[c]] + first_row;
+Matrix *ranker_features_matrix(const RankerFeatures *self, size_t first_row, size_t row_count) {
+    Matrix *matrix = matrix_new(MIN(row_count, self->count - first_row), self->columns->len);
+    for (size_t c = 0; c < matrix->columns; c++) {
+        const float *column = (const float *)self->columns->pdata[c] + first_row;
         for (size_t row = 0; row < matrix->rows; row++) {
             matrix_row(matrix, row)[c] = column[row];
         }

@@ -12,6 +12,7 @@ typedef struct {
     const Evidence *evidence;
     Columns *columns;
     Layout *layout;
+    bool *reporters; /* see learnt/reporters.h */
     Causes *causes;
     Inference *inference;
 } Analysis;
@@ -35,9 +36,8 @@ RankerFeatures *ranker_features_new(const Analysis *analysis);
 void ranker_features_free(RankerFeatures *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankerFeatures, ranker_features_free)
 
-/* The listed columns of up to `row_count` rows from `first_row`, as a matrix. */
-Matrix *ranker_features_matrix(const RankerFeatures *self, size_t first_row, size_t row_count,
-                               const uint32_t *columns, size_t count);
+/* Up to `row_count` rows from `first_row`, as a matrix. */
+Matrix *ranker_features_matrix(const RankerFeatures *self, size_t first_row, size_t row_count);
 
 /* The mixture of the views, and its logarithm, to which the trees' sum is added. */
 #define FEATURE_BELIEF "belief"
@@ -66,3 +66,9 @@ void add_name_features(RankerFeatures *self);
 void add_text_features(RankerFeatures *self);
 void add_execution_features(RankerFeatures *self);
 void add_statement_features(RankerFeatures *self);
+void add_observed_features(RankerFeatures *self);
+
+/* The refining experts see what the first one made of each row. These features are unknown until filled in.
+ */
+void add_first_pass_features(RankerFeatures *self);
+void fill_first_pass_features(RankerFeatures *self, const float *log_odds);

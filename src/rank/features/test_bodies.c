@@ -34,12 +34,13 @@ static const SyntaxNode *find_in(Sources *sources, const char *file, const Test 
     return best;
 }
 
-const SyntaxNode *test_body(const Test *test, Sources *sources) {
+const SyntaxNode *test_body(const Test *test, Sources *sources, char **path) {
     g_autofree char *title = test_name_title(test->name);
     g_autofree char *spelt = test->file ? NULL : test_name_file(test->name);
-    const SyntaxNode *body = find_in(sources, test->file ? test->file : spelt, test, title);
-    if (body || !*title || sources_file(sources, test->file ? test->file : spelt)) {
-        return body;
+    const char *file = test->file ? test->file : spelt;
+    file = *title && !sources_file(sources, file) ? sources_test_file_with(sources, title) : file;
+    if (path) {
+        *path = g_strdup(file);
     }
-    return find_in(sources, sources_test_file_with(sources, title), test, title);
+    return find_in(sources, file, test, title);
 }

@@ -160,7 +160,7 @@ void add_text_features(RankerFeatures *self) {
     size_t count = MIN(columns->failing_count, FAILURES_READ);
     const SyntaxNode *bodies[FAILURES_READ] = {0};
     for (size_t i = 0; self->with_source && i < count; i++) {
-        bodies[i] = test_body(&evidence->spectrum->tests[columns->failing[i]], evidence->sources);
+        bodies[i] = test_body(&evidence->spectrum->tests[columns->failing[i]], evidence->sources, NULL);
     }
     add_search(self, bodies, count, false);
     add_search(self, bodies, count, true);

@@ -63,8 +63,20 @@ static void add_inferred_exits(Builder *builder, const Layout *layout, uint32_t 
     }
 }
 
+/* A cause whose lines only report the failure fits it perfectly and explains nothing, and so does the
+ * decision that leads there. It is weighed as if all the passing tests met it too. */
+static void excuse_reporters(Causes *self, const bool *reporters, double passed) {
+    g_autofree uint32_t *counts = g_new0(uint32_t, self->causes->len);
+    for (uint32_t i = 0; i < self->element_count; i++) {
+        if (reporters[i] && self->own[i] != NO_INDEX &&
+            ++counts[self->own[i]] == causes_at(self, self->own[i])->lines) {
+            causes_at(self, self->own[i])->passed = passed;
+        }
+    }
+}
+
 Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns *columns,
-                   const Layout *layout) {
+                   const Layout *layout, const bool *reporters) {
     Causes *self = g_new(Causes, 1);
     *self = (Causes){
         .causes = g_array_new(false, false, sizeof(LikelyCause)),
@@ -100,6 +112,9 @@ Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns
     }
     for (guint i = 0; i < self->causes->len; i++) {
         causes_at(self, i)->prior /= total;
+    }
+    if (reporters) {
+        excuse_reporters(self, reporters, failing_share * (spectrum->test_count - spectrum->failed_count));
     }
     return self;
 }

@@ -36,8 +36,9 @@ typedef struct {
     GArray *exits; /* Exit */
 } Causes;
 
+/* `reporters` is NULL, or marks the elements that only report a failure. */
 Causes *causes_new(const Spectrum *spectrum, const Tally *tallies, const Columns *columns,
-                   const Layout *layout);
+                   const Layout *layout, const bool *reporters);
 void causes_free(Causes *self);
 
 static inline LikelyCause *causes_at(const Causes *self, uint32_t cause) {

@@ -1,5 +1,7 @@
-/* The ranking model has an expert, a group of trees, for each kind of run. Trees that may look at the source
- * lean on it, and so learn too little from the rest to serve a run without any. */
+/* The ranking model is several experts, each a group of trees. A first expert corrects the prior. There is
+ * one for each kind of run, since trees that may look at the source lean on it, and learn too little from the
+ * rest to serve a run without any. In a run with source, a refining expert, which learnt from real bugs,
+ * corrects the result. */
 #pragma once
 
 #include "learn/model.h"
@@ -7,24 +9,32 @@
 
 #define RANKER_PURPOSE "ranking"
 
-/* The trees are trained for order, which leaves them too sure. Odds raised to this power are about as often
- * right as they say, in projects that the model never saw. */
+/* The first experts are trained for order, which leaves them too sure. Odds raised to this power are about as
+ * often right as they say, in projects that the model never saw. */
 #define RANKER_TEMPERING 0.7
 
 typedef enum {
-    RUN_WITH_SOURCE,
-    RUN_OF_FEW_FAILURES, /* this and the next have no source */
-    RUN_OF_MANY_FAILURES,
-    RUN_KINDS
-} RunKind;
+    EXPERT_WITH_SOURCE,
+    EXPERT_FEW_FAILURES, /* this and the next are for runs without source */
+    EXPERT_MANY_FAILURES,
+    FIRST_EXPERTS,
+    EXPERT_REFINING = FIRST_EXPERTS,
+    EXPERT_REFINING_WATCHED, /* for runs whose values were watched */
+    EXPERTS
+} Expert;
 
-RunKind run_kind(const RankerFeatures *features);
+Expert first_expert(const RankerFeatures *features);
 
-/* Copies the experts. The first stands in for any other that is NULL. */
-Model *experts_new(const char *const *features, Ensemble *const experts[RUN_KINDS]);
+/* Copies the experts. EXPERT_WITH_SOURCE stands in for a first one that is NULL. The refining ones are both
+ * there, or both NULL. */
+Model *experts_new(const char *const *features, Ensemble *const experts[EXPERTS]);
 
-/* Fails, naming `path`, where the model was not made by experts_new. */
-bool experts_check(const Model *self, const char *path, GError **error);
+/* Reads the model at `path`, or the built-in one if that is NULL. It then takes rows with the columns of
+ * `features`, which must include all that it was trained on. */
+Model *experts_load(const char *path, const char *const *features, GError **error);
 
-/* Returns what to add to the prior of each row. */
-Matrix *experts_predict(const Model *self, const Matrix *rows, RunKind kind);
+bool experts_have(const Model *self, Expert expert);
+Ensemble *experts_copy(const Model *self, Expert expert);
+
+/* Returns what to add to the log odds of each row. */
+Matrix *experts_predict(const Model *self, const Matrix *rows, Expert expert);

@@ -3,39 +3,56 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/embedded.h"
-#include "learn/model_file.h"
 #include "rank/bugs/bugs.h"
 #include "rank/learnt/experts.h"
 #include "rank/learnt/recency.h"
 #include "rank/patches.h"
-
-EMBEDDED_DECLARE(ranker_model);
+#include "rank/testimony.h"
 
 enum { ROWS_AT_ONCE = 4096 };
 
-static bool predict(const RankerFeatures *features, double *scores, GError **error) {
-    const char *path = features->analysis->evidence->model_path;
-    const char *name = path ? path : "the built-in ranking model";
+/* What is left of the odds of code that only reports a failure. */
+#define REPORTER_SHARE 0.02
+
+static void add_expert(const RankerFeatures *features, const Model *model, Expert expert, float *log_odds) {
+    for (size_t first = 0; first < features->count; first += ROWS_AT_ONCE) {
+        g_autoptr(Matrix) rows = ranker_features_matrix(features, first, ROWS_AT_ONCE);
+        g_autoptr(Matrix) corrections = experts_predict(model, rows, expert);
+        for (size_t row = 0; row < rows->rows; row++) {
+            log_odds[first + row] += corrections->values[row];
+        }
+    }
+}
+
+float *ranker_first_pass(RankerFeatures *features, const Model *model) {
+    float *log_odds = g_memdup2(feature_column(features, FEATURE_PRIOR), features->count * sizeof(float));
+    add_expert(features, model, first_expert(features), log_odds);
+    for (uint32_t row = 0; row < features->count; row++) {
+        log_odds[row] *= (float)RANKER_TEMPERING;
+    }
+    if (first_expert(features) == EXPERT_WITH_SOURCE) {
+        fill_first_pass_features(features, log_odds);
+    }
+    return log_odds;
+}
+
+static bool predict(RankerFeatures *features, double *scores, GError **error) {
+    const Evidence *evidence = features->analysis->evidence;
     g_autoptr(Model) model =
-        path ? model_load(path, RANKER_PURPOSE, error)
-             : model_decode(EMBEDDED(ranker_model), EMBEDDED_SIZE(ranker_model), RANKER_PURPOSE, name, error);
-    g_autofree uint32_t *columns =
-        model && experts_check(model, name, error)
-            ? model_match_features(model, (const char *const *)features->names->pdata, name, error)
-            : NULL;
-    if (!columns) {
+        experts_load(evidence->model_path, (const char *const *)features->names->pdata, error);
+    if (!model) {
         return false;
     }
-    const float *prior = feature_column(features, FEATURE_PRIOR);
-    for (size_t first = 0; first < features->count; first += ROWS_AT_ONCE) {
-        g_autoptr(Matrix) rows =
-            ranker_features_matrix(features, first, ROWS_AT_ONCE, columns, g_strv_length(model->features));
-        g_autoptr(Matrix) corrections = experts_predict(model, rows, run_kind(features));
-        for (size_t row = 0; row < rows->rows; row++) {
-            double log_odds = RANKER_TEMPERING * (prior[first + row] + matrix_row(corrections, row)[0]);
-            scores[features->elements[first + row]] = exp(fmax(fmin(log_odds, 200), -200));
-        }
+    g_autofree float *log_odds = ranker_first_pass(features, model);
+    if (first_expert(features) == EXPERT_WITH_SOURCE && experts_have(model, EXPERT_REFINING)) {
+        add_expert(features, model, evidence->observations ? EXPERT_REFINING_WATCHED : EXPERT_REFINING,
+                   log_odds);
+    }
+    const bool *reporters = features->analysis->reporters;
+    for (uint32_t row = 0; row < features->count; row++) {
+        uint32_t element = features->elements[row];
+        scores[element] = exp(fmax(fmin(log_odds[row], 200), -200)) *
+                          (reporters && reporters[element] ? REPORTER_SHARE : 1);
     }
     return true;
 }
@@ -57,6 +74,7 @@ bool ranker_diagnose(const Evidence *evidence, double *scores, GArray *bugs, GEr
     }
     recency_weigh(features, scores);
     patches_weigh(evidence->spectrum, scores);
+    testimony_weigh(evidence->spectrum, scores);
     double total = 0;
     for (uint32_t i = 0; i < count; i++) {
         total += scores[i];

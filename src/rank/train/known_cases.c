@@ -22,6 +22,7 @@ struct KnownCases {
     GPtrArray *sets, *projects; /* names */
     GArray *cases;
     guint real_sets; /* they come first */
+    bool is_for_refining;
 };
 
 static void case_clear(void *pointer) {
@@ -58,7 +59,7 @@ static bool list_set(KnownCases *self, const char *folder, GError **error) {
     return true;
 }
 
-static void load_case(Case *self) {
+static void load_case(Case *self, bool is_for_refining) {
     g_autofree char *faults_path = g_build_filename(self->path, "faults.csv", NULL);
     g_autoptr(Spectrum) spectrum = load_spectrum(self->path, &self->error);
     g_autoptr(GArray) faults = spectrum ? faults_read(faults_path, spectrum, NULL, &self->error) : NULL;
@@ -75,7 +76,10 @@ static void load_case(Case *self) {
         g_autofree double *scores = method_score(&(Method){.formula = formula->score}, evidence, NULL, NULL);
         g_ptr_array_add(self->formula_costs, cost_of_faults(scores, spectrum->element_count, faults));
     }
-    self->example = faults->len ? ranker_case_new(evidence, faults) : NULL;
+    self->example = faults->len ? ranker_case_new(evidence, faults, is_for_refining) : NULL;
+    if (is_for_refining && self->example && self->example->kind != EXPERT_WITH_SOURCE) {
+        fail_at(&self->error, self->path, 0, "--refine needs the source of each case; put it beside the run");
+    }
 }
 
 /* The cases of one project repeat each other, so together they weigh less than their number. */
@@ -91,10 +95,11 @@ static void weigh_cases(KnownCases *self) {
     }
 }
 
-KnownCases *known_cases_load(char *const *seeded, char *const *real, Feedback *feedback, GError **error) {
+KnownCases *known_cases_load(char *const *seeded, char *const *real, bool is_for_refining, Feedback *feedback,
+                             GError **error) {
     g_autoptr(KnownCases) self = g_new(KnownCases, 1);
     *self = (KnownCases){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
-                         g_array_new(false, false, sizeof(Case))};
+                         g_array_new(false, false, sizeof(Case)), .is_for_refining = is_for_refining};
     g_array_set_clear_func(self->cases, case_clear);
     for (; real && *real; real++, self->real_sets++) {
         if (!list_set(self, *real, error)) {
@@ -109,7 +114,7 @@ KnownCases *known_cases_load(char *const *seeded, char *const *real, Feedback *f
     int done = 0;
 #pragma omp parallel for schedule(dynamic)
     for (guint i = 0; i < self->cases->len; i++) {
-        load_case(&g_array_index(self->cases, Case, i));
+        load_case(&g_array_index(self->cases, Case, i), is_for_refining);
         feedback_progress(feedback, "Reading cases", (size_t)g_atomic_int_add(&done, 1) + 1,
                           self->cases->len);
     }
@@ -148,7 +153,7 @@ static Model *train_without(const KnownCases *self, unsigned folds, unsigned fol
             g_ptr_array_add(examples, entry->example);
         }
     }
-    return examples->len ? ranker_train(examples) : NULL;
+    return !examples->len ? NULL : self->is_for_refining ? ranker_refine(examples) : ranker_train(examples);
 }
 
 Model *known_cases_train(const KnownCases *self) {

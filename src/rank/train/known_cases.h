@@ -7,8 +7,10 @@
 typedef struct KnownCases KnownCases;
 
 /* Each folder of the two lists, which end in NULL, is a set: it has a folder per case, with a run and its
- * faults.csv. A case's project is its folder's name up to the first '-'. `real` may be NULL. */
-KnownCases *known_cases_load(char *const *seeded, char *const *real, Feedback *feedback, GError **error);
+ * faults.csv. A case's project is its folder's name up to the first '-'. `real` may be NULL. For refining,
+ * the models keep the built-in first experts, and every run needs its source. */
+KnownCases *known_cases_load(char *const *seeded, char *const *real, bool is_for_refining, Feedback *feedback,
+                             GError **error);
 void known_cases_free(KnownCases *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KnownCases, known_cases_free)
 

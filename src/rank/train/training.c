@@ -3,12 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "learn/order.h"
 #include "rank/cost.h"
 #include "rank/features/features.h"
+#include "rank/learnt/ranker.h"
 #include "rank/train/boosting.h"
 
-RankerCase *ranker_case_new(const Evidence *evidence, GArray *faults) {
+RankerCase *ranker_case_new(const Evidence *evidence, GArray *faults, bool is_for_refining) {
     g_autoptr(Analysis) analysis = analysis_new(evidence);
     g_autoptr(RankerFeatures) features = ranker_features_new(analysis);
     for (guint f = 0; f < faults->len; f++) {
@@ -17,15 +17,20 @@ RankerCase *ranker_case_new(const Evidence *evidence, GArray *faults) {
             g_array_index(elements, uint32_t, i) = features->rows[g_array_index(elements, uint32_t, i)];
         }
     }
-    g_autofree uint32_t *columns = order_identity(features->names->len);
+    const char *const *names = (const char *const *)features->names->pdata;
+    g_autoptr(Model) first = is_for_refining ? experts_load(NULL, names, NULL) : NULL;
+    float *priors = first
+                        ? ranker_first_pass(features, first)
+                        : g_memdup2(feature_column(features, FEATURE_PRIOR), features->count * sizeof(float));
     RankerCase *self = g_new(RankerCase, 1);
     *self = (RankerCase){
-        .names = g_strdupv((char **)features->names->pdata),
-        .rows = ranker_features_matrix(features, 0, features->count, columns, features->names->len),
-        .priors = g_memdup2(feature_column(features, FEATURE_PRIOR), features->count * sizeof(float)),
+        .names = g_strdupv((char **)names),
+        .rows = ranker_features_matrix(features, 0, features->count),
+        .priors = priors,
+        .was_watched = evidence->observations != NULL,
         .faults = g_array_ref(faults),
         .weight = 1,
-        .kind = run_kind(features),
+        .kind = first_expert(features),
     };
     return self;
 }
@@ -39,7 +44,9 @@ void ranker_case_free(RankerCase *self) {
 }
 
 double *ranker_case_costs(const RankerCase *self, const Model *model) {
-    g_autoptr(Matrix) corrections = experts_predict(model, self->rows, self->kind);
+    Expert refining = self->was_watched ? EXPERT_REFINING_WATCHED : EXPERT_REFINING;
+    g_autoptr(Matrix) corrections =
+        experts_predict(model, self->rows, experts_have(model, refining) ? refining : self->kind);
     g_autofree double *scores = g_new(double, self->rows->rows);
     for (size_t row = 0; row < self->rows->rows; row++) {
         scores[row] = self->priors[row] + corrections->values[row];
@@ -52,15 +59,15 @@ static double real_bugs(const RankerCase *example) {
 }
 
 static double for_source(const RankerCase *example) {
-    return example->kind == RUN_OF_MANY_FAILURES ? 0.2 : 1;
+    return example->kind == EXPERT_MANY_FAILURES ? 0.2 : 1;
 }
 
 static double for_few_failures(const RankerCase *example) {
-    return example->is_real * (example->kind == RUN_OF_FEW_FAILURES ? 1 : 0.4);
+    return example->is_real * (example->kind == EXPERT_FEW_FAILURES ? 1 : 0.4);
 }
 
 static double for_many_failures(const RankerCase *example) {
-    return example->kind == RUN_OF_MANY_FAILURES ? 2 : 1;
+    return example->kind == EXPERT_MANY_FAILURES ? 2 : 1;
 }
 
 /* The features that no case without source has. NULL where all have source. */
@@ -69,7 +76,7 @@ static bool *unknown_without_source(const GPtrArray *cases) {
     for (guint i = 0; i < cases->len; i++) {
         const RankerCase *example = cases->pdata[i];
         const Matrix *rows = example->rows;
-        if (example->kind == RUN_WITH_SOURCE) {
+        if (example->kind == EXPERT_WITH_SOURCE) {
             continue;
         }
         unknown = unknown ? unknown : memset(g_new(bool, rows->columns), true, rows->columns * sizeof(bool));
@@ -110,5 +117,35 @@ Model *ranker_train(const GPtrArray *cases) {
     g_autoptr(Ensemble) few = unknown ? boost_ranking(cases, &of_few, unknown) : NULL;
     g_autoptr(Ensemble) many = unknown ? boost_ranking(cases, &of_many, unknown) : NULL;
     const RankerCase *any = cases->pdata[0];
-    return experts_new((const char *const *)any->names, (Ensemble *const[RUN_KINDS]){with_source, few, many});
+    return experts_new((const char *const *)any->names, (Ensemble *const[EXPERTS]){with_source, few, many});
+}
+
+/* Seeded bugs keep what the first expert knows of slips from being unlearnt. */
+static double for_refining(const RankerCase *example) {
+    return example->is_real ? 1 : 0.6;
+}
+
+Model *ranker_refine(const GPtrArray *cases) {
+    const Course course = {for_refining, .rounds = 250, .leaves = 4, .feature_fraction = 0.2F,
+                           .softmax_part = 1};
+    const RankerCase *any = cases->pdata[0];
+    const char *const *names = (const char *const *)any->names;
+    g_autofree bool *is_watched = g_new0(bool, any->rows->columns);
+    for (size_t column = 0; column < any->rows->columns; column++) {
+        is_watched[column] = g_str_has_prefix(names[column], "odd");
+        for (LineMeasure measure = 0; measure < LINE_MEASURES; measure++) {
+            is_watched[column] |= g_str_equal(names[column], measure_names[measure]);
+        }
+    }
+    g_autoptr(Model) first = experts_load(NULL, names, NULL);
+    Ensemble *experts[EXPERTS] = {[EXPERT_REFINING] = boost_ranking(cases, &course, is_watched),
+                                  [EXPERT_REFINING_WATCHED] = boost_ranking(cases, &course, NULL)};
+    for (Expert expert = 0; expert < FIRST_EXPERTS; expert++) {
+        experts[expert] = experts_copy(first, expert);
+    }
+    Model *model = experts_new(names, experts);
+    for (Expert expert = 0; expert < EXPERTS; expert++) {
+        ensemble_free(experts[expert]);
+    }
+    return model;
 }
