@@ -1,4 +1,5 @@
-"""Real bugs from pairs of releases. Everything is kept in the folder WORK, and a second call goes on from there.
+"""Real bugs from pairs of releases. Everything is kept in the folder WORK, and a second call goes on from
+there.
 
 python -m real_bugs WORK record [NAME...]    runs faultline on the bugs, into WORK/{train,test}/LANGUAGE
 python -m real_bugs WORK seed [NAME...]      seeds slips into the projects, into WORK/seeded-{train,test}

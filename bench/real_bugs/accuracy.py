@@ -1,4 +1,6 @@
-"""Scores recorded cases: the lines read to reach each fault, and how often each level of evidence is right."""
+"""Scores recorded cases: the lines read to reach each fault, and how often each level of evidence is
+right.
+"""
 
 import json
 import subprocess

@@ -1,8 +1,9 @@
 """C and C++ projects: each release is the source package of one release of Debian.
 
-The options: `makefile` builds the tests, after the shell script `prepare` has run once. `each` is a pattern of
-files, and `test` the command that checks one of them, `{}`. With `records`, a test must print what it prints in
-the fixed release. `examples` names files in CommonMark's notation, whose examples become the files cases/*.md.
+The options: `makefile` builds the tests, after the shell script `prepare` has run once. `each` is a
+pattern of files, and `test` the command that checks one of them, `{}`. With `records`, a test must print
+what it prints in the fixed release. `examples` names files in CommonMark's notation, whose examples become
+the files cases/*.md.
 """
 
 import re

@@ -1,7 +1,8 @@
-"""Java projects: the fixed release is Debian's source package, and the older ones are Maven Central's sources.
+"""Java projects: the fixed release is Debian's source package, and the older ones are Maven Central's
+sources.
 
-Maven's start would be most of each run, so javac and JUnit's console launcher stand in for it. The options are
-`artifact`, the GROUP:ARTIFACT on Maven Central; `jars`, what it depends on; `module`, its folder; and
+Maven's start would be most of each run, so javac and JUnit's console launcher stand in for it. The options
+are `artifact`, the GROUP:ARTIFACT on Maven Central; `jars`, what it depends on; `module`, its folder; and
 `templates`, a folder of more sources.
 """
 

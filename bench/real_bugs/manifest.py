@@ -1,4 +1,6 @@
-"""Reads the manifests: projects.toml, bugs.csv, and broken.csv, the tests that fail even in the fixed release."""
+"""Reads the manifests: projects.toml, bugs.csv, and broken.csv, the tests that fail even in the fixed
+release.
+"""
 
 import csv
 import shutil

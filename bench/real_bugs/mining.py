@@ -1,8 +1,8 @@
 """Finds the bugs that a project's releases fixed.
 
-A candidate is what one release changed in one function, taken back in the newest release. It is a bug if a few
-tests then fail, for a reason other than a name that no longer exists. Where one hunk alone fails the same tests,
-the others are dropped, so that the faulty lines hold no mere tidying.
+A candidate is what one release changed in one function, taken back in the newest release. It is a bug if a
+few tests then fail, for a reason other than a name that no longer exists. Where one hunk alone fails the
+same tests, the others are dropped, so that the faulty lines hold no mere tidying.
 """
 
 import re

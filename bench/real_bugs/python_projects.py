@@ -1,4 +1,6 @@
-"""Python projects from PyPI: the fixed release is a source archive with tests, and the older ones are wheels."""
+"""Python projects from PyPI: the fixed release is a source archive with tests, and the older ones are
+wheels.
+"""
 
 import ast
 import json
