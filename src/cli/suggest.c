@@ -26,10 +26,11 @@ static bool suggest(Invocation *call, GError **error) {
     g_auto(Diagnoser) diagnoser = {
         .attributes = &attributes, .rules = RULE_DEFAULTS, .feedback = call->feedback};
     g_autofree char *listed = NULL;
-    double budget = 0;
+    SearchLimits limits = {0};
     const GOptionEntry entries[] = {
-        {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &budget,
+        {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &limits.budget,
          "Spend up to this long (default: about 10, more if the tests are slow)", "SECONDS"},
+        {"tries", 0, 0, G_OPTION_ARG_INT, &limits.tries, "Try up to N changes, however long that takes", "N"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &options.jobs, "Try N changes at once (default: all cores)", "N"},
         {"list", 0, 0, G_OPTION_ARG_FILENAME, &listed,
          "Run nothing, and list the changes that can be made to a file", "FILE"},
@@ -39,8 +40,11 @@ static bool suggest(Invocation *call, GError **error) {
     if (!invocation_parse(call, 0, 0, error) || !method_find("auto", &diagnoser.method, error)) {
         return false;
     }
-    if (!(budget >= 0) || options.jobs < 1) {
-        return fail(error, "%s takes a number above 0", options.jobs < 1 ? "--jobs" : "--budget");
+    if (!(limits.budget >= 0) || limits.tries < 0 || options.jobs < 1) {
+        return fail(error, "%s takes a number above 0",
+                    options.jobs < 1   ? "--jobs"
+                    : limits.tries < 0 ? "--tries"
+                                       : "--budget");
     }
     if (listed) {
         return list_mutations(&call->output, listed, error);
@@ -52,7 +56,7 @@ static bool suggest(Invocation *call, GError **error) {
         return false;
     }
     process_defer_interruptions(true);
-    g_autoptr(Suggestions) found = workflow_suggest(&options, budget, &diagnoser, &spectrum, error);
+    g_autoptr(Suggestions) found = workflow_suggest(&options, limits, &diagnoser, &spectrum, error);
     if (found) {
         report_patches(&call->output, found);
     }

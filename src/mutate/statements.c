@@ -35,12 +35,20 @@ static bool has_effect_only(const SyntaxNode *node) {
            !node_is(node, "explicit_constructor_invocation");
 }
 
+/* A declared variable ends with its block or loop. One that is only assigned, as in Python, lasts longer. */
+static bool is_in_scope_at(const SyntaxNode *variable, const SyntaxNode *place) {
+    const SyntaxNode *definition = variable_definition(variable);
+    return !node_has(node_enclosing(definition, TAG_STATEMENT), TAG_DECLARATION) ||
+           node_contains(node_enclosing(definition, TAG_BLOCK | TAG_LOOP), place);
+}
+
 bool code_fits_at(const SyntaxNode *node, const SyntaxNode *other) {
     const SyntaxNode *function = node_enclosing(node, TAG_FUNCTION);
     NODE_EACH (name, other) {
         bool is_known = !node_has(name, TAG_VARIABLE) || !variable_definition(name);
         for (const SyntaxNode *earlier = function; function && !is_known && earlier < node; earlier++) {
-            is_known = node_has(earlier, TAG_VARIABLE) && node_same_text(earlier, name);
+            is_known = node_has(earlier, TAG_VARIABLE) && node_same_text(earlier, name) &&
+                       is_in_scope_at(earlier, node);
         }
         if (!is_known) {
             return false;

@@ -1,7 +1,7 @@
 /* Prints the patches of `faultline suggest`. */
 #pragma once
 
-#include "experiment/mutants/search.h"
+#include "experiment/mutants/suggestions.h"
 #include "report/output.h"
 
 /* As text or JSON. */

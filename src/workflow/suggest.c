@@ -45,7 +45,7 @@ static void store_findings(const Suggestions *found, Spectrum *spectrum, const c
     }
 }
 
-Suggestions *workflow_suggest(const RunOptions *options, double budget, Diagnoser *diagnoser,
+Suggestions *workflow_suggest(const RunOptions *options, SearchLimits limits, Diagnoser *diagnoser,
                               Spectrum **spectrum, GError **error) {
     g_auto(Places) places = places_of(options);
     g_autoptr(Session) session = check_is_current(places.last, options->root, error)
@@ -62,7 +62,7 @@ Suggestions *workflow_suggest(const RunOptions *options, double budget, Diagnose
     /* Without what an earlier search found, so that searching again gives the same. */
     spectrum_set_note(*spectrum, PATCHES_NOTE, NULL);
     g_autoptr(Diagnosis) diagnosis = diagnoser_diagnose(diagnoser, *spectrum, error);
-    Suggestions *found = diagnosis ? mutants_search(session, diagnosis, budget, error) : NULL;
+    Suggestions *found = diagnosis ? mutants_search(session, diagnosis, limits, error) : NULL;
     if (found && found->tried) {
         store_findings(found, *spectrum, options->root, diagnoser->feedback);
     }

@@ -7,5 +7,5 @@
 
 /* `options` are those of the last run. `spectrum` is set to that run; it is the caller's, and must outlive
  * the result and `diagnoser`. Call process_defer_interruptions first. */
-Suggestions *workflow_suggest(const RunOptions *options, double budget, Diagnoser *diagnoser,
+Suggestions *workflow_suggest(const RunOptions *options, SearchLimits limits, Diagnoser *diagnoser,
                               Spectrum **spectrum, GError **error);

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 
+import pytest
 from runs import write_files
 
 UNITTEST = [sys.executable, "-B", "-m", "unittest"]
@@ -45,7 +46,7 @@ def test_the_best_patch_mends_the_suite_and_leads_the_ranking(faultline, tmp_pat
     source = (tmp_path / "shop.py").read_text()
     assert "faultline run" in faultline.error("suggest")
     faultline("run", "--budget=0", "--", *UNITTEST)
-    best = faultline.json("suggest")["patches"][0]
+    best = faultline.json("suggest", "--tries=20")["patches"][0]
     assert (best["file"], best["line"], best["all_pass"]) == ("shop.py", 5, True)
     assert "+    free = total >= 50\n" in best["diff"]
     assert (tmp_path / "shop.py").read_text() == source
@@ -67,7 +68,7 @@ def test_a_patch_for_one_of_two_bugs_is_not_called_passing(faultline, tmp_path):
     with (tmp_path / "test_shop.py").open("a") as tests:
         tests.write('    def test_nameless(self): self.assertEqual(initial(" "), "")\n')
     faultline("run", "--budget=0", "--", *UNITTEST)
-    patches = faultline.json("suggest")["patches"]
+    patches = faultline.json("suggest", "--tries=400")["patches"]
     assert not any(patch["all_pass"] for patch in patches)
     assert any("total >= 50" in patch["diff"] for patch in patches)
     assert any("+    if not letters:" in patch["diff"] for patch in patches)
@@ -114,8 +115,63 @@ def test_a_mutant_cannot_delete_connect_or_kill(faultline, tmp_path):
         write_files(tmp_path, files)
         diagnosis = faultline("run", "--budget=0", "--", *UNITTEST, cwd=project).stdout
         assert "strong evidence" not in diagnosis and "'faultline suggest'" in diagnosis
-        patches = faultline.json("suggest", cwd=project)["patches"]
+        patches = faultline.json("suggest", "--tries=20", cwd=project)["patches"]
         assert any(patch["all_pass"] and patch["line"] == 4 for patch in patches)
         assert (project / "data/a").exists() and (outside / "a").exists()
         assert select.select([listener], [], [], 0)[0] == []
         assert bystander.poll() is None
+
+
+SUM = """
+    int sum_to(int last) {
+        int sum = 0;
+        for (int i = 1; i < last; i++) {
+            sum += i;
+        }
+        return sum;
+    }
+    """
+JUNIT = "/usr/share/java/junit4.jar"
+QUICK_JVM = "-XX:TieredStopAtLevel=1"
+PROJECTS = {
+    "java": (
+        [
+            *("--build", f"javac -J{QUICK_JVM} -g -cp {JUNIT} -d out src/*/java/*.java"),
+            *("--", "java", QUICK_JVM, "-cp", f"out:{JUNIT}", "org.junit.runner.JUnitCore", "SumTest"),
+        ],
+        {
+            "src/main/java/Sum.java": f"class Sum {{{SUM}}}",
+            "src/test/java/SumTest.java": """
+                import static org.junit.Assert.assertEquals;
+                public class SumTest {
+                    @org.junit.Test public void none() { assertEquals(0, new Sum().sum_to(0)); }
+                    @org.junit.Test public void three() { assertEquals(6, new Sum().sum_to(3)); }
+                    @org.junit.Test public void four() { assertEquals(10, new Sum().sum_to(4)); }
+                }
+                """,
+        },
+    ),
+    "javascript": (
+        [],
+        {
+            "package.json": '{"scripts": {"test": "node --test"}}',
+            "sum.js": "exports.sumTo = function (last) {" + SUM.partition("{")[2].replace("int ", "let "),
+            "sum.test.js": """
+                const {test} = require("node:test"), {equal} = require("assert");
+                const {sumTo} = require("./sum.js");
+                for (const [last, sum] of [[0, 0], [3, 6], [4, 10]]) {
+                    test(`to ${last}`, () => equal(sumTo(last), sum));
+                }
+                """,
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_other_languages(faultline, tmp_path, language):
+    arguments, files = PROJECTS[language]
+    write_files(tmp_path, files)
+    faultline("run", "--budget=0", *arguments)
+    best = faultline.json("suggest", "--tries=8")["patches"][0]
+    assert best["all_pass"] and "i <= last" in best["diff"]

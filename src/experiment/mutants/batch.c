@@ -52,7 +52,7 @@ static bool is_taken(const Worker *worker, uint32_t mutant) {
 
 static void hand_back(Worker *worker, uint32_t mutant) {
     worker->progress->trials[mutant].needs_own_build = true;
-    worker->progress->trials[mutant].state = TRIAL_UNTRIED;
+    progress_hand_back(worker->progress, mutant);
 }
 
 static Build combine(Worker *worker, const uint32_t *mutants, guint count) {

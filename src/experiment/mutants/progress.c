@@ -48,14 +48,20 @@ static uint32_t best_untried(const Progress *self, const MutantPlan *plan, bool 
 }
 
 uint32_t progress_take(Progress *self, const MutantPlan *plan, uint32_t worker, bool must_combine) {
-    for (uint32_t best; (best = best_untried(self, plan, must_combine)) != NO_INDEX;) {
+    for (uint32_t best; self->allowance > 0 && (best = best_untried(self, plan, must_combine)) != NO_INDEX;) {
         TrialState untried = TRIAL_UNTRIED;
         if (atomic_compare_exchange_strong(&self->trials[best].state, &untried, TRIAL_TAKEN)) {
             self->trials[best].worker = worker;
+            self->allowance--;
             return best;
         }
     }
     return NO_INDEX;
+}
+
+void progress_hand_back(Progress *self, uint32_t mutant) {
+    self->allowance++;
+    self->trials[mutant].state = TRIAL_UNTRIED;
 }
 
 void progress_settle(Progress *self, const MutantPlan *plan, uint32_t mutant, TrialState state) {
@@ -70,4 +76,8 @@ void progress_set_problem(Progress *self, const char *message) {
     if (!atomic_exchange(&self->has_problem, true)) {
         g_strlcpy(self->problem, message, sizeof self->problem);
     }
+}
+
+bool progress_has_untried(const Progress *self, const MutantPlan *plan) {
+    return best_untried(self, plan, false) != NO_INDEX;
 }

@@ -39,6 +39,8 @@ enum { MOST_WORKERS = 16 };
 
 typedef struct {
     _Atomic uint32_t tried;
+    _Atomic int32_t allowance;               /* how many more mutants may be taken */
+    _Atomic bool is_closed;                  /* no more trials are to begin */
     _Atomic uint32_t currents[MOST_WORKERS]; /* the mutant whose code runs now in each place, or NO_INDEX */
     _Atomic bool has_problem;                /* one that no other mutant would avoid */
     char problem[4096];
@@ -54,6 +56,11 @@ void progress_free(Progress *self);
 
 /* Takes the best untried mutant, or the best that can share a build. NO_INDEX where none is left. */
 uint32_t progress_take(Progress *self, const MutantPlan *plan, uint32_t worker, bool must_combine);
+
+bool progress_has_untried(const Progress *self, const MutantPlan *plan);
+
+/* Makes a taken mutant untried again. */
+void progress_hand_back(Progress *self, uint32_t mutant);
 
 void progress_settle(Progress *self, const MutantPlan *plan, uint32_t mutant, TrialState state);
 

@@ -3,6 +3,7 @@
  * worker, which runs the whole suite with it. Nothing that an earlier mutant did can reach that run. */
 #include "experiment/mutants/search.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -19,10 +20,10 @@ enum { FAIR_TRIES = 300 };
 /* Once every failing test has a lead, so many more mutants are tried, since a likelier patch may be among
  * them. */
 enum { RIVALS_TRIED = 150 };
+#define RIVALS_SHARE 0.25 /* of the time so far, which they get even if the search is late */
 
 enum {
-    MOST_PATCHES = 5,
-    MOST_PER_LINE = 2,
+
     MOST_SUITE_RUNS = 8,
     MOST_RESTARTS = 50,
     POLL_MICROSECONDS = 10000
@@ -68,7 +69,11 @@ static void retire(Search *self, unsigned slot) {
     for (uint32_t i = 0; i < self->plan->mutants->len; i++) {
         Trial *trial = &self->progress->trials[i];
         if (trial->state == TRIAL_TAKEN && trial->worker == self->numbers[slot]) {
-            trial->state = has_died && i == self->progress->currents[slot] ? TRIAL_FAILS : TRIAL_UNTRIED;
+            if (has_died && i == self->progress->currents[slot]) {
+                progress_settle(self->progress, self->plan, i, TRIAL_FAILS);
+            } else {
+                progress_hand_back(self->progress, i);
+            }
         }
     }
 }
@@ -79,16 +84,6 @@ static void retire_all(Search *self) {
             retire(self, slot);
         }
     }
-}
-
-static bool has_untried(const Search *self) {
-    for (uint32_t i = 0; i < self->plan->mutants->len; i++) {
-        if (self->progress->trials[i].state == TRIAL_UNTRIED &&
-            !progress_has_enough(self->progress, plan_mutant(self->plan, i)->target)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Tells of each line's first lead. Returns whether the leads together may mend every failing test. */
@@ -115,6 +110,18 @@ static bool announce_leads(const Search *self, bool *is_announced) {
     return has_full || mended == self->plan->spectrum->failed_count;
 }
 
+/* A mutant that has mended a test is worth waiting for, even when the search is over. */
+static bool has_survivor_on_trial(const Search *self) {
+    for (unsigned slot = 0; slot < self->worker_count; slot++) {
+        uint32_t mutant = self->progress->currents[slot];
+        if (self->workers[slot] && mutant != NO_INDEX && self->progress->trials[mutant].mended &&
+            !confined_has_ended(self->workers[slot])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool try_mutants(Search *self, double quick_seconds, double most_seconds, GError **error) {
     g_autofree bool *is_announced = g_new0(bool, self->plan->targets->len);
     uint32_t enough = UINT32_MAX;
@@ -128,56 +135,28 @@ static bool try_mutants(Search *self, double quick_seconds, double most_seconds,
                 retire_all(self);
                 return fail(error, "%s", self->progress->problem);
             }
-            if (!self->workers[slot] && self->launched < MOST_RESTARTS && has_untried(self) &&
+            if (!self->workers[slot] && self->launched < MOST_RESTARTS && self->progress->allowance > 0 &&
+                progress_has_untried(self->progress, self->plan) &&
                 !launch(self, slot, worker_search, NO_INDEX, error)) {
                 return false;
             }
             is_busy |= self->workers[slot] != 0;
         }
         uint32_t tried = self->progress->tried;
-        enough = announce_leads(self, is_announced) ? MIN(enough, tried + RIVALS_TRIED) : enough;
+        if (announce_leads(self, is_announced) && enough == UINT32_MAX) {
+            enough = tried + RIVALS_TRIED;
+            quick_seconds = MAX(quick_seconds, elapsed(self) * (1 + RIVALS_SHARE));
+        }
         feedback_progress(self->session->job.feedback, "Trying changes", tried, self->plan->mutants->len + 1);
         bool is_late = elapsed(self) > quick_seconds && (tried >= FAIR_TRIES || enough != UINT32_MAX);
         is_busy &= tried < enough && !is_late && elapsed(self) < most_seconds && !process_interrupted(NULL);
     }
+    self->progress->is_closed = true;
+    while (has_survivor_on_trial(self) && elapsed(self) < most_seconds && !process_interrupted(NULL)) {
+        g_usleep(POLL_MICROSECONDS);
+    }
     retire_all(self);
     return true;
-}
-
-/* The share of the failing tests that a mutant mends, estimated where only some of them were run. */
-static double share_mended(const Search *self, uint32_t mutant) {
-    const Trial *trial = &self->progress->trials[mutant];
-    bool may_mend_all = !trial->ran_suite && trial->mends_all_tried &&
-                        plan_target_of(self->plan, mutant)->is_run_by_all_failing;
-    return may_mend_all ? 1 : (double)trial->mended / self->plan->spectrum->failed_count;
-}
-
-/* The plan's order decides between equals. */
-static int compare_leads(const void *left, const void *right, void *data) {
-    const Search *self = data;
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    double first = self->progress->trials[a].all_pass + share_mended(self, a);
-    double second = self->progress->trials[b].all_pass + share_mended(self, b);
-    return first != second ? (first < second) - (first > second) : (int)a - (int)b;
-}
-
-/* The best mutants that mend and break nothing, from several lines if there are several. */
-static GArray *best_leads(const Search *self) {
-    GArray *leads = g_array_new(false, false, sizeof(uint32_t));
-    for (uint32_t i = 0; i < self->plan->mutants->len; i++) {
-        if (self->progress->trials[i].state == TRIAL_MENDS) {
-            g_array_append_val(leads, i);
-        }
-    }
-    g_array_sort_with_data(leads, compare_leads, (void *)self);
-    g_autofree unsigned *per_line = g_new0(unsigned, self->plan->targets->len);
-    guint kept = 0;
-    for (guint i = 0; i < leads->len && kept < MOST_PATCHES; i++) {
-        uint32_t lead = g_array_index(leads, uint32_t, i);
-        g_array_index(leads, uint32_t, kept) = lead;
-        kept += per_line[plan_mutant(self->plan, lead)->target]++ < MOST_PER_LINE;
-    }
-    return g_array_set_size(leads, kept);
 }
 
 /* Goes on while time is plentiful, or else until one patch has come through. */
@@ -185,7 +164,7 @@ static bool check_suites(Search *self, double quick_seconds, double most_seconds
     g_autofree bool *is_started = g_new0(bool, self->plan->mutants->len);
     double round_seconds = 0;
     for (unsigned runs = 0, before = UINT_MAX; runs != before && runs < MOST_SUITE_RUNS;) {
-        g_autoptr(GArray) leads = best_leads(self);
+        g_autoptr(GArray) leads = best_leads(self->plan, self->progress);
         double round_start = elapsed(self);
         bool has_checked = leads->len && self->progress->trials[g_array_index(leads, uint32_t, 0)].ran_suite;
         if (round_start + round_seconds > (has_checked ? quick_seconds : most_seconds) ||
@@ -214,67 +193,14 @@ static bool check_suites(Search *self, double quick_seconds, double most_seconds
     return true;
 }
 
-static void clear_patch(void *patch) {
-    g_string_free(((Patch *)patch)->diff, true);
-}
-
-/* One LineResponse for each line at which a mutant mended a test: that of the most telling mutant. */
-static GArray *line_responses(const Search *self) {
-    GArray *responses = g_array_new(false, true, sizeof(LineResponse));
-    g_array_set_size(responses, self->plan->targets->len);
-    for (uint32_t i = 0; i < self->plan->mutants->len; i++) {
-        const Trial *trial = &self->progress->trials[i];
-        const Mutant *mutant = plan_mutant(self->plan, i);
-        LineResponse *best = &g_array_index(responses, LineResponse, mutant->target);
-        LineResponse own = {plan_target_of(self->plan, i)->element, trial->state == TRIAL_BREAKS,
-                            share_mended(self, i), mutant->mutation.weight};
-        if (trial->state >= TRIAL_BREAKS && line_response_gain(&own) > line_response_gain(best)) {
-            *best = own;
-        }
-    }
-    return responses;
-}
-
-static Suggestions *conclude(const Search *self) {
-    const MutantPlan *plan = self->plan;
-    Suggestions *found = g_new(Suggestions, 1);
-    *found = (Suggestions){g_array_new(false, false, sizeof(Patch)),
-                           plan->spectrum->failed_count,
-                           plan->spectrum->test_count - plan->spectrum->failed_count,
-                           plan->mutants->len,
-                           self->progress->tried,
-                           .is_cut_short = has_untried(self),
-                           .seconds = elapsed(self),
-                           .responses = line_responses(self)};
-    g_array_set_clear_func(found->patches, clear_patch);
-    g_autofree bool *is_tried = g_new0(bool, plan->targets->len);
-    for (uint32_t i = 0; i < plan->mutants->len; i++) {
-        bool *target = &is_tried[plan_mutant(plan, i)->target];
-        found->lines += !*target && self->progress->trials[i].state >= TRIAL_FAILS;
-        *target |= self->progress->trials[i].state >= TRIAL_FAILS;
-    }
-    g_autoptr(GArray) leads = best_leads(self);
-    for (guint i = 0; i < leads->len; i++) {
-        uint32_t lead = g_array_index(leads, uint32_t, i);
-        const Mutation *mutation = &plan_mutant(plan, lead)->mutation;
-        const Target *target = plan_target_of(plan, lead);
-        const Trial *trial = &self->progress->trials[lead];
-        Patch patch = {target->path,     mutation->line,
-                       mutation->kind,   mutation_diff(mutation, target->tree, target->path),
-                       trial->mended,    trial->kept,
-                       trial->ran_suite, trial->ran_suite && trial->all_pass,
-                       trial->unjudged};
-        g_array_append_val(found->patches, patch);
-    }
-    return found;
-}
-
-Suggestions *mutants_search(const Session *session, const Diagnosis *diagnosis, double budget,
+Suggestions *mutants_search(const Session *session, const Diagnosis *diagnosis, SearchLimits limits,
                             GError **error) {
+    double budget = limits.budget == 0 && limits.tries ? INFINITY : limits.budget;
     int64_t started = g_get_monotonic_time();
     g_autoptr(MutantPlan) plan = mutant_plan_new(diagnosis);
     Search self = {session, plan, progress_new(plan), started,
                    MIN((unsigned)session->job.options->jobs, MOST_WORKERS)};
+    self.progress->allowance = limits.tries ? limits.tries : INT32_MAX;
     /* Some of the budget is kept for running the whole suite, which needs a start and perhaps a build. */
     double reserve = 3 + 2 * plan->all_seconds;
     double most_seconds = budget > 0 ? budget : DEFAULT_BUDGET_SECONDS + 2 * reserve;
@@ -283,29 +209,10 @@ Suggestions *mutants_search(const Session *session, const Diagnosis *diagnosis, 
               check_suites(&self, budget > 0 ? budget : QUICK_SECONDS + 2, most_seconds, error);
     retire_all(&self);
     feedback_progress(session->job.feedback, "", 0, 0);
-    Suggestions *found = ok ? conclude(&self) : NULL;
+    Suggestions *found = ok ? suggestions_new(plan, self.progress) : NULL;
+    if (found) {
+        found->seconds = elapsed(&self);
+    }
     progress_free(self.progress);
     return found;
-}
-
-json_t *suggestions_json(const Suggestions *self, size_t count) {
-    json_t *patches = json_array();
-    for (size_t i = 0; i < count; i++) {
-        const Patch *patch = &g_array_index(self->patches, Patch, i);
-        if (g_utf8_validate_len(patch->diff->str, patch->diff->len, NULL)) {
-            json_array_append_new(patches, json_pack("{s:o, s:i, s:s, s:s, s:b, s:b, s:i, s:i, s:i}", "file",
-                                                     json_text(patch->file), "line", patch->line, "kind",
-                                                     mutation_kind_name(patch->kind), "diff",
-                                                     patch->diff->str, "all_pass", patch->all_pass,
-                                                     "ran_suite", patch->ran_suite, "mended", patch->mended,
-                                                     "kept", patch->kept, "unjudged", patch->unjudged));
-        }
-    }
-    return patches;
-}
-
-void suggestions_free(Suggestions *self) {
-    g_array_unref(self->patches);
-    g_clear_pointer(&self->responses, g_array_unref);
-    g_free(self);
 }

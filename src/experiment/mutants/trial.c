@@ -139,6 +139,9 @@ bool trial_run(Worker *self, uint32_t mutant, const VariantPair *variants) {
     const Target *target = plan_target_of(self->plan, mutant);
     Trial *trial = &self->progress->trials[mutant];
     g_autoptr(GError) error = NULL;
+    if (self->progress->is_closed) {
+        return false;
+    }
     if (!check_unchanged(self, target->leading, variants->unchanged, &error)) {
         g_autofree char *problem =
             g_strconcat("the unchanged tests cannot run in confinement: ", error->message, NULL);
