@@ -8,6 +8,7 @@
  *
  *   process  PID WAITER               first; whom to signal when a test hangs. WAITER (optional) would wait
  *                                     for ever if PID died, and is then ended too
+ *   base     NUMBER                   is added to each ID in the `lines` and `branches` that follow
  *   lines    PATH FUNCTION ID:LINE ID:LINE ...          executable lines; FUNCTION may be empty
  *   branches ID:LINE_ID:ORDINAL ...                     ways out of declared lines; ID may be a line's too
  *   testcode PATH                     this file holds tests

@@ -70,16 +70,22 @@ static void read_process(ProbeStream *self, char **fields, OpenTest *test G_GNUC
     self->waiter = process_in(fields[1]);
 }
 
+static void read_base(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
+    self->base = number_in(fields[0]);
+}
+
 static void read_lines(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     g_autofree char *path = resolve_for_catalog(self, fields[0]);
     for (uint64_t item[2]; path && take_item(&fields[2], item, 2) == 2;) {
-        define(self, item[0],
+        define(self, self->base + item[0],
                (Meaning){catalog_line(self->target->job->catalog, path, item[1], fields[1]) + 1});
     }
 }
 
 static void read_branches(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     for (uint64_t item[3]; take_item(&fields[0], item, 3) == 3;) {
+        item[0] += self->base;
+        item[1] += self->base;
         uint32_t branch =
             catalog_branch(self->target->job->catalog, meaning_of(self, item[1]).line - 1, item[2]);
         define(self, item[0], (Meaning){meaning_of(self, item[0]).line, branch + 1});
@@ -246,6 +252,7 @@ static const struct {
     {"outside", read_outside},
     {"cancel", read_cancel},
     {"own", read_own},
+    {"base", read_base},
 };
 
 static void unescape(char *field) {

@@ -24,6 +24,7 @@ struct ProbeStream {
     size_t line_number;
     GString *unread;
     GArray *meanings;
+    uint32_t base;
     GHashTable *open; /* key to OpenTest */
     pid_t process, waiter;
 };

@@ -10,47 +10,44 @@ import os
 import sys
 import zlib
 from importlib.machinery import SourceFileLoader
+from types import CodeType
 
 from .project import Project, functions_by_line, walk
-from .stream import Stream, record
+from .stream import Marks, Stream, lay_out, record
 from .system import Real, append_to_file, read_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType, FrameType
+    from collections.abc import Callable
+    from types import FrameType
     from typing import Any
 
+    from .stream import Layout
+
+PLAIN_LOADER = {"name", "path"}  # The attributes of a loader that nobody has adapted.
 RUNS_CODE = frozenset(("exec", "function.__new__"))  # Audit events whose first argument is code.
 
 
 def _bind(code: CodeType, marks: object, base: int) -> CodeType:
     """Points the probes of rewritten code at the marks."""
-    *constants, count = code.co_consts
-    own = len(constants) - count - 2
-    inner = [_bind(item, marks, base) if isinstance(item, type(code)) else item for item in constants[:own]]
-    return code.replace(co_consts=(*inner, marks, 1, *[base + slot for slot in constants[own + 2 :]]))
+    constants = list(code.co_consts)
+    own = len(constants) - constants.pop() - 3
+    for index, constant in enumerate(constants):
+        if index > own + 1:
+            constants[index] = base + constant
+        elif type(constant) is CodeType:
+            constants[index] = _bind(constant, marks, base)
+    constants[own] = marks
+    return code.replace(co_consts=tuple(constants))
 
 
-def _rewrite_cached(code: CodeType, folder: str) -> Any:
-    """Rewriting costs as much as compiling several times over, so its result is kept between runs."""
-    name = zlib.crc32(code.co_filename.encode("utf-8", "surrogateescape"))
-    cache = f"{folder}/{name:08x}.{sys.implementation.cache_tag}"
-    # Code compares equal whatever its line numbers are.
-    key = (code, Real.stat(code.co_filename).st_mtime_ns, __file__)
-    try:
-        cached_key, result = marshal.loads(read_file(cache) or b"")
-        if cached_key == key:
-            return result
-    except (EOFError, ValueError):
-        pass
-
+def _rewrite(code: CodeType, path: str) -> tuple[CodeType, Layout]:
     from .rewriting import rewrite
 
-    result = rewrite(code)
-    draft = f"{cache}.{Real.getpid()}"
-    append_to_file(draft, marshal.dumps((key, result)))
-    Real.replace(draft, cache)
-    return result
+    if any(name.partition(".")[0] == "numba" for name in code.co_names):
+        raise ValueError("Numba compiles from bytecode, and would reject the probes")
+    rewritten, functions, outcomes = rewrite(code)
+    return rewritten, lay_out(path, functions, outcomes)
 
 
 class Importer:
@@ -63,22 +60,39 @@ class Importer:
         self.traced_bases: dict[int, int] = {}
         self.kept: list[CodeType] = []
 
-    def probed(self, code: CodeType) -> CodeType:
-        path = self.project.source(code.co_filename)
-        if not path:
-            return code
-        # Numba compiles from bytecode, and would reject the probes.
-        if not any(name.partition(".")[0] == "numba" for name in code.co_names):
+    def load(self, filename: str, path: str, compiled: Callable[[], CodeType], version: object) -> CodeType:
+        """Returns the probed code of a file. Rewriting costs as much as compiling several times over, so its
+        result is kept between runs, for as long as the file and `version` stay the same."""
+        name = zlib.crc32(filename.encode("utf-8", "surrogateescape"))
+        cache = f"{self.cache}/{name:08x}.{sys.implementation.cache_tag}"
+        file = Real.stat(filename)
+        key = (filename, path, file.st_ctime_ns, file.st_size, version, sys.flags.optimize, __file__)
+        try:
+            cached_key, code, layout = marshal.loads(read_file(cache) or b"")
+        except (EOFError, ValueError):
+            cached_key = None
+        if cached_key != key:
+            original = compiled()
             try:
-                rewritten, functions, outcomes = _rewrite_cached(code, self.cache)
-                return _bind(rewritten, self.stream.marks, self.stream.declare(path, functions, outcomes))
-            except Exception:
-                pass  # Whatever stops the rewriting must not fail a test.
-        self.trace(code.co_filename)
-        return code
+                code, layout = _rewrite(original, path)
+                draft = f"{cache}.{Real.getpid()}"
+                append_to_file(draft, marshal.dumps((key, code, layout)))
+                Real.replace(draft, cache)
+            except Exception:  # Whatever stops the rewriting must not fail a test.
+                self.trace(filename)
+                return original
+        return _bind(code, self.stream.marks, self.stream.declare(layout))
+
+    def probed(self, code: CodeType) -> CodeType:
+        """Takes code that a loader of another kind has compiled, and may have changed."""
+        path = self.project.source(code.co_filename)
+        try:
+            return self.load(code.co_filename, path, lambda: code, code) if path else code
+        except OSError:
+            return code  # It is named after a file that does not exist.
 
     def has_probes(self, code: CodeType) -> bool:
-        return any(constant is self.stream.marks for constant in code.co_consts)
+        return Marks in map(type, code.co_consts)
 
     def on_audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Notices the project's code where it bypasses the import system, or has been compiled anew."""
@@ -108,7 +122,7 @@ class Importer:
 
             path = self.project.source(code.co_filename) or code.co_filename
             try:
-                base = self.stream.declare(path, functions_by_line(code, lines_of) or {1: ""}, [])
+                base = self.stream.declare(lay_out(path, functions_by_line(code, lines_of) or {1: ""}, []))
             except Exception:
                 return None
             self.traced_bases.update((id(inner), base) for inner, _ in walk(code))
@@ -123,11 +137,24 @@ class Importer:
 
 def install(project: Project, stream: Stream) -> None:
     importer = Importer(project, stream)
-    get_code = SourceFileLoader.get_code
+    get_code: Any = SourceFileLoader.get_code
+    source_to_code = SourceFileLoader.source_to_code
 
-    def get_probed_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        code = get_code(loader, name)
-        return code and importer.probed(code)
+    def get_probed_code(loader: Any, name: str) -> Any:
+        if (
+            type(loader) is not SourceFileLoader
+            or SourceFileLoader.source_to_code is not source_to_code
+            or vars(loader).keys() != PLAIN_LOADER
+        ):
+            code = get_code(loader, name)
+            return code and importer.probed(code)
+        path = project.source(loader.path)
+        if not path:
+            return get_code(loader, name)
+        # Not from a .pyc file, which may hide an edit that was made within the same second.
+        return importer.load(
+            loader.path, path, lambda: source_to_code(loader, loader.get_data(loader.path), loader.path), None
+        )
 
     SourceFileLoader.get_code = get_probed_code  # type: ignore[method-assign,assignment]
     stream.probed = importer.probed  # type: ignore[method-assign]

@@ -10,7 +10,7 @@ import os
 import sys
 
 from .project import Project, functions_by_line, walk
-from .stream import EPOCH, Stream, record
+from .stream import EPOCH, Stream, lay_out, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Monitor:
         functions = functions_by_line(code, _lines) or {1: ""}
         branches = [(inner, _branches(inner)) for inner, _ in walk(code)]
         outcomes = [(line, 0) for _, jumps in branches for _, line in jumps for _ in range(2)]
-        base = self.stream.declare(path, functions, outcomes)
+        base = self.stream.declare(lay_out(path, functions, outcomes))
         next_id = base + max(functions) + 1
         for inner, jumps in branches:
             self.branch_ids[id(inner)] = {offset: next_id + 2 * i for i, (offset, _) in enumerate(jumps)}

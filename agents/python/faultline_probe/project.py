@@ -6,7 +6,7 @@ import os
 import sys
 
 from .installed import Installed, is_installed
-from .stream import Stream, record
+from .stream import Stream, lay_out, record
 from .system import real_folder
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ def is_test_module(path: str) -> bool:
 
 def mark_of_file(stream: Stream, path: str) -> int:
     """Returns the one id that stands for the whole of a test module, which has no probes."""
-    return stream.declare(path, {1: ""}, []) + 1
+    return stream.declare(lay_out(path, {1: ""}, [])) + 1
 
 
 def walk(code: CodeType, function: str = "") -> Iterator[tuple[CodeType, str]]:

@@ -20,7 +20,7 @@ from .failures import MESSAGE_LIMIT, Failure, describe
 from .orders import Orders, case_name
 from .packages import installed_packages, loose_modules
 from .project import is_test_module, mark_of_file
-from .stream import Stream, record
+from .stream import Stream, lay_out, record
 from .system import append_to_file, read_file
 
 KEY, CASE_KEY = 0, 1  # A process runs one test at a time.
@@ -213,7 +213,7 @@ class Session:
             records += [record("frame", key, *frame) for frame in frames]
             if failure.unprobed and self.stream.has_marks:
                 path, line = self.stream.original(failure.unprobed.path), failure.unprobed.line
-                records.append(_hits(key, [self.stream.declare(path, {line: ""}, []) + line]))
+                records.append(_hits(key, [self.stream.declare(lay_out(path, {line: ""}, [])) + line]))
         if result.verdict == "failed":
             records.append(record("output", key, result.output))
         message = failure.message[:MESSAGE_LIMIT] if failure else ""

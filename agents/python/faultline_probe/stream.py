@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     # One way out of a branch: the line of the branch, and a line that the same mark stands for, or 0.
     Outcome = tuple[int, int]
+    # What tells a file's lines from any others, how many ids they take, and the records that declare them.
+    Layout = tuple[str, int, str]
 
 TABLE_SIZE = 1 << 26  # Sparse: only the pages in use take space.
 MAP_FIXED = 0x10
@@ -94,7 +96,7 @@ class Stream:
             size, offset = ctypes.c_size_t(TABLE_SIZE), ctypes.c_long(0)
             ctypes.CDLL(None).mmap(address, size, access, sharing, file.fileno(), offset)
         records = (read_file(parent + ".probe") or b"").split(b"\n")[:-1]
-        declarations = [line + b"\n" for line in records if line.startswith((b"lines", b"branches"))]
+        declarations = [line + b"\n" for line in records if line.startswith((b"base", b"lines", b"branches"))]
         append_to_file(self.stem + ".probe", b"".join(declarations))
 
     def write(self, records: str) -> None:
@@ -102,12 +104,9 @@ class Stream:
             data = records.encode("utf-8", "backslashreplace").replace(b"\0", b"\\\\0")
             append_to_file(self.stem + ".probe", data)
 
-    def declare(self, path: str, functions: dict[int, str], outcomes: list[Outcome]) -> int:
-        """Gives ids to a file's lines, the keys of `functions`, and to its branch outcomes.
-
-        Line n gets the returned base + n. The outcomes follow the last line, in order.
-        """
-        key = f"{hash((tuple(functions), tuple(outcomes)))} {path!a}"
+    def declare(self, layout: Layout) -> int:
+        """Gives ids to a layout, unless a process of this stream has done so. Returns their base."""
+        key, size, records = layout
         with self._declaring:
             if key not in self._bases:
                 descriptor = Real.open(self.stem + ".bases", Real.APPEND, 0o600)
@@ -116,9 +115,9 @@ class Stream:
                     self._read_bases(descriptor)
                     if key not in self._bases:
                         base = self._bases[key] = self.header[NEXT_ID]
-                        self.header[NEXT_ID] = base + max(functions) + 1 + len(outcomes)
-                        self.write(_declarations(path, base, functions, outcomes))
-                        Real.write(descriptor, f"{base} {key}\n".encode())
+                        self.header[NEXT_ID] = base + size
+                        self.write(f"base\t{base}\n{records}")
+                        self._bases_read += Real.write(descriptor, f"{base} {key}\n".encode())
                 finally:
                     Real.close(descriptor)
             return self._bases[key]
@@ -158,17 +157,24 @@ class Stream:
         return code
 
 
-def _declarations(path: str, base: int, functions: dict[int, str], outcomes: list[Outcome]) -> str:
+def lay_out(path: str, functions: dict[int, str], outcomes: list[Outcome]) -> Layout:
+    """Numbers a file's lines, the keys of `functions`, and its branch outcomes.
+
+    Line n gets the id base + n. The outcomes follow the last line, in order.
+    """
     by_function: dict[str, list[str]] = {function: [] for function in functions.values()}
     for line, function in functions.items():
-        by_function[function].append(f"{base + line}:{line}")
+        by_function[function].append(f"{line}:{line}")
     ordinals: dict[int, int] = {}
     branches = []
-    for identity, (line, reached) in enumerate(outcomes, base + max(functions) + 1):
+    first_outcome = max(functions) + 1
+    for identity, (line, reached) in enumerate(outcomes, first_outcome):
         ordinals[line] = ordinals.get(line, -1) + 1
-        branches.append(f"{identity}:{base + line}:{ordinals[line]}")
+        branches.append(f"{identity}:{line}:{ordinals[line]}")
         if reached:
             by_function[functions[reached]].append(f"{identity}:{reached}")
 
-    records = [record("lines", path, function, " ".join(items)) for function, items in by_function.items()]
-    return "".join(records) + record("branches", " ".join(branches))
+    start = "lines\t" + escape(path)
+    records = [f"{start}\t{escape(function)}\t{' '.join(items)}\n" for function, items in by_function.items()]
+    key = f"{hash((tuple(functions), tuple(outcomes)))} {path!a}"
+    return key, first_outcome + len(outcomes), "".join(records) + record("branches", " ".join(branches))

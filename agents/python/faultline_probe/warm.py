@@ -115,8 +115,11 @@ def serve_early(stream: Stream) -> None:
 
     import socket
 
+    from .redirection import keep_compiled_code
     from .swapping import Sources, Swapper
 
+    if copy := first_environment.get("FAULTLINE_COPY"):
+        keep_compiled_code(copy)
     sources = Sources(Orders(stream.spool))
     servers: list[Channel] = []
     longest = 0.0
@@ -128,7 +131,7 @@ def serve_early(stream: Stream) -> None:
             break
         reply = _ask(servers, spool)
         if not reply:
-            if "FAULTLINE_COPY" in first_environment and not orders.is_ordered:
+            if copy and not orders.is_ordered:
                 modules_to_load.update(orders.modules())
             while len(servers) >= LATE_SERVERS:
                 servers.pop().close()
