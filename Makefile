@@ -4,7 +4,7 @@ VENV ?= .venv
 FUZZ_SECONDS ?= 600
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: all demo test check lint format fuzz bench census install deb clean setup-build setup-test setup-bench
+.PHONY: all demo test check lint format fuzz bench census regressions install deb clean setup-build setup-test setup-bench
 
 all: build/build.ninja
 	@cmake --build build
@@ -73,6 +73,10 @@ bench: setup-bench
 census: setup-bench
 	@$(MAKE) --no-print-directory all
 	PYTHONPATH=bench $(VENV)/bin/python -m census $(ONLY)
+
+regressions: setup-bench
+	@$(MAKE) --no-print-directory all
+	PYTHONPATH=bench $(VENV)/bin/python -m regressions build/regressions $(ONLY)
 
 install: all
 	cmake --install build --prefix $(PREFIX)

@@ -77,6 +77,7 @@ int main(int count G_GNUC_UNUSED, char **arguments) {
     if (g_strcmp0(arguments[1], RUST_SUPERVISOR_OPTION) == 0) {
         return rust_supervise(arguments + 2);
     }
+    g_log_writer_default_set_use_stderr(true); /* for G_MESSAGES_DEBUG, which must not spoil the results */
     Terminal terminal;
     terminal_init(&terminal);
     g_autoptr(GError) error = NULL;

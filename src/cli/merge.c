@@ -26,6 +26,9 @@ static bool merge(Invocation *call, GError **error) {
     g_autofree char *folder = shards_merge(call->operand_count ? (const char **)call->operands : own, output,
                                            allow_missing, call->feedback, error);
     g_autoptr(Spectrum) spectrum = folder ? store_load(folder, error) : NULL;
+    if (spectrum) {
+        diagnoser_take_notes(&ranking.diagnoser, spectrum);
+    }
     call->gate_failed = gate && spectrum && spectrum_was_red(spectrum);
     return spectrum && print_diagnosis(call, &ranking.diagnoser, spectrum, error);
 }

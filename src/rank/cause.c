@@ -70,9 +70,10 @@ static json_t *encode(Cause *cause) {
         json_array_append_new(
             places, json_pack("[o I f]", json_text(place->file), (json_int_t)place->line, place->weight));
     }
-    json_t *object = json_pack("{ss sb sI sf so so}", "kind", kind_names[cause->kind], "confirmed",
-                               cause->is_confirmed, "line", (json_int_t)cause->line, "probability",
-                               cause->probability, "tests", tests, "places", places);
+    json_t *object =
+        json_pack("{sI ss sb sI sf so so}", "time", (json_int_t)cause->time, "kind", kind_names[cause->kind],
+                  "confirmed", cause->is_confirmed, "line", (json_int_t)cause->line, "probability",
+                  cause->probability, "tests", tests, "places", places);
     for (size_t i = 0; i < G_N_ELEMENTS(text_fields); i++) {
         json_object_set_new(object, text_fields[i].key, json_text(TEXT_FIELD(cause, i)));
     }
@@ -96,6 +97,7 @@ static Cause *decode(json_t *object) {
     g_autoptr(Cause) cause = cause_new(kind);
     cause->is_confirmed = json_is_true(json_object_get(object, "confirmed"));
     cause->line = (uint32_t)json_integer_value(json_object_get(object, "line"));
+    cause->time = json_integer_value(json_object_get(object, "time"));
     cause->probability = CLAMP(json_number_value(json_object_get(object, "probability")), 0, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(text_fields); i++) {
         TEXT_FIELD(cause, i) = g_strdup(json_string_value(json_object_get(object, text_fields[i].key)));

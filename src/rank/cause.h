@@ -37,6 +37,7 @@ typedef struct {
     char *file;         /* the likeliest line of the change, or where the polluting test is defined */
     uint32_t line;      /* or 0 */
     GArray *places;     /* CausePlace */
+    int64_t time;       /* of CAUSE_NONE: that of a commit at which the tests fail too; or 0 */
     double probability; /* that the bug is at one of the places */
 } Cause;
 

@@ -2,6 +2,7 @@
  * into one run. */
 #include "store/shards.h"
 
+#include "base/json.h"
 #include "store/run_writer.h"
 #include "store/store_folder.h"
 
@@ -113,6 +114,19 @@ static bool is_new_test(const TestRecord *record, void *names) {
     return g_hash_table_add(names, g_strdup(record->name));
 }
 
+/* A note of a shard is a list of what its experiments found. The lists are joined, under their keys. */
+static void gather_notes(const StoredRun *run, json_t *notes) {
+    GHashTableIter iterator;
+    void *key, *text;
+    for (g_hash_table_iter_init(&iterator, run->properties);
+         g_hash_table_iter_next(&iterator, &key, &text);) {
+        g_autoptr(json_t) list = g_str_has_prefix(key, NOTE_PREFIX) ? json_loads(text, 0, NULL) : NULL;
+        if (json_is_array(list) && json_array_extend(json_object_get(notes, key), list) != 0) {
+            json_object_set(notes, key, list);
+        }
+    }
+}
+
 static bool write_union(const char *draft, void *data, GError **error) {
     static const char *const inherited[] = {"root", "runner", "suite", "commit", "started"};
     Merge *self = data;
@@ -120,13 +134,21 @@ static bool write_union(const char *draft, void *data, GError **error) {
     for (size_t i = 0; writer && i < G_N_ELEMENTS(inherited); i++) {
         run_writer_set_property(writer, inherited[i], stored_run_property(self->first, inherited[i]));
     }
+    g_autoptr(json_t) notes = json_object();
     for (unsigned i = 0; writer && i < self->paths->len; i++) {
         if (self->paths->pdata[i]) {
             g_autoptr(StoredRun) run = stored_run_open(self->paths->pdata[i], error);
             if (!run || !run_writer_copy(writer, run, NULL, is_new_test, self->names, error)) {
                 return false;
             }
+            gather_notes(run, notes);
         }
+    }
+    const char *key;
+    json_t *list;
+    json_object_foreach(notes, key, list) {
+        g_autofree char *text = json_dumps(list, JSON_COMPACT);
+        run_writer_set_property(writer, key, text);
     }
     return writer && run_writer_finish(writer, error);
 }

@@ -17,10 +17,12 @@
 static const struct {
     const char *kind; /* of its note */
     ExperimentFunction run;
+    bool suits_shards; /* `merge` can join its notes */
+    bool runs_no_test; /* so it needs no budget */
 } experiments[] = {
-    {NOTE_CHANGES, experiment_changes},
-    {NOTE_ORDER, experiment_order},
-    {NOTE_DEPENDENCIES, experiment_dependencies},
+    {NOTE_CHANGES, experiment_changes, true},
+    {NOTE_ORDER, experiment_order, true},
+    {NOTE_DEPENDENCIES, experiment_dependencies, true, true},
     {NOTE_VALUES, values_experiment},
     {NULL},
 };
@@ -28,7 +30,11 @@ static const struct {
 static bool make_experiments(Experiment *experiment, Spectrum *spectrum, Diagnoser *diagnoser,
                              GError **error) {
     g_autoptr(Diagnosis) diagnosis = NULL;
-    for (size_t i = 0; experiments[i].kind && !experiment_must_stop(experiment); i++) {
+    for (size_t i = 0; experiments[i].kind; i++) {
+        if ((experiment->session->job.options->is_shard && !experiments[i].suits_shards) ||
+            (experiment_must_stop(experiment) && !experiments[i].runs_no_test)) {
+            continue;
+        }
         if (!diagnosis && !(diagnosis = diagnoser_diagnose(diagnoser, spectrum, error))) {
             return false;
         }
@@ -56,7 +62,7 @@ bool workflow_run(const RunOptions *options, const ExperimentOptions *wanted, Di
     if (!session || !collect_run(session, summary, error)) {
         return false;
     }
-    if (options->is_shard) {
+    if (options->is_shard && (summary->failed == 0 || wanted->budget == 0)) {
         return true;
     }
     /* Messages name the run by its short path. */
@@ -64,7 +70,9 @@ bool workflow_run(const RunOptions *options, const ExperimentOptions *wanted, Di
     if (!*spectrum) {
         return false;
     }
-    if ((*spectrum)->failed_count == 0) {
+    if (options->is_shard) {
+        (*spectrum)->caveat = NULL; /* it would only say that this is a shard */
+    } else if ((*spectrum)->failed_count == 0) {
         g_autoptr(GError) problem = NULL;
         if (!green_remember(session, *spectrum, &problem)) {
             feedback_warn(diagnoser->feedback, "this run is not remembered as the last green one: %s",
@@ -77,5 +85,6 @@ bool workflow_run(const RunOptions *options, const ExperimentOptions *wanted, Di
                                         : MAX(LEAST_BUDGET_SECONDS, (double)(now - started) / G_USEC_PER_SEC);
     Experiment experiment = {session, *spectrum, .since = wanted->since,
                              .deadline = now + (int64_t)(budget * G_USEC_PER_SEC)};
-    return make_experiments(&experiment, *spectrum, diagnoser, error);
+    return budget == 0 || (*spectrum)->failed_count == 0 ||
+           make_experiments(&experiment, *spectrum, diagnoser, error);
 }

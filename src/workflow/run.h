@@ -10,8 +10,9 @@ typedef struct {
     const char *since; /* the last good revision, or NULL */
 } ExperimentOptions;
 
-/* `spectrum` is set to the stored run, unless that is a shard. It is the caller's, and must outlive
- * `diagnoser`'s use. Call process_defer_interruptions first, so that Ctrl-C can stop the run in good order.
+/* `spectrum` is set to the stored run, or to NULL for a shard that needed no experiments. It is the caller's,
+ * and must outlive `diagnoser`'s use. Call process_defer_interruptions first, so that Ctrl-C can stop the run
+ * in good order.
  */
 bool workflow_run(const RunOptions *options, const ExperimentOptions *wanted, Diagnoser *diagnoser,
                   RunSummary *summary, Spectrum **spectrum, GError **error);

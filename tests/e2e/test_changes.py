@@ -265,6 +265,26 @@ def test_a_spent_budget_keeps_the_likeliest_hunk_unconfirmed(project):
     assert (cause["confirmed"], cause["file"], cause["line"]) == (False, "shop.py", 10)
 
 
+def test_merge_joins_the_causes_that_shards_found(project, faultline):
+    tests = "import pytest, shop\n@pytest.mark.parametrize('n', range(6))\n"
+    tests += "def test_n(n): assert shop.total([n]) > n\n"
+    project.commit({**SHOP, "test_shop.py": tests})
+    project.edit("shop.py", "    prices.append(1)\n", "")
+    for shard in ("1/2", "2/2"):
+        faultline("run", "--shard", shard, *PYTEST, env=ENVIRONMENT)
+    (bug,) = faultline.json("merge")["bugs"]
+    assert place(bug) == ("shop.py", 10, None) and len(bug["tests"]) == 6
+
+
+def test_an_edit_after_an_old_failure_gains_nothing(project, faultline):
+    project.commit({**SHOP, "test_old.py": "import shop\ndef test_old(): assert shop.total([]) == 0\n"})
+    before = project.bugs()["test_old"]["suspects"]
+    project.edit("shop.py", "list(prices)", "[*prices]")
+    project.bugs("--budget=0")
+    assert faultline.csv("locate")[0]["element"] == "shop.py:9"
+    assert project.bugs()["test_old"]["suspects"][0]["element"] == before[0]["element"] != "shop.py:9"
+
+
 def test_a_polluter_is_named_with_a_command_that_shows_it(project):
     fillers = "".join(f"def test_filler{n}(): pass\n" for n in range(20))
     files = {

@@ -100,6 +100,7 @@ static void note_old_failure(Hunt *self, const Suspicion *suspicion, Timeline *t
     if (title && (self->trials->count == 0 || states_take_effect(self, suspicion))) {
         Cause *finding = cause_new(CAUSE_NONE);
         finding->title = g_steal_pointer(&title);
+        finding->time = timeline_time(timeline, found->bad);
         g_ptr_array_add(finding->tests, g_strdup(test->name));
         g_ptr_array_add(self->causes, finding);
     }

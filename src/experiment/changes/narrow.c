@@ -189,7 +189,13 @@ static Remedy *find_remedy(const Narrowing *job, Search *search, const GPtrArray
         g_ptr_array_add(others, pool->pdata[i]);
     }
     GPtrArray *hunks = search_singles(search, others, job->guesses);
-    hunks = hunks || !job->is_exhaustive ? hunks : search_heads(search, others);
+    if (!hunks && job->is_exhaustive) {
+        /* If today's test needs some of the new code, large sets are bound to undo that too. */
+        bool suits_old_code =
+            others->len == pool->len || (others->len && mends(others, search->data) == ANSWER_YES);
+        hunks =
+            suits_old_code ? search_heads(search, others) : search_singles(search, others, 3 * job->guesses);
+    }
     if (!hunks && job->is_exhaustive && others->len < pool->len) {
         /* The test's own edits: by themselves, and then with all the rest. */
         g_autoptr(GPtrArray) own = g_ptr_array_copy((GPtrArray *)pool, NULL, NULL);

@@ -75,6 +75,15 @@ const char *timeline_commit(const Timeline *self, unsigned state) {
     return commit_at(self, state) ? commit_at(self, state)->hash : state ? self->end_commit : NULL;
 }
 
+int64_t timeline_time(const Timeline *self, unsigned state) {
+    g_autofree char *time =
+        state && !commit_at(self, state) && self->end_commit
+            ? git_ask(self->root, (const char *[]){"log", "-n1", "--no-show-signature", "--format=%ct",
+                                                   self->end_commit, "--", NULL})
+            : NULL;
+    return commit_at(self, state) ? commit_at(self, state)->time : time ? g_ascii_strtoll(time, NULL, 10) : 0;
+}
+
 Snapshot *timeline_snapshot(Timeline *self, unsigned state) {
     if (!self->snapshots->pdata[state]) {
         self->snapshots->pdata[state] = snapshot_of_commit(self->root, timeline_commit(self, state), NULL);

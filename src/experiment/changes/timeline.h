@@ -39,6 +39,9 @@ Snapshot *timeline_snapshot(Timeline *self, unsigned state);
 /* The hash of the commit that a state is or builds on; NULL for the working tree, and without git. */
 const char *timeline_commit(const Timeline *self, unsigned state);
 
+/* When the state's commit was made; 0 where that is not known. */
+int64_t timeline_time(const Timeline *self, unsigned state);
+
 /* "commit 1a2b3c4", or "the green run of 2025-03-01 14:05". */
 char *timeline_name(const Timeline *self, unsigned state);
 

@@ -1,0 +1,1 @@
+"""Measures how often faultline names the hunk that broke a real project."""
