@@ -19,9 +19,9 @@ from harness import FAULTLINE, Comparison, Timing, scratch, time_once
 TOOLZ = LIBRARIES[0]
 TESTS = "toolz/tests/test_itertoolz.py"
 MUTMUT_SETTINGS = f"""[mutmut]
-paths_to_mutate=toolz/itertoolz.py
+source_paths=toolz
+only_mutate=toolz/itertoolz.py
 pytest_add_cli_args_test_selection={TESTS}
-also_copy=toolz
 """
 
 
@@ -36,7 +36,7 @@ def per_thousand(seconds: float, mutants: int) -> Timing:
 
 
 def time_mutmut() -> Timing:
-    python = environment(sys.executable, "mutmut", "mutmut==3.3.1", "pytest==8.4.2")
+    python = environment(sys.executable, "mutmut", "mutmut==3.10.0", "pytest==8.4.2")
     folder = fresh_copy("mutmut", python)
     file = folder / TOOLZ.name / TOOLZ.file
     file.write_text(file.read_text().replace(TOOLZ.wrong, TOOLZ.right, 1))
@@ -66,6 +66,6 @@ def run() -> Iterator[Comparison]:
     yield Comparison(
         "`suggest`, 1,000 mutants of toolz",
         per_thousand(second.seconds, found["tried"]),
-        "mutmut 3.3",
+        "mutmut 3.10",
         time_mutmut(),
     )

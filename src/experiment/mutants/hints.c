@@ -28,7 +28,30 @@ static void add_matches(GPtrArray *list, const char *pattern, const char *text, 
     }
 }
 
-MutationHints hints_gather(const Evidence *evidence, uint32_t element G_GNUC_UNUSED, const GArray *tests) {
+static int compare_surprises(const void *left, const void *right) {
+    const ValueCondition *a = left, *b = right;
+    return (a->surprise < b->surprise) - (a->surprise > b->surprise);
+}
+
+/* Those found at the line come first, and then those found earlier in its function, which may still hold. */
+static void add_conditions(GPtrArray *list, const Evidence *evidence, const Element *place,
+                           const GArray *tests) {
+    g_autoptr(GArray) found = observations_conditions(evidence->observations, evidence->spectrum, tests);
+    g_array_sort(found, compare_surprises);
+    for (int is_earlier = 0; is_earlier <= 1; is_earlier++) {
+        for (guint i = 0; i < found->len; i++) {
+            const ValueCondition *condition = &g_array_index(found, ValueCondition, i);
+            bool is_near = is_earlier ? condition->line < place->line && place->line <= condition->last_line
+                                      : condition->line == place->line;
+            if (is_near && condition->expression && !condition->is_incidental &&
+                g_str_equal(condition->file, place->file)) {
+                add_new(list, g_strdup(condition->expression));
+            }
+        }
+    }
+}
+
+MutationHints hints_gather(const Evidence *evidence, uint32_t element, const GArray *tests) {
     GPtrArray *conditions = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *numbers = g_ptr_array_new_with_free_func(g_free);
@@ -48,6 +71,7 @@ MutationHints hints_gather(const Evidence *evidence, uint32_t element G_GNUC_UNU
             }
         }
     }
+    add_conditions(conditions, evidence, &evidence->spectrum->elements[element], tests);
     return (MutationHints){conditions, texts, numbers, exceptions};
 }
 
