@@ -157,7 +157,9 @@ char *experiment_dependencies(const Experiment *experiment, GError **error G_GNU
     g_autoptr(GString) title = g_string_new(NULL);
     g_autoptr(GString) diff = g_string_new(NULL);
     g_autoptr(json_t) packages = green ? green_packages(experiment->session) : NULL;
-    g_autoptr(GArray) upgrades = compare_versions(green ? green->packages : NULL, packages);
+    bool is_comparable = json_object_size(packages) && json_object_size(green->packages);
+    g_autoptr(GArray) upgrades =
+        compare_versions(is_comparable ? green->packages : NULL, is_comparable ? packages : NULL);
     for (guint i = 0; i < upgrades->len; i++) {
         Upgrade *upgrade = &g_array_index(upgrades, Upgrade, i);
         upgrade->is_named = is_named(experiment->diagnosis, first, upgrade->name);

@@ -125,8 +125,9 @@ static bool add_bug(Diagnosis *diagnosis, guint index, Cause *cause, GArray *rai
     return true;
 }
 
-/* The places get their probabilities. All else shrinks, in its own order, to below the likely ones. */
-static void raise_scores(Diagnosis *diagnosis, const GArray *raised) {
+/* The places get their probabilities. All else shrinks, in its own order, to below the likely ones, and to no
+ * more than the `doubt` that some bug lies elsewhere. */
+static void raise_scores(Diagnosis *diagnosis, const GArray *raised, double doubt) {
     static const double least_likely = 0.01;
     const Suspect *suspects = (const Suspect *)raised->data;
     double ceiling = 1;
@@ -134,7 +135,7 @@ static void raise_scores(Diagnosis *diagnosis, const GArray *raised) {
         ceiling = fmin(ceiling, fmax(suspects[i].probability, least_likely));
     }
     for (uint32_t i = 0; raised->len && i < diagnosis->evidence.spectrum->element_count; i++) {
-        diagnosis->scores[i] *= ceiling / 2;
+        diagnosis->scores[i] *= fmin(ceiling / 2, doubt);
     }
     for (guint i = 0; i < raised->len; i++) {
         double *score = &diagnosis->scores[suspects[i].element];
@@ -158,6 +159,7 @@ static void note_no_regression(const Diagnosis *diagnosis, guint first, const Ca
 }
 
 void causes_lead(Diagnosis *diagnosis) {
+    static const double least_doubt = 0.001;
     g_autoptr(GPtrArray) causes = causes_read(diagnosis->evidence.spectrum);
     g_autoptr(GArray) raised = g_array_new(false, false, sizeof(Suspect));
     guint led = 0;
@@ -170,7 +172,11 @@ void causes_lead(Diagnosis *diagnosis) {
             i++;
         }
     }
-    raise_scores(diagnosis, raised);
+    double doubt = least_doubt;
+    for (guint i = 0; i < diagnosis->bugs->len; i++) {
+        doubt = fmax(doubt, i < led ? 1 - BUG_AT(diagnosis->bugs, i)->cause->probability : 1);
+    }
+    raise_scores(diagnosis, raised, doubt);
     for (guint i = 0; i < causes->len; i++) {
         if (((Cause *)causes->pdata[i])->kind == CAUSE_NONE) {
             note_no_regression(diagnosis, led, causes->pdata[i]);

@@ -9,6 +9,7 @@
 #include "experiment/failures.h"
 
 enum {
+    BLIND_STEPS = 3,    /* whose hunks are tried although no good state was found */
     GUESSES = 4,        /* hunks that are tried alone before larger sets */
     MOST_COMPANY = 100, /* tests that are run along with an old failure, since they may be old too */
 };
@@ -142,15 +143,34 @@ static bool try_hunks(Hunt *self, Narrowing job, Timeline *timeline, unsigned st
     return remedy || guess;
 }
 
-/* Where one commit is to blame, its hunks are tried before all that has changed since. */
-static bool try_one_commit(Hunt *self, Narrowing job, Timeline *timeline, const Bisection *found) {
-    if (found->bad == 0 || found->good != found->bad + 1 || !timeline_commit(timeline, found->good)) {
+/* Tries the hunks of the step that led to the state `later` from the files `earlier`. */
+static bool try_step(Hunt *self, Narrowing job, Timeline *timeline, unsigned later, Snapshot *earlier) {
+    Snapshot *files = timeline_snapshot(timeline, later);
+    if (!files || !earlier || (later > 0 && !timeline_commit(timeline, later + 1))) {
         return false;
     }
-    g_autoptr(Snapshot) reverted = revert_step(timeline->root, found->passing, job.bad);
-    job.commit = timeline_commit(timeline, found->bad);
+    g_autoptr(Snapshot) reverted = revert_step(timeline->root, earlier, files);
+    job.commit = timeline_commit(timeline, later);
     job.bad = NULL;
-    return try_hunks(self, job, timeline, found->good, reverted);
+    return try_hunks(self, job, timeline, later + 1, reverted);
+}
+
+/* Where the older states tell nothing, because they do not build or lack a feature that the test needs,
+ * single hunks can still be undone in today's code: those of the step into the oldest failing state, and of
+ * the likeliest before it. */
+static bool try_likely_steps(Hunt *self, Narrowing job, Timeline *timeline, unsigned bad, double *weights) {
+    unsigned step = bad, steps = timeline->count - 1;
+    for (unsigned tried = 0; tried < BLIND_STEPS && step < steps && weights[step] > 0; tried++) {
+        if (try_step(self, job, timeline, step, timeline_snapshot(timeline, step + 1))) {
+            return true;
+        }
+        weights[step] = 0;
+        for (unsigned other = bad; other < steps; other++) {
+            step = weights[other] > weights[step] ? other : step;
+        }
+        job.guesses = GUESSES / 2;
+    }
+    return false;
 }
 
 static void explain(Hunt *self, const Test *test) {
@@ -180,17 +200,18 @@ static void explain(Hunt *self, const Test *test) {
     job.is_exhaustive = passing != NULL;
     if (passing) {
         g_ptr_array_set_size(self->trials->company, 0);
-        if (!try_one_commit(self, job, timeline, &found)) {
+        /* Where one commit is to blame, its hunks are tried before all that has changed since. */
+        bool is_one_commit = found.bad > 0 && found.good == found.bad + 1;
+        if (!is_one_commit || !try_step(self, job, timeline, found.bad, passing)) {
             try_hunks(self, job, timeline, found.good, passing);
         }
         return;
     }
-    /* The state before may lack a feature that the test needs, and a later hunk may still be what breaks it.
-     */
-    unsigned before = found.is_stopped && timeline->end != END_HISTORY ? timeline->count - 1 : found.bad + 1;
-    Snapshot *earlier = found.bad < timeline->count - 1 ? timeline_snapshot(timeline, before) : NULL;
-    bool is_worth_trying = earlier && (found.bad <= 1 || timeline->end != END_HISTORY);
-    if (!is_worth_trying || !try_hunks(self, job, timeline, before, earlier)) {
+    unsigned last = timeline->count - 1;
+    bool is_settled = found.is_stopped && timeline->end != END_HISTORY
+                          ? try_hunks(self, job, timeline, last, timeline_snapshot(timeline, last))
+                          : try_likely_steps(self, job, timeline, found.bad, weights);
+    if (!is_settled) {
         note_old_failure(self, suspicion, timeline, &found);
     }
 }

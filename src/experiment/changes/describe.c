@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/process.h"
 #include "base/words.h"
 #include "collect/edits.h"
 #include "experiment/changes/groups.h"
@@ -126,7 +127,9 @@ static void name_origin(Cause *cause, const Narrowing *job, const GPtrArray *hun
         cause->line = hunk_line(hunks->pdata[0]);
     }
     g_autofree char *files = name_files(hunks);
-    cause->title = g_strconcat("a change to ", files, good ? origins->str : "", NULL);
+    /* After Ctrl-C git is not run, so a missing commit says nothing. */
+    bool is_known = good && (cause->commit || !process_interrupted(NULL));
+    cause->title = g_strconcat("a change to ", files, is_known ? origins->str : "", NULL);
 }
 
 static Cause *describe_hunks(const Narrowing *job, const GPtrArray *hunks, const GPtrArray *shown,
@@ -152,10 +155,10 @@ static char *word_proof(const Narrowing *job, const Remedy *remedy, const char *
     GString *proof = g_string_new(NULL);
     g_string_printf(proof, "With only %s undone, the test%s pass%s.", these, plural(remedy->mended->len),
                     remedy->mended->len == 1 ? "es" : "");
-    if (job->commit) {
+    if (job->commit && job->is_exhaustive) {
         g_string_append_printf(proof, " The first commit to fail is %.7s, which follows %s.", job->commit,
                                since);
-    } else {
+    } else if (!job->commit) {
         g_string_append_printf(proof, " There %s %u hunk%s since %s.", all == 1 ? "is" : "are", all,
                                plural(all), since);
     }
@@ -253,8 +256,10 @@ char *describe_old_failure(Timeline *timeline, const Bisection *found) {
     }
     const char *verdict =
         found->is_stopped ? "The time ran out in the search for a commit where it passes" : "No regression";
+    g_autofree char *folder = git_ask(timeline->root, (const char *[]){"rev-parse", "--show-prefix", NULL});
+    const char *limit = folder && *folder ? " Changes outside this folder were not undone." : "";
     return found->is_new_test
-               ? g_strdup_printf("%s: the test is newer than %s, and fails with that code too.", verdict,
-                                 name)
-               : g_strdup_printf("%s: it fails at %s too.", verdict, name);
+               ? g_strdup_printf("%s: the test is newer than %s, and fails with that code too.%s", verdict,
+                                 name, limit)
+               : g_strdup_printf("%s: it fails at %s too.%s", verdict, name, limit);
 }

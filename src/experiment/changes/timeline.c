@@ -190,7 +190,7 @@ static TrialResult probe(Timeline *self, Trials *trials, const Test *test, unsig
         found->bad = state;
         found->is_new_test = is_new_test;
     }
-    found->is_stopped = result == TRIAL_STOPPED;
+    found->is_stopped = result == TRIAL_STOPPED || (!own && experiment_must_stop(&trials->experiment));
     return result;
 }
 
@@ -225,11 +225,12 @@ Bisection timeline_bisect(Timeline *self, Trials *trials, const Test *test, cons
         while (end < found.good && !is_tried[end]) {
             end++;
         }
-        /* With a good state in sight, hunks are a surer way across the unclear ones. */
-        bool has_good = found.passing || self->end != END_HISTORY;
-        bool gives_up = unclear >= MOST_UNCLEAR && (has_good || is_past_unclear);
+        /* With a good state in sight, hunks are a surer way across the unclear ones. The last state is the
+         * best hope of one. */
+        bool gives_up =
+            unclear >= MOST_UNCLEAR && (found.passing || self->end != END_HISTORY || is_past_unclear);
         unsigned state = gives_up ? 0 : choose(weights, is_tried, found.bad, end);
-        state = !state && has_good && !found.passing && found.bad < last && !is_tried[last] ? last : state;
+        state = !state && !found.passing && found.bad < last && !is_tried[last] ? last : state;
         if (!state) {
             break;
         }
