@@ -98,6 +98,9 @@ class TestHooks:
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
         self.item, self.verdict, self.was_retried = item, "skipped", False
         description = self.description_of(item)
+        if self.session.orders.changed and not self.session.orders.watches:
+            # To print a traceback takes longer than most tests, and only the message is asked for.
+            item.repr_failure = item._repr_failure_py = lambda error, **_: error.typename
         self.session.note_outside()
         self.session.start(self.names.get(item, item.nodeid), description)
         if isinstance(item, pytest.Function):
