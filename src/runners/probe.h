@@ -62,7 +62,7 @@
 #include "runners/runner.h"
 
 /* The name of the record that stands for the command itself, where that fails although no test does. To
- * select it is to run the whole suite. */
+ * select it is to run the whole suite. A probe may report it, if it knows why no test can start. */
 #define PROBE_COMMAND_TEST "(the test command)"
 
 typedef struct {

@@ -265,8 +265,11 @@ static void unescape(char *field) {
     }
 }
 
-/* A case belongs to the shard of its test, and is left out only with it. */
+/* A case belongs to the shard of its test, and is left out only with it. The command belongs to all. */
 static bool is_selected(const TestSelection *tests, const OpenTest *test) {
+    if (!tests->only && g_str_equal(test->record->name, PROBE_COMMAND_TEST)) {
+        return true;
+    }
     return selection_holds(tests, test->whole && !tests->only ? test->whole : test->record->name);
 }
 

@@ -43,14 +43,33 @@ static char *last_complaint(const char *output) {
     return NULL;
 }
 
+/* What the shell took from the environment may be a secret, so such a value is given by its variable. */
+static void append_word(GString *line, const char *word, char *const *environment) {
+    enum { SHORTEST_SECRET = 8 };
+    const char *value = *word == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
+    for (; strlen(value) >= SHORTEST_SECRET && line->len > 0 && *environment; environment++) {
+        const char *equals = strchr(*environment, '=');
+        if (equals && g_str_equal(equals + 1, value)) {
+            g_string_append_printf(line, " %.*s\"$%.*s\"", (int)(value - word), word,
+                                   (int)(equals - *environment), *environment);
+            return;
+        }
+    }
+    shell_append(line, word);
+}
+
+char *probe_shell_command(const char *const *argv) {
+    GString *words = g_string_new(NULL);
+    for (; *argv; argv++) {
+        append_word(words, *argv, environ);
+    }
+    return g_string_free(words, false);
+}
+
 TestRecord *probe_command_record(const RunJob *job, const ProbeCommand *command, ProcessEnd end,
                                  off_t log_start) {
     TestRecord *record = test_record_new(PROBE_COMMAND_TEST);
-    GString *words = g_string_new(command->shown);
-    for (const char *const *word = command->argv; !command->shown && *word; word++) {
-        shell_append(words, *word);
-    }
-    record->command = g_string_free(words, false);
+    record->command = command->shown ? g_strdup(command->shown) : probe_shell_command(command->argv);
     record->is_settled = true;
     if (end.status == 0) {
         return record;

@@ -124,3 +124,23 @@ def test_a_failure_outside_the_tests_is_a_failure(faultline, tmp_path, more, wor
     assert words in stored_tests(tmp_path / LAST)[COMMAND_TEST].message
     faultline("run", "--check", *QUICK, "--", "sh", "-c", "python3 -m unittest && echo 'error: harmless'")
     assert COMMAND_TEST not in verdicts(tmp_path / LAST)
+
+
+def test_a_fault_that_stops_the_start_is_diagnosed(faultline, tmp_path):
+    write_files(tmp_path, {**GREEN, "conftest.py": "import lib", "lib.py": "A = 1\nB = A // 0"})
+    option = "--basetemp=" + (secret := str(tmp_path / "from-the-environment"))
+    command = ["--", sys.executable, "-m", "pytest", option]
+    faultline("run", "--check", *QUICK, *command, status=1, env={**os.environ, "HIDDEN": secret})
+    test = stored_tests(tmp_path / LAST)[COMMAND_TEST]
+    assert test.message.startswith("ZeroDivisionError") and test.frames[0] == "lib.py:2"
+    assert test.command.endswith('--basetemp="$HIDDEN"')
+
+
+def test_a_script_without_a_framework_is_one_test(faultline, tmp_path):
+    for argument, status in (4, 0), (-4, 1):
+        write_files(
+            tmp_path, {"lib.py": LIBRARY, "tests/check.py": f"import lib\nassert lib.half({argument})"}
+        )
+        command = ["--", sys.executable, "tests/check.py"]
+        faultline("run", "--check", *QUICK, *command, status=status, env={**os.environ, "PYTHONPATH": "."})
+        assert covered_lines(faultline) == {COMMAND_TEST: lines("lib.py", 1, 2, 4 - status)}

@@ -51,9 +51,11 @@ def start() -> None:
 
     subprocesses.pass_probe_on(stream)
     if setting("FAULTLINE_UNITTEST"):
-        from . import unittest_hooks, warm
+        from . import start_up, unittest_hooks, warm
 
         unittest_hooks.install(stream)
+        if not setting("FAULTLINE_LAUNCHES"):
+            start_up.watch_end(stream)
         warm.serve_early(stream)
 
 

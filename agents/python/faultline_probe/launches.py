@@ -13,6 +13,7 @@ from .subprocesses import AGENT
 from .system import append_to_file, read_file
 
 FIRST_FOLDER = os.getcwd()
+SHORTEST_SECRET = 8
 # Options that matter only for a whole suite. The first kind is followed by a value.
 SUITE_OPTIONS = re.compile(
     r"(-[nkm]|--(numprocesses|dist|maxfail|junit-?xml|cov-\w+|cov-fail-under|parallel))$"
@@ -44,8 +45,13 @@ def _python(*more_folders: str) -> str:
         words.append(f"cd {shlex.quote(folder)} &&")
     folders = list(more_folders)
     if "FAULTLINE_LAUNCHES" in first_environment:
+        paths = [
+            os.path.join(FIRST_FOLDER, path)
+            for path in first_environment.get("PYTHONPATH", "").split(":")
+            if path
+        ]
         folders += [
-            path for path in first_environment.get("PYTHONPATH", "").split(":") if path not in ("", AGENT)
+            path for path in paths if path != AGENT and path.startswith(first_environment["FAULTLINE_ROOT"])
         ]
         if settings := first_environment.get("DJANGO_SETTINGS_MODULE"):
             words.append(f"DJANGO_SETTINGS_MODULE={shlex.quote(settings)}")
@@ -71,12 +77,25 @@ def _options(arguments: list[str], operands: list[str]) -> list[str]:
     return options
 
 
+def _quote(word: str) -> str:
+    """What the shell took from the environment may be a secret, so such a value is given by its variable."""
+    option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+    names = [
+        name for name, known in first_environment.items() if known == value and len(value) >= SHORTEST_SECRET
+    ]
+    return (
+        f'{option}{equals}"${names[0]}"'
+        if names and not names[0].startswith("FAULTLINE")
+        else shlex.quote(word)
+    )
+
+
 def pytest_command(config: Any) -> str:
     """Returns all but the test's id. The user's options stay, since the test may need them."""
     options = _options(list(map(str, config.invocation_params.args)), config.option.file_or_dir)
     if config.getoption("pyargs", False) and "--pyargs" in options:
         options.remove("--pyargs")
-    return " ".join([_python(), "-m pytest", *map(shlex.quote, options)])
+    return " ".join([_python(), "-m pytest", *map(_quote, options)])
 
 
 class UnittestCommands:

@@ -21,6 +21,7 @@ from .orders import Orders
 from .pytest_suite import SuiteHooks
 from .pytest_tests import TestHooks, Wrapper
 from .session import Session
+from .start_up import report_failed_start
 from .stream import Stream
 
 
@@ -49,7 +50,10 @@ def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
             options.cov_source = []  # Keep pytest-cov's report of the recorded run.
         elif not Orders(stream.spool).is_whole:
             options.cov_fail_under = 0  # A part of the suite cannot reach the threshold of the whole.
-    yield
+    outcome = yield
+    if stream and outcome.excinfo:
+        error = outcome.excinfo[1]
+        report_failed_start(stream, error.__cause__ or error)
 
 
 @pytest.hookimpl(tryfirst=True)

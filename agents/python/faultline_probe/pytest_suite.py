@@ -59,9 +59,6 @@ class SuiteHooks:
         session, name = self.session, self.name_of(report)
         if report.passed and not (session.orders.lists_tests and name in session.orders.names):
             return
-        if not session.orders.wants(name):
-            session.announce([], [name])
-            return
         ids = session.stream.drain()
         session.start_stand_in(name, self.tests.command(report.nodeid or "."))
         session.add_hits(ids)

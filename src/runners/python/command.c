@@ -32,6 +32,10 @@ bool python_command_is_pytest(char *const *argv) {
     return has_word(argv, PYTEST);
 }
 
+bool python_command_names_framework(char *const *argv) {
+    return has_word(argv, PYTEST "|(-m)?unittest|test");
+}
+
 bool python_command_is_direct(char *const *argv) {
     bool starts_launcher = argv[1] && g_str_equal(argv[1], "-m") && argv[2] && is_named(argv[2], LAUNCHERS);
     return is_named(argv[0], PYTHON) && !starts_launcher;

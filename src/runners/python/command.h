@@ -13,6 +13,9 @@ GStrv python_find_command(const RunOptions *options, GError **error);
 
 bool python_command_is_pytest(char *const *argv);
 
+/* Tells whether it asks pytest, unittest or Django for tests, and so is no test itself. */
+bool python_command_names_framework(char *const *argv);
+
 /* Tells whether the command's own process is the Python that runs the tests, unlike that of tox or `uv run`.
  */
 bool python_command_is_direct(char *const *argv);

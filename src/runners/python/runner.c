@@ -10,10 +10,9 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
-#include "base/shell.h"
 #include "base/words.h"
 #include "runners/mirror.h"
-#include "runners/probe.h"
+#include "runners/probe_status.h"
 #include "runners/python/command.h"
 #include "runners/python/launch.h"
 #include "runners/python/shared_work.h"
@@ -36,6 +35,7 @@ typedef struct {
      * a package or of settings. */
     unsigned started, unprepared;
     bool is_recording;
+    GArray *outside; /* Hit: the lines that ran outside any test */
 } Python;
 
 static void *open_python(const RunJob *job, GError **error) {
@@ -51,18 +51,15 @@ static void *open_python(const RunJob *job, GError **error) {
     for (const char *const *name = python_settings_files; *name; name++) {
         catalog_depend_on(job->catalog, *name);
     }
-    GString *shown = g_string_new(NULL);
-    for (char **word = own->argv; *word; word++) {
-        shell_append(shown, *word);
-    }
     Python *self = g_new(Python, 1);
     *self = (Python){job,
                      own,
-                     .shown = g_string_free(shown, false),
+                     .shown = probe_shell_command((const char **)own->argv),
                      .copy = g_build_filename(job->workspace, "python-copy", NULL),
                      .root_server = probe_server_new(),
                      .copy_server = probe_server_new(),
-                     .shared_work = shared_work_new(job)};
+                     .shared_work = shared_work_new(job),
+                     .outside = g_array_new(false, false, sizeof(Hit))};
     return self;
 }
 
@@ -76,6 +73,7 @@ static void close_python(void *state) {
     python_launch_free(self->own);
     g_clear_pointer(&self->inner, python_launch_free);
     shared_work_free(self->shared_work);
+    g_array_unref(self->outside);
     g_free(self->shown);
     g_free(self->copy);
     g_free(self->temporary);
@@ -102,13 +100,18 @@ static void explain_death(const char *stem, TestRecord *record, void *data G_GNU
 }
 
 static void note_outside(const GArray *lines, void *state) {
-    shared_work_note_outside(((Python *)state)->shared_work, lines);
+    Python *self = state;
+    shared_work_note_outside(self->shared_work, lines);
+    g_array_append_vals(self->outside, lines->data, lines->len);
 }
 
 static void complete(TestRecord *record, void *state) {
     Python *self = state;
     if (self->is_recording) {
         shared_work_credit(self->shared_work, record);
+    }
+    if (g_str_equal(record->name, PROBE_COMMAND_TEST) && !record->command) {
+        record->command = g_strdup(self->shown);
     }
     if (!record->is_settled) {
         self->started++;
@@ -145,6 +148,19 @@ static bool judge(const Python *self, const ProbeSummary *summary, const Variant
     return has_failed ? runner_fail_red(job, problem, error) : runner_fail_with_log(job, problem, error);
 }
 
+/* A script that checks the project without any framework is one test. If it fails, the probe reports that. */
+static bool add_passing_script(const Python *self, const ProbeSummary *summary, const TestSelection *tests,
+                               TestSink *sink, GError **error) {
+    bool is_asked = tests->only ? selection_holds(tests, PROBE_COMMAND_TEST) : self->outside->len > 0;
+    if (summary->tests > 0 || summary->end.status != 0 || !is_asked ||
+        python_command_names_framework(self->own->argv)) {
+        return true;
+    }
+    g_autoptr(TestRecord) record = test_record_new(PROBE_COMMAND_TEST);
+    g_array_append_vals(record->lines, self->outside->data, self->outside->len);
+    return sink->add(sink, record, error);
+}
+
 static bool launch(Python *self, const PythonLaunch *how, ProbeServer *server, const TestSelection *tests,
                    const Variant *variant, TestSink *sink, GError **error) {
     ProbeCommand command = {(const char **)how->argv,
@@ -153,7 +169,6 @@ static bool launch(Python *self, const PythonLaunch *how, ProbeServer *server, c
                             .working_folder = how->folder,
                             .variant = variant,
                             .server = server,
-                            .shown = self->shown,
                             .last_signal = SIGUSR2,
                             .expects_all = !g_environ_getenv(how->environment, "FAULTLINE_UNITTEST"),
                             .explain_death = explain_death,
@@ -163,8 +178,9 @@ static bool launch(Python *self, const PythonLaunch *how, ProbeServer *server, c
     ProbeSummary summary;
     self->started = self->unprepared = 0;
     self->is_recording = !variant;
-    bool ok =
-        probe_run(self->job, &command, tests, sink, &summary, error) && judge(self, &summary, variant, error);
+    g_array_set_size(self->outside, 0);
+    bool ok = probe_run(self->job, &command, tests, sink, &summary, error) &&
+              judge(self, &summary, variant, error) && add_passing_script(self, &summary, tests, sink, error);
     PythonLaunch *reported = python_launch_take_reported(self->job, how);
     if (reported && !self->has_run) {
         self->inner = g_steal_pointer(&reported);
