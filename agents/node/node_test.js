@@ -23,7 +23,7 @@ function caseOf(test) {
     if (!cases.has(test)) {
         const own = caseOf(test.parent).child(test.name, isSuite(test) ? "suite" : "test");
         // --test-name-pattern reaches a subtest only through the tests above it.
-        own.filter = isSuite(test) ? undefined : own.parent.filter ?? test.name;
+        own.filter = isSuite(test) ? "" : own.parent.filter || test.name;
         cases.set(test, own);
     }
     return cases.get(test);

@@ -35,8 +35,10 @@ class Case {
     child(title, kind = "test") {
         const count = (this.twins.get(kind + title) || 0) + 1;
         this.twins.set(kind + title, count);
-        return new Case(this, title,
-                        this.name + selection.SEPARATOR + title + (count > 1 ? ` #${count}` : ""));
+        const own = new Case(this, title, this.name + selection.SEPARATOR + title + (count > 1 ? ` #${count}` : ""));
+        // What its Rerun command selects by. A space at the end stands for all that starts so.
+        own.filter = kind === "test" ? own.fullTitle : `${own.fullTitle} `;
+        return own;
     }
 
     get fullTitle() {
@@ -70,7 +72,7 @@ class Case {
             stream.write("limit", this.key, timeout / 1000 + DEFAULT_LIMIT);
         }
         const {launch, path} = this.file;
-        stream.write("own", this.key, "origin", launch, path, this.filter ?? this.fullTitle, this.title);
+        stream.write("own", this.key, "origin", launch, path, this.filter ?? "", this.title);
         for (let owner = this; owner; owner = owner.parent ?? owner.shared) {
             for (const {path, sites, isLoading} of owner.counts) {
                 if (owner === this || !isLoading) {

@@ -18,7 +18,7 @@ function formatTitle(format, template, values, ...rest) {
 function plan(suite) {
     let isNeeded = !suite.tasks.length;
     for (const task of suite.tasks) {
-        const own = cases.get(suite).child(task.name, task.type);
+        const own = cases.get(suite).child(task.name, task.tasks ? "suite" : "test");
         const willRun = task.mode === "run" || task.mode === "queued";
         cases.set(task, own);
         valuesOf.set(task, rows.get(task.name)?.shift());

@@ -108,9 +108,9 @@ def test_each_framework_gives_each_test_its_own_lines(faultline, project, tmp_pa
     )
     assert tests["later"].verdict == "skipped"
     # The constant counts for the tests that read it, and nothing counts after a throw.
-    assert ran(tests["plain"]) - {18} == {1, 3, 4, 6, 8, 9}
-    assert ran(tests["coupon"]) - {18} == {3, 4, 6, 7}
-    assert ran(tests["negative"]) - {18} == {3, 4, 5}
+    assert ran(tests["plain"]) == {1, 3, 4, 6, 8, 9}
+    assert ran(tests["coupon"]) == {3, 4, 6, 7}
+    assert ran(tests["negative"]) == {3, 4, 5}
     failure = tests["coupon"]
     assert failure.message == "TypeError: Cannot read properties of undefined (reading 'cents')"
     assert failure.frames == [f"src/prices.{ending}:7", f"{file}:4"]
@@ -119,8 +119,8 @@ def test_each_framework_gives_each_test_its_own_lines(faultline, project, tmp_pa
     [(path, line, output)] = query(run, place)
     assert (path, line) == (file, 4) and "noted" in output
     if "left" in tests:
-        assert ran(tests["left"]) - {18} == {12, 13, 14}
-        assert ran(tests["right"]) - {18} == {12, 13, 16}
+        assert ran(tests["left"]) == {12, 13, 14}
+        assert ran(tests["right"]) == {12, 13, 16}
     if "takes ten off 30" in tests:
         assert tests["takes ten off 30"].parameters == {"total": "30", "left": "20"}
     assert subprocess.run(failure.command, shell=True, cwd=tmp_path, capture_output=True).returncode == 1

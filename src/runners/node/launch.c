@@ -119,7 +119,7 @@ static char *whole_title(const char *title) {
         g_string_append(pattern, strchr("\\^$.*+?()[]{}|", *at) ? "\\" : "");
         g_string_append_len(pattern, *at == '\n' ? "\\n" : at, *at == '\n' ? 2 : 1);
     }
-    return g_string_free(g_string_append_c(pattern, '$'), false);
+    return g_string_free(g_string_append(pattern, g_str_has_suffix(title, " ") ? "" : "$"), false);
 }
 
 char *launch_rerun_command(const Launch *self, const char *file, const char *title) {

@@ -21,5 +21,6 @@ void launch_free(Launch *self);
 GStrv launch_words(const Launch *self, const char *project);
 GStrv launch_environment(const Launch *self, const char *project);
 
-/* A shell command that runs, from the root, the tests of `file` that have the title; all if that is empty. */
+/* A shell command that runs, from the root, the tests of `file` that have the title; all if that is empty.
+ * A title that ends in a space is a suite's. */
 char *launch_rerun_command(const Launch *self, const char *file, const char *title);

@@ -40,17 +40,20 @@ static const Launch *find_launch(NodeRecords *self, const char *id) {
     return launch;
 }
 
-/* A transpiler's map often gives a frame a wrong name, so the name in the stack is the second choice. */
-static const char *function_at(Catalog *catalog, SourcePlace place, const char *printed) {
+/* A line on the stack has run, even where its counter has not: a pattern of parameters throws before the body.
+ * A transpiler's map often gives a frame a wrong name, so the name in the stack is the second choice. */
+static void add_place(Catalog *catalog, SourcePlace place, const char *printed, TestRecord *record) {
+    const char *function = *printed && !strchr(printed, '<') ? printed : NULL;
     const CatalogFile *file = catalog_find(catalog, place.path);
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&catalog->lock);
     for (unsigned i = 0; file && i < file->lines->len; i++) {
         CatalogLine line = g_array_index(file->lines, CatalogLine, i);
         if (line.number == place.line) {
-            return g_array_index(catalog->lines, StoredLine, line.id).function;
+            function = g_array_index(catalog->lines, StoredLine, line.id).function;
+            test_record_add_line(record, line.id, 1);
         }
     }
-    return *printed && !strchr(printed, '<') ? printed : NULL;
+    test_record_add_frame(record, place.path, place.line, function);
 }
 
 static void add_frame(NodeRecords *self, char **parts, TestRecord *record) {
@@ -60,8 +63,7 @@ static void add_frame(NodeRecords *self, char **parts, TestRecord *record) {
     if (path && !strstr(path, "node_modules/") && !g_str_has_prefix(parts[1], "__cov_")) {
         SourcePlace place = scripts_find_source(self->scripts, path, strtoul(parts[3], NULL, 10),
                                                 strtoul(parts[4], NULL, 10) - 1);
-        test_record_add_frame(record, place.path, place.line,
-                              function_at(self->job->catalog, place, parts[1]));
+        add_place(self->job->catalog, place, parts[1], record);
     }
 }
 

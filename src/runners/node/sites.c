@@ -62,11 +62,20 @@ bool statement_exports(const SyntaxNode *statement) {
            g_str_has_prefix(statement->text, "exports.");
 }
 
+static bool only_names(const SyntaxNode *value) {
+    const SyntaxNode *member = node_is(value, "object") ? node_child(value, 0) : NULL;
+    while (node_is(member, "shorthand_property_identifier") || node_has(member, TAG_FUNCTION) ||
+           node_has(node_field(member, "value"), TAG_FUNCTION)) {
+        member = node_next(member);
+    }
+    return node_is(value, "identifier") || (node_is(value, "object") && !member);
+}
+
 /* A statement that only names a function or imports a module holds no bug of its own. */
 static bool does_work(const SyntaxNode *statement) {
     const SyntaxNode *value = value_of(statement);
     bool is_named_export =
-        node_is(value, "identifier") && statement_exports(statement) && !node_field(statement, "declaration");
+        only_names(value) && statement_exports(statement) && !node_field(statement, "declaration");
     return value && !is_named_export && !node_has(value, TAG_FUNCTION) && !calls(value, "require") &&
            !is_directive(statement) && !is_passed_over(value) &&
            !IS_ONE_OF(value, "empty_statement", "statement_block", "internal_module", "module");
@@ -107,13 +116,13 @@ static void add_token(GArray *sites, int site, const SyntaxNode *token) {
     }
 }
 
-/* The defaults of parameters have run when the body starts. A function that has none still gets a site if it
+/* The defaults and patterns of parameters have run when the body starts. A function that has none still gets a site if it
  * is empty, so that it is known which tests call it. */
 static int add_entry(GArray *sites, const SyntaxNode *function) {
     const SyntaxNode *body = function_body(function);
     bool has_defaults = false;
     for (const SyntaxNode *node = function + 1; node < body; node++) {
-        has_defaults = has_defaults || node_is(node, "=");
+        has_defaults = has_defaults || IS_ONE_OF(node, "=", "object_pattern", "array_pattern");
     }
     if (!node_is(body, "statement_block")) {
         return body ? add_site(sites, SITE_EXPRESSION, body, NULL) : NO_SITE;
