@@ -48,7 +48,8 @@ function narrow() {
 }
 
 // From version 24 on, `node --test` spells out every default for the processes that it starts.
-const CHOSEN = /^([^-]|-[rC]$|--(require|import|loader|conditions|env-file|enable-|expose|no-|harmony|experimental-))/;
+const CHOSEN =
+    /^([^-]|-[rC]$|--(require|import|loader|conditions|env-file|enable-|expose|no-|harmony|experimental-))/;
 const isChosen = option => CHOSEN.test(option) && !/faultline-probe|-test-coverage/.test(option);
 
 function note() {
@@ -59,7 +60,7 @@ function note() {
         framework: kind,
         folder: process.cwd(),
         program: process.execPath,
-        options : env.NODE_TEST_CONTEXT ? execArgv.filter(isChosen) : execArgv,
+        options: env.NODE_TEST_CONTEXT ? execArgv.filter(isChosen) : execArgv,
         arguments: argv.slice(1),
         environment: env
     };

@@ -36,6 +36,26 @@ function keepOurNodeFirst() {
     };
 }
 
+// A test may give a child process an environment of its own, which then gets the probe too.
+function followChildren() {
+    const childProcess = require("child_process");
+    const {env} = process;
+    const ours = Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith("FAULTLINE_")));
+    const withProbe = given => {
+        const options = `${ours.FAULTLINE_NODE_OPTION} ${given.NODE_OPTIONS ?? ""}`;
+        const hasProbe = given.NODE_OPTIONS?.includes(ours.FAULTLINE_NODE_OPTION);
+        return hasProbe || !env.FAULTLINE_TEST ?
+            given :
+            {...given, ...ours, FAULTLINE_TEST: env.FAULTLINE_TEST, NODE_OPTIONS: options};
+    };
+    const adapt = word => (word?.env ? {...word, env: withProbe(word.env)} : word);
+    for (const name of ["exec", "execFile", "execFileSync", "execSync", "fork", "spawn", "spawnSync"]) {
+        childProcess[name] =
+            new Proxy(childProcess[name],
+                      {apply: (target, self, words) => Reflect.apply(target, self, words.map(adapt))});
+    }
+}
+
 function start() {
     const vm = require("vm");
     const launch = require("./launch.js");
@@ -52,6 +72,7 @@ function start() {
         return context;
     };
     launch.note();
+    followChildren();
     require("./tests.js").install();
     require("./serving.js").install();
     if (launch.mayUseNodeTest) {

@@ -35,7 +35,8 @@ class Case {
     child(title, kind = "test") {
         const count = (this.twins.get(kind + title) || 0) + 1;
         this.twins.set(kind + title, count);
-        const own = new Case(this, title, this.name + selection.SEPARATOR + title + (count > 1 ? ` #${count}` : ""));
+        const own =
+            new Case(this, title, this.name + selection.SEPARATOR + title + (count > 1 ? ` #${count}` : ""));
         // What its Rerun command selects by. A space at the end stands for all that starts so.
         own.filter = kind === "test" ? own.fullTitle : `${own.fullTitle} `;
         return own;

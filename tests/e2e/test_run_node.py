@@ -154,7 +154,8 @@ def test_a_test_that_hangs_or_exits_keeps_its_lines_and_the_rest_run(faultline, 
         it("is killed", () => { require("../ends.js").abandon(); });
         it("passes", () => { spin(2); });
         it("starts a child", () => {
-            require("child_process").execFileSync("node", ["-e", "require('./ends.js').spin(0)"]);
+            const words = ["-e", "require('./ends.js').spin(0)"];
+            require("child_process").execFileSync(process.execPath, words, {env: {}});
         });
         describe("set-up", () => { before(() => spin(null.size)); it("never runs", () => {}); });
     """
@@ -263,3 +264,27 @@ def test_a_change_in_one_package_of_a_workspace_is_confirmed_in_a_copy(faultline
     assert (bug["cause"]["confirmed"], bug["cause"]["file"]) == (True, "packages/rates/table.json")
     [test] = stored_tests(tmp_path / LAST).values()
     assert test.command == "cd packages/shop && node --test-name-pattern '^taxes$' tax.test.js"
+
+
+def test_values_tell_when_a_function_fails_and_suggest_mends_it(faultline, project):
+    source = """
+        export class Badge {
+            constructor(private word: string) {}
+            initial(): string {
+                const first = this.word.split(" ").map(part => part[0]);
+                return first[0].toUpperCase();
+            }
+        }
+        export const isAdult = (age: number) => age > 18;
+    """
+    cases = """
+        import assert from "assert";
+        import {Badge, isAdult} from "../src/badge";
+        const words = ["ann", "bo b", "cy", "di", "ed", "flo", "gus", "hal", "ida", "jo", "kim", "lu", ""];
+        words.forEach((word, index) => it(`case ${index}`, () => { new Badge(word).initial(); }));
+        for (const age of [3, 17, 18, 19]) it(`adult ${age}`, () => assert.equal(isAdult(age), age >= 18));
+    """
+    project("mocha --import tsx test/*.ts", {"src/badge.ts": source, "test/badge.ts": cases})
+    bugs = faultline.json("run", "--reruns=0", "--budget=200")["bugs"]
+    best = [bug["values"][0] for bug in bugs if bug["values"]]
+    assert any(value["name"] == "this.word" and (value["failing"], value["passing"]) == (1, 0) for value in best), best

@@ -134,8 +134,8 @@ def test_a_failure_has_its_message_stack_place_and_command(workspace):
     faultline, tests = workspace
     failure = tests[UNIT + "outside"]
     assert failure.message == "index out of bounds: the len is 1 but the index is 3"
-    assert failure.frames[:3] == [f"shop/src/lib.rs:{line}" for line in (13, 9, 34)]
-    assert failure.functions[:3] == ["fetch", "pick", "outside"]
+    assert failure.frames == [f"shop/src/lib.rs:{line}" for line in (13, 9, 34)]
+    assert failure.functions == ["fetch", "pick", "outside"]
     assert tests["till/src/lib.rs - change #2"].message == "too little"
     assert tests[WHOLE + "aborts"].frames[0] == "shop/src/lib.rs:22"
     [(path, line, output)] = query(

@@ -40,8 +40,9 @@ static const Launch *find_launch(NodeRecords *self, const char *id) {
     return launch;
 }
 
-/* A line on the stack has run, even where its counter has not: a pattern of parameters throws before the body.
- * A transpiler's map often gives a frame a wrong name, so the name in the stack is the second choice. */
+/* A line on the stack has run, even where its counter has not: a pattern of parameters throws before the
+ * body. A transpiler's map often gives a frame a wrong name, so the name in the stack is the second choice.
+ */
 static void add_place(Catalog *catalog, SourcePlace place, const char *printed, TestRecord *record) {
     const char *function = *printed && !strchr(printed, '<') ? printed : NULL;
     const CatalogFile *file = catalog_find(catalog, place.path);

@@ -91,6 +91,7 @@ typedef struct {
     TestSink *next;
     bool is_recorded;
     unsigned added;
+    bool has_evidence; /* some test passed, or ran a line */
     TestRecord *command;
     GPtrArray *cut_short; /* tests whose process ended before the probe could write their last lines */
 } Holder;
@@ -99,6 +100,7 @@ static bool add_test(TestSink *sink, TestRecord *record, GError **error) {
     Holder *self = (Holder *)sink;
     bool has_ended = record->verdict != VERDICT_CRASHED && record->verdict != VERDICT_TIMED_OUT;
     self->added++;
+    self->has_evidence = self->has_evidence || record->lines->len || record->verdict == VERDICT_PASSED;
     if (self->is_recorded && g_str_equal(record->name, PROBE_COMMAND_TEST)) {
         self->command = test_record_take(record);
     } else if (self->is_recorded && !has_ended && record->frames->len == 0) {
@@ -172,6 +174,11 @@ static bool run_whole(const Node *self, const TestSelection *tests, Holder *hold
     for (unsigned i = 0; ok && i < holder->cut_short->len; i++) {
         TestRecord *record = holder->cut_short->pdata[i];
         ok = find_last_lines(self, record, error) && holder->next->add(holder->next, record, error);
+    }
+    if (ok && holder->is_recorded && selection_is_whole(tests) && summary.failures && !holder->has_evidence) {
+        return runner_fail_red(
+            self->job,
+            "the tests failed before they ran any of the project's code; fix this and run again:", error);
     }
     bool is_doubtful = holder->is_recorded && self->records->has_coverage_tool && selection_is_whole(tests) &&
                        summary.failures == (command != NULL);

@@ -116,8 +116,8 @@ static void add_token(GArray *sites, int site, const SyntaxNode *token) {
     }
 }
 
-/* The defaults and patterns of parameters have run when the body starts. A function that has none still gets a site if it
- * is empty, so that it is known which tests call it. */
+/* The defaults and patterns of parameters have run when the body starts. A function that has none still gets
+ * a site if it is empty, so that it is known which tests call it. */
 static int add_entry(GArray *sites, const SyntaxNode *function) {
     const SyntaxNode *body = function_body(function);
     bool has_defaults = false;

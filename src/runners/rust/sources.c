@@ -236,4 +236,9 @@ void rust_sources_complete(RustSources *self, TestRecord *record) {
         g_free(frame->function);
         frame->function = g_strdup(line_at(self, frame->path, frame->line).function);
     }
+    /* `#[test]` calls its function from a closure on the function's first line. */
+    unsigned count = record->frames->len;
+    if (count > 1 && ((TestFrame *)record->frames->pdata[count - 1])->line == record->line) {
+        g_ptr_array_set_size(record->frames, (int)count - 1);
+    }
 }
