@@ -22,16 +22,17 @@ function entry() {
     }
 }
 
+const words = [...argv];
 const program = entry();
 const framework = Object.keys(PROGRAMS).find(name => PROGRAMS[name].test(program));
 const kind = env.FAULTLINE_FRAMEWORK || framework || "node";
 const isInTest = Boolean(stream.parent);
 
 // Jest and Vitest spend most of their time on each file, so they are told of the files that matter.
-function narrow() {
+function narrow(given) {
     const files = selection.files.map(file => `${stream.root}/${file}`);
     const unwanted = selection.isWhole ? /^--watch(All)?$/ : /^--(watch(All)?|coverage|collectCoverage)$/;
-    argv.splice(0, argv.length, ...argv.filter(word => !unwanted.test(word)));
+    argv.splice(0, argv.length, ...given.filter(word => !unwanted.test(word)));
     // A part of the suite would miss the project's thresholds of coverage, and spoil its reports.
     if (!selection.isWhole && framework !== "mocha") {
         argv.push(framework === "jest" ? "--coverage=false" : "--coverage.enabled=false");
@@ -67,7 +68,7 @@ function note() {
     writeFileSync(`${env.FAULTLINE_TEXTS}/launch-${process.pid}`, JSON.stringify(launch));
     if (framework) {
         Object.assign(env, {FAULTLINE_FRAMEWORK: framework, FAULTLINE_LAUNCH: process.pid});
-        narrow();
+        narrow(words);
     }
 }
 
@@ -82,6 +83,8 @@ function exitIfUnwanted() {
 exitIfUnwanted();
 module.exports = {
     note,
+    narrow,
+    words,
     program,
     mayBeScript : !isInTest && isMainThread && kind === "node" && !execArgv.includes("--test"),
     mayUseNodeTest : !isInTest && isMainThread && kind === "node" && !execArgv.includes("--test") &&

@@ -3,6 +3,7 @@
 "use strict";
 const selection = require("./selection.js");
 const tests = require("./tests.js");
+const warm = require("./warm.js");
 
 const files = new Map();  // by path
 let shared = null;        // owns the hooks outside any `describe`, which apply to all files
@@ -102,7 +103,7 @@ function follow(runner, root) {
     Object.entries(listeners).forEach(([event, listener]) => runner.prependListener(event, listener));
 }
 
-function adapt(Runner) {
+function adapt(Runner, folder) {
     const {run} = Runner.prototype;
     let isRunning = false;  // a test may run a Mocha of its own
     Runner.prototype.run = function(...args) {
@@ -113,6 +114,8 @@ function adapt(Runner) {
             tapOutput();
             shared = tests.newFile("(root hooks)");
             follow(this, this.suite);
+            const paths = [...files.keys()];
+            this.once("end", () => warm.serveMocha(paths, folder));
         }
         return run.apply(this, args);
     };

@@ -57,6 +57,7 @@ function followChildren() {
 }
 
 function start() {
+    require("./warm.js");
     const vm = require("vm");
     const launch = require("./launch.js");
     const services = {counter: require("./counters.js").counter, part: name => require(`./${name}.js`)};

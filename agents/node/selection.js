@@ -4,21 +4,29 @@
 const stream = require("./stream.js");
 
 const SEPARATOR = " > ";
-const [[mode, shard, shards], ...rows] = stream.readRecords(`${stream.spool}/selection`);
-const places = new Map(rows.map(([name], index) => [name, index]));
-const isOnly = mode === "only";
-const isWhole = !isOnly && shards === "1" && places.size === 0;
-const isOrdered = stream.readRecords(`${stream.spool}/variant`).some(([order]) => order === "ordered");
+let isOnly, shard, shards;
+let places;       // of the names in the runner's list
+let firstPlaces;  // for each wanted test and each suite above it, the first place in that list
 
 function prefixesOf(name) {
     const parts = name.split(SEPARATOR);
     return parts.map((_, index) => parts.slice(0, index + 1).join(SEPARATOR));
 }
 
-// For each wanted test and each suite above it, the first place in the runner's list.
-const firstPlaces = new Map();
-for (const [name, place] of isOnly ? [...places].reverse() : []) {
-    prefixesOf(name).forEach(prefix => firstPlaces.set(prefix, place));
+function read() {
+    const [head, ...rows] = stream.readRecords(`${stream.spool}/selection`);
+    [isOnly, shard, shards] = [head[0] === "only", Number(head[1]), Number(head[2])];
+    places = new Map(rows.map(([name], index) => [name, index]));
+    firstPlaces = new Map();
+    for (const [name, place] of isOnly ? [...places].reverse() : []) {
+        prefixesOf(name).forEach(prefix => firstPlaces.set(prefix, place));
+    }
+    exports.isOnly = isOnly;
+    exports.isWhole = !isOnly && shards === 1 && places.size === 0;
+    exports.isOrdered = stream.readRecords(`${stream.spool}/variant`).some(([kind]) => kind === "ordered");
+    // The files of the wanted tests, without the mark of a second run; none where all files are needed.
+    exports.files =
+        isOnly ? [...new Set(rows.map(([name]) => prefixesOf(name)[0].replace(/ \[[^/]*\]$/, "")))] : [];
 }
 
 // zlib has this function only from Node 20.15 on.
@@ -38,28 +46,16 @@ function wants(name) {
     if (isOnly) {
         return firstPlaces.has(name) || prefixesOf(name).some(prefix => places.has(prefix));
     }
-    return !places.has(name) && (shards === "1" || crc32(name) % shards === Number(shard));
+    return !places.has(name) && (shards === 1 || crc32(name) % shards === shard);
 }
 
 // Sorts in place, if the runner has asked for an order.
 function order(items, nameOf) {
     const placeOf = item => firstPlaces.get(nameOf(item)) ?? places.size;
-    if (isOrdered) {
+    if (exports.isOrdered) {
         items.sort((a, b) => placeOf(a) - placeOf(b));
     }
 }
 
-// The files of the wanted tests, without the mark of a second run, or none where all files are needed.
-const files =
-    isOnly ? [...new Set(rows.map(([name]) => prefixesOf(name)[0].replace(/ \[[^/]*\]$/, "")))] : [];
-
-module.exports = {
-    SEPARATOR,
-    isOnly,
-    isWhole,
-    isOrdered,
-    files,
-    wants,
-    order,
-    lists : name => isOnly && places.has(name)
-};
+read();
+Object.assign(exports, {SEPARATOR, read, wants, order, lists: name => isOnly && places.has(name)});

@@ -6,10 +6,12 @@
 // and none can be copied into the project. A reader is known by the function that calls `fs`.
 "use strict";
 const fs = require("fs");
+const {dirname} = require("path");
 const {fileURLToPath} = require("url");
 const launch = require("./launch.js");
 const stream = require("./stream.js");
 const tests = require("./tests.js");
+const warm = require("./warm.js");
 
 const {statSync, existsSync, readFileSync, writeFileSync, renameSync, openSync, writeSync, closeSync} = fs;
 const {FAULTLINE_TEXTS: server} = process.env;
@@ -27,7 +29,15 @@ const wrapFunction = (text, name, adapter) => text.replace(
 );
 
 const FRAMEWORK_EDITS = [
-    [/\/mocha\/lib\/runner\.c?js$/, text => `${text}\n;${part("mocha")}.adapt(Runner);`],
+    [
+        /\/jest-cli\/bin\/jest\.js$/,
+        text =>
+            text.replace(/require\('\.\.[/\w]*'\)\.run\(\)/, run => `${part("warm")}.serveJest(() => ${run})`)
+    ],
+    [
+        /\/mocha\/lib\/runner\.c?js$/,
+        (text, path) => `${text}\n;${part("mocha")}.adapt(Runner, ${JSON.stringify(dirname(path))});`
+    ],
     [/\/mocha\/lib\/suite\.c?js$/, text => `${text}\n;${part("mocha")}.adaptSuite(Suite);`],
     [
         /\/jest-circus\/(runner|build\/runner)\.js$/,
@@ -97,7 +107,7 @@ function serveFramework(path) {
     const answer = answerPath(path);
     if (!existsSync(answer)) {
         const text = readFileSync(path, "utf8");
-        const edited = edit(text);
+        const edited = edit(text, path);
         if (edited === text) {
             return null;
         }
@@ -129,7 +139,7 @@ function redirect(file) {
     try {
         const relative = stream.relative(path);
         const isOwn = relative !== path && !/(^|\/)(node_modules|\.yarn)\//.test(relative);
-        return (isOwn ? serveSource(path) : serveFramework(path)) ?? file;
+        return (isOwn ? !warm.isServer && serveSource(path) : serveFramework(path)) || file;
     } catch {
         return file;  // the reader meets the same error, if it is about the file
     } finally {

@@ -1,7 +1,7 @@
 // Writes this thread's records and reads the runner's orders, in the formats of src/runners/probe.h.
 // What it needs of `fs` is taken now, before a test can mock it.
 "use strict";
-const {openSync, writeSync, readFileSync, existsSync} = require("fs");
+const {openSync, closeSync, writeSync, readFileSync, existsSync} = require("fs");
 const {threadId} = require("worker_threads");
 
 const ESCAPES = {
@@ -20,9 +20,18 @@ const {FAULTLINE_SPOOL: spool, FAULTLINE_FOLDER: root, FAULTLINE_TEST: inherited
 
 // A process or thread that a test started adds to that test's records.
 const parent = inherited ? JSON.parse(inherited) : null;
-const path = parent ? parent.path : `${spool}/${process.pid}-${threadId}.probe`;
 let descriptor = null;
-let pending = parent ? "" : `process\t${process.pid}\n`;
+let pending = "";
+
+function open(folder) {
+    if (descriptor !== null) {
+        closeSync(descriptor);
+    }
+    descriptor = null;
+    pending = parent ? "" : `process\t${process.pid}\n`;
+    exports.spool = folder;
+    exports.path = parent ? parent.path : `${folder}/${process.pid}-${threadId}.probe`;
+}
 
 const escape = field => String(field).replace(/[\\\t\n\r\0]/g, sign => ESCAPES[sign]);
 const unescape = field => field.replace(/\\(.)/g, (_, sign) => UNESCAPES[sign] || sign);
@@ -33,7 +42,7 @@ function write(...fields) {
 
 function flush() {
     try {
-        descriptor = descriptor ?? openSync(path, "a");
+        descriptor = descriptor ?? openSync(exports.path, "a");
         writeSync(descriptor, pending);
     } catch {
         // The run is over, and this process has outlived it.
@@ -49,14 +58,5 @@ function readRecords(file) {
 
 const relative = file => (file.startsWith(`${root}/`) ? file.slice(root.length + 1) : file);
 
-module.exports = {
-    spool,
-    root,
-    parent,
-    path,
-    escape,
-    write,
-    flush,
-    readRecords,
-    relative
-};
+open(spool);
+Object.assign(exports, {root, parent, open, escape, write, flush, readRecords, relative});

@@ -13,6 +13,7 @@ const stream = require("./stream.js");
 
 const DEFAULT_LIMIT = 60;    // seconds, as RUN_DEFAULT_TIMEOUT
 const FILE_LIMIT = 600;      // a script may hold a whole suite
+const LOADING_GRACE = 15;    // a limit that is meant for a test leaves no time to transpile its file
 const SAVE_INTERVAL = 0.25;  // seconds between saves of the counts of a test that may be hanging
 const OUTPUT_LIMIT = 1 << 20;
 const {hrtime, env} = process;
@@ -69,7 +70,9 @@ class Case {
         this.began = now();
         open.add(this);
         stream.write("start", this.key, this.name);
-        if (timeout > DEFAULT_LIMIT * 500 && Number.isFinite(timeout)) {
+        if (!this.parent) {
+            stream.write("limit", this.key, FILE_LIMIT, LOADING_GRACE);
+        } else if (timeout > DEFAULT_LIMIT * 500 && Number.isFinite(timeout)) {
             stream.write("limit", this.key, timeout / 1000 + DEFAULT_LIMIT);
         }
         const {launch, path} = this.file;
@@ -164,13 +167,17 @@ class Case {
 const absolute = stack =>
     stack.replace(/(at |\()(?!node:|file:|\/)(?=[^\s()]+:\d+:\d+)/g, start => `${start}${process.cwd()}/`);
 
+// For a failed `assert`, Jest keeps only a text, with the stack at its end.
 function describeError(error) {
     const isError = typeof error?.message === "string";
     const prefix = isError && error.name && error.name !== "Error" ? `${error.name}: ` : "";
-    const message = isError ? prefix + error.message : typeof error === "string" ? error : inspect(error);
-    const stack = typeof error?.stack === "string" ? absolute(error.stack.replace(error.message, "")) : "";
-    const frames = stack.slice(Math.max(stack.search(/^\s+at /m), 0));
-    return {message, stack, text: [message, error?.diff, frames].filter(Boolean).join("\n")};
+    const words = isError ? prefix + error.message : typeof error === "string" ? error : inspect(error);
+    const hasStack = typeof error?.stack === "string";
+    const trace = hasStack ? error.stack.replace(error.message, "") : words;
+    const start = trace.search(/^\s+at .*:\d+:\d+/m);
+    const stack = start < 0 ? "" : absolute(trace.slice(start));
+    const message = hasStack || start < 0 ? words : words.slice(0, start).trim();
+    return {message, stack, text: [message, error?.diff, stack].filter(Boolean).join("\n")};
 }
 
 // A command may run a file twice, with other settings; the second run's tests are marked " [2]". A framework
@@ -208,7 +215,7 @@ function newFile(absolute, project = "", id = project) {
     return Object.assign(file, {file, path, launch, started});
 }
 
-const loadingFile = (...args) => newFile(...args).start(FILE_LIMIT * 1000);
+const loadingFile = (...args) => newFile(...args).start();
 
 // Makes `file` the one that fails if the process does and none of its tests has; null for none.
 function setScript(file) {

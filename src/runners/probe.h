@@ -26,7 +26,7 @@
  *   frame    KEY PATH LINE FUNCTION   innermost first
  *   output   KEY TEXT                 what the test printed; may be repeated
  *   observed KEY TEXT                 whole lines of visits (runners/watch.h); may be repeated
- *   limit    KEY SECONDS              the project's own time limit for the test
+ *   limit    KEY SECONDS GRACE        the project's own time limit; GRACE (optional) is added to any limit
  *   settled  KEY                      if it fails, do not rerun it
  *   end      KEY VERDICT MESSAGE SECONDS                passed, failed, skipped, crashed, timeout, or
  *                                                       flaky if the project's runner retried with success

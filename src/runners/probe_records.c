@@ -134,7 +134,7 @@ static void read_warn(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UN
 
 static void read_start(ProbeStream *self, char **fields, OpenTest *test G_GNUC_UNUSED) {
     OpenTest opened = {test_record_new(fields[1]), g_get_monotonic_time(), RUN_DEFAULT_TIMEOUT,
-                       *fields[2] ? g_strdup(fields[2]) : NULL};
+                       .whole = *fields[2] ? g_strdup(fields[2]) : NULL};
     g_hash_table_insert(self->open, g_strdup(fields[0]), g_memdup2(&opened, sizeof opened));
 }
 
@@ -188,6 +188,7 @@ static void read_settled(ProbeStream *self G_GNUC_UNUSED, char **fields G_GNUC_U
 
 static void read_limit(ProbeStream *self G_GNUC_UNUSED, char **fields, OpenTest *test) {
     test->limit = g_ascii_strtod(fields[1], NULL);
+    test->grace = g_ascii_strtod(fields[2], NULL);
 }
 
 static void read_hits(ProbeStream *self, char **fields, OpenTest *test) {

@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     TestRecord *record;
     int64_t started;
-    double limit;
+    double limit, grace;
     char *whole; /* the name of the test of which this is a case, or NULL */
     bool hung;
     GString *output; /* or NULL */

@@ -92,8 +92,8 @@ bool probe_stream_find_hung(ProbeStream *self) {
     for (g_hash_table_iter_init(&each, self->open); g_hash_table_iter_next(&each, NULL, &value);) {
         OpenTest *test = value;
         test->record->seconds = age_of(test);
-        test->hung =
-            test->hung || test->record->seconds > (timeout > 0 ? timeout : test->limit) + command->grace;
+        test->hung = test->hung || test->record->seconds >
+                                       (timeout > 0 ? timeout : test->limit) + command->grace + test->grace;
         found = found || test->hung;
     }
     return found;

@@ -266,7 +266,7 @@ def test_a_change_in_one_package_of_a_workspace_is_confirmed_in_a_copy(faultline
     assert test.command == "cd packages/shop && node --test-name-pattern '^taxes$' tax.test.js"
 
 
-def test_values_tell_when_a_function_fails_and_suggest_mends_it(faultline, project):
+def test_values_tell_when_a_function_fails(faultline, project):
     source = """
         export class Badge {
             constructor(private word: string) {}
@@ -275,16 +275,28 @@ def test_values_tell_when_a_function_fails_and_suggest_mends_it(faultline, proje
                 return first[0].toUpperCase();
             }
         }
-        export const isAdult = (age: number) => age > 18;
     """
     cases = """
         import assert from "assert";
-        import {Badge, isAdult} from "../src/badge";
+        import {Badge} from "../src/badge";
         const words = ["ann", "bo b", "cy", "di", "ed", "flo", "gus", "hal", "ida", "jo", "kim", "lu", ""];
         words.forEach((word, index) => it(`case ${index}`, () => { new Badge(word).initial(); }));
-        for (const age of [3, 17, 18, 19]) it(`adult ${age}`, () => assert.equal(isAdult(age), age >= 18));
     """
-    project("mocha --import tsx test/*.ts", {"src/badge.ts": source, "test/badge.ts": cases})
+    project("mocha --require tsx/cjs test/*.ts", {"src/badge.ts": source, "test/badge.ts": cases})
     bugs = faultline.json("run", "--reruns=0", "--budget=200")["bugs"]
     best = [bug["values"][0] for bug in bugs if bug["values"]]
-    assert any(value["name"] == "this.word" and (value["failing"], value["passing"]) == (1, 0) for value in best), best
+    assert any(
+        value["name"] == "this.word" and (value["failing"], value["passing"]) == (1, 0) for value in best
+    ), best
+
+
+@pytest.mark.parametrize("framework", ["jest", "mocha"])
+def test_suggest_keeps_the_framework_loaded_and_finds_the_patch(faultline, project, framework):
+    cases = """
+        const assert = require("assert"), {isAdult} = require("../age.js");
+        for (const age of [3, 17, 18, 19]) it(`is ${age}`, () => assert.equal(isAdult(age), age >= 18));
+    """
+    project(framework, {"age.js": "exports.isAdult = age => age > 18;\n", "test/age.test.js": cases})
+    faultline("run", "--reruns=0", "--budget=0")
+    best = faultline.json("suggest", "--jobs=1", "--budget=200")["patches"][0]
+    assert best["all_pass"] and ("age >= 18" in best["diff"] or "age > 17" in best["diff"])

@@ -9,7 +9,8 @@
 #define MODULES(X)                                                                                           \
     X(probe)                                                                                                 \
     X(stream)                                                                                                \
-    X(selection) X(counters) X(tests) X(serving) X(launch) X(watcher) X(mocha) X(jest) X(vitest) X(node_test)
+    X(selection)                                                                                             \
+    X(counters) X(tests) X(serving) X(launch) X(watcher) X(mocha) X(jest) X(vitest) X(node_test) X(warm)
 #define DECLARE(name) EMBEDDED_DECLARE(node_##name);
 #define ROW(name) {FOLDER "/" #name ".js", EMBEDDED(node_##name)},
 

@@ -44,6 +44,8 @@ Launch *launch_read(const char *path, const char *project) {
     Launch *self = g_new(Launch, 1);
     *self = (Launch){g_strdup(text_at(seen, "framework")), g_strdup(text_at(seen, "folder")),
                      .environment = read_environment(variables), .project = g_strdup(project)};
+    bool can_stay = g_str_equal(self->framework, "jest") || g_str_equal(self->framework, "mocha");
+    self->server = can_stay ? probe_server_new() : NULL;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, text_at(seen, "program"));
     add_strings(words, NULL, json_object_get(seen, "options"));
@@ -56,6 +58,7 @@ Launch *launch_read(const char *path, const char *project) {
 }
 
 void launch_free(Launch *self) {
+    g_clear_pointer(&self->server, probe_server_free);
     g_free(self->framework);
     g_free(self->folder);
     g_strfreev(self->program);

@@ -2,7 +2,7 @@
  * repeated without the linters and package managers around it, and gives the command that runs one test. */
 #pragma once
 
-#include "base/error.h"
+#include "runners/probe_server.h"
 
 typedef struct {
     char *framework; /* "jest", "mocha", "vitest", or "node" for node:test and plain scripts */
@@ -10,7 +10,8 @@ typedef struct {
     GStrv program;   /* Node and its options */
     GStrv arguments; /* the script and its arguments */
     GStrv environment;
-    char *project; /* the root, or the copy of it, in which this happened */
+    char *project;       /* the root, or the copy of it, in which this happened */
+    ProbeServer *server; /* keeps the framework loaded between mutants; NULL unless it is Jest or Mocha */
 } Launch;
 
 /* Reads what agents/node/launch.js wrote. Returns NULL if it is not there. */

@@ -142,6 +142,8 @@ void node_records_complete(TestRecord *record, void *data) {
     const Launch *launch = find_launch(self, origin[0]);
     if (launch) {
         record->command = launch_rerun_command(launch, origin[1], origin[2]);
+    }
+    if (launch && !g_hash_table_contains(self->launch_of_test, record->name)) {
         g_hash_table_insert(self->launch_of_test, g_strdup(record->name), (void *)launch);
     }
     if (record->verdict == VERDICT_FAILED && !record->message && record->output) {

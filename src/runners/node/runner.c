@@ -38,8 +38,8 @@ static void *prepare(const RunJob *job, GError **error) {
 
 static void free_node(void *state) {
     Node *self = state;
-    g_clear_pointer(&self->copy, node_copy_free);
     node_records_free(self->records);
+    g_clear_pointer(&self->copy, node_copy_free);
     scripts_free(self->scripts);
     g_strfreev(self->argv);
     g_strfreev(self->environment);
@@ -55,10 +55,13 @@ static bool run_command(const Node *self, const Launch *launch, const TestSelect
         launch ? launch_environment(launch, records->project) : g_strdupv(self->environment);
     environment = g_environ_setenv(environment, "FAULTLINE_FOLDER", records->project, true);
     environment = g_environ_setenv(environment, "FAULTLINE_TEXTS", records->server_folder, true);
+    /* What one call leaves in the process may sway the next, which only the search for a patch can bear. */
+    bool may_be_warm = launch && variant->file_count && variant->needs_only_verdicts && !variant->is_cold;
     ProbeCommand command = {(const char **)argv,
                             (const char **)environment,
                             .folder = records->project == self->job->options->root ? NULL : records->project,
                             .variant = variant,
+                            .server = may_be_warm ? launch->server : NULL,
                             .read_own = node_records_read,
                             .complete = node_records_complete,
                             .data = records};
