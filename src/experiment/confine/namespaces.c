@@ -7,13 +7,14 @@
 #include <net/if.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/strings.h"
 #include "experiment/confine/parts.h"
 
 /* The overlays keep their changes in a file system that is mounted here, and then hidden under another. */
@@ -42,36 +43,69 @@ static bool mount_memory(uint64_t bytes) {
     return mount("tmpfs", SHARED_MEMORY, "tmpfs", MS_NOSUID | MS_NODEV, options) == 0;
 }
 
-/* The folder is named by a descriptor, since commas and colons in its path would break the options. */
-static bool mount_overlay(const char *folder, guint number) {
+/* A folder as it is before any overlay hides it. */
+typedef struct {
+    char *path;
+    int real;
+    bool is_required;
+} Folder;
+
+static void clear_folder(void *pointer) {
+    Folder *folder = pointer;
+    g_free(folder->path);
+    close(folder->real);
+}
+
+/* A required folder gets its own overlay even inside /tmp. Writing to a file copies the folders above it, up
+ * to the overlay's top, and that fails for one that belongs to another user. */
+static void add_folder(GArray *folders, const char *path, bool is_required) {
+    Folder folder = {path ? realpath(path, NULL) : NULL, -1, is_required};
+    bool is_wanted = folder.path && !g_str_equal(folder.path, "/");
+    for (guint i = 0; is_wanted && i < folders->len; i++) {
+        const Folder *other = &g_array_index(folders, Folder, i);
+        is_wanted = other->is_required != is_required ||
+                    !(g_str_equal(folder.path, other->path) || path_below(folder.path, other->path));
+    }
+    if (is_wanted) {
+        folder.real = open(folder.path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+        g_array_append_val(folders, folder);
+    } else {
+        g_free(folder.path);
+    }
+}
+
+/* The kernel refuses an overlay on a folder that holds other mounts. The real folder is named by its
+ * descriptor, which also keeps the commas and colons of a path out of the options. */
+static bool mount_overlay(const Folder *folder, guint number) {
     g_autofree char *changes = g_strdup_printf(SHARED_MEMORY "/%u/changes", number);
     g_autofree char *work = g_strdup_printf(SHARED_MEMORY "/%u/work", number);
-    int real = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    g_autofree char *options =
-        g_strdup_printf("lowerdir=/proc/self/fd/%d,upperdir=%s,workdir=%s,userxattr", real, changes, work);
-    bool ok = real >= 0 && make_folder(changes, NULL) && make_folder(work, NULL) &&
-              mount("overlay", folder, "overlay", 0, options) == 0;
-    close(real);
-    return ok;
+    g_autofree char *options = g_strdup_printf("lowerdir=/proc/self/fd/%d,upperdir=%s,workdir=%s,userxattr",
+                                               folder->real, changes, work);
+    return make_folder(changes, NULL) && make_folder(work, NULL) &&
+           mount("overlay", folder->path, "overlay", 0, options) == 0;
 }
 
-static bool is_covered(const char *folder, const GPtrArray *writable) {
-    for (guint i = 0; i < writable->len; i++) {
-        if (g_str_equal(folder, writable->pdata[i]) || path_below(folder, writable->pdata[i])) {
-            return true;
+static bool mount_overlays(const Confinement *confinement, GPtrArray *writable) {
+    g_autoptr(GArray) folders = g_array_new(false, false, sizeof(Folder));
+    g_array_set_clear_func(folders, clear_folder);
+    const char *const usual[] = {"/tmp", "/var/tmp", g_getenv("HOME"), g_getenv("TMPDIR")};
+    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
+        add_folder(folders, usual[i], false);
+    }
+    for (const char *const *folder = confinement->overlaid; *folder; folder++) {
+        add_folder(folders, *folder, true);
+    }
+    add_folder(folders, confinement->scratch, true);
+    for (guint i = 0; i < folders->len; i++) {
+        const Folder *folder = &g_array_index(folders, Folder, i);
+        if (mount_overlay(folder, i)) {
+            g_ptr_array_add(writable, g_strdup(folder->path));
+        } else if (folder->is_required) {
+            return false;
         }
     }
-    return false;
-}
-
-/* The kernel refuses an overlay on a folder that holds other mounts. Such a folder stays read-only. */
-static bool cover(const char *folder, GPtrArray *writable) {
-    static guint count;
-    g_autofree char *real = folder ? realpath(folder, NULL) : NULL;
-    if (real && !is_covered(real, writable) && !g_str_equal(real, "/") && mount_overlay(real, count++)) {
-        g_ptr_array_add(writable, g_strdup(real));
-    }
-    return real && is_covered(real, writable);
+    g_autofree char *probe = g_build_filename(confinement->scratch, "writable", NULL);
+    return mkdir(probe, 0700) == 0 && rmdir(probe) == 0;
 }
 
 bool namespaces_enter(const Confinement *confinement, GPtrArray *writable) {
@@ -83,17 +117,11 @@ bool namespaces_enter(const Confinement *confinement, GPtrArray *writable) {
         !mount_memory(confinement->memory)) {
         return false;
     }
-    const char *const usual[] = {"/tmp", "/var/tmp", g_getenv("HOME"), g_getenv("TMPDIR")};
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
-        cover(usual[i], writable);
-    }
-    for (const char *const *folder = confinement->overlaid; *folder; folder++) {
-        if (!cover(*folder, writable)) {
-            return false;
-        }
-    }
-    if (!cover(confinement->scratch, writable) || !mount_memory(confinement->memory)) {
+    if (!mount_overlays(confinement, writable) || !mount_memory(confinement->memory)) {
         return false;
+    }
+    if (access(g_getenv("TMPDIR") ? g_getenv("TMPDIR") : "/tmp", W_OK) != 0) {
+        g_setenv("TMPDIR", SHARED_MEMORY, true);
     }
     g_ptr_array_add(writable, g_strdup(SHARED_MEMORY));
     if (mount("devpts", "/dev/pts", "devpts", MS_NOSUID | MS_NOEXEC, "ptmxmode=0666") == 0) {

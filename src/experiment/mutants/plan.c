@@ -175,6 +175,7 @@ MutantPlan *mutant_plan_new(const Diagnosis *diagnosis) {
         self->slowest_passing = MAX(self->slowest_passing, test->outcome == OUTCOME_PASS ? test->seconds : 0);
         self->all_seconds += test->seconds;
     }
+    self->has_several_bugs = diagnosis->bugs->len > 1;
     g_autoptr(GHashTable) places = spectrum_index_places(spectrum);
     for (uint32_t i = 0;
          i < MIN(diagnosis->ranking->count, MOST_TARGETS) && diagnosis->ranking->items[i].score > 0; i++) {

@@ -25,8 +25,9 @@ typedef struct {
 
 typedef struct {
     const Spectrum *spectrum;
-    GArray *targets;                     /* Target */
-    GArray *mutants;                     /* Mutant, by falling priority */
+    GArray *targets; /* Target */
+    GArray *mutants; /* Mutant, by falling priority */
+    bool has_several_bugs;
     double slowest_passing, all_seconds; /* of the tests in the run */
 } MutantPlan;
 

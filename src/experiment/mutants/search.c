@@ -107,7 +107,7 @@ static bool announce_leads(const Search *self, bool *is_announced) {
     for (uint32_t i = 0; i < self->plan->spectrum->test_count; i++) {
         mended += self->progress->is_mended[i];
     }
-    return has_full || mended == self->plan->spectrum->failed_count;
+    return has_full || (self->plan->has_several_bugs && mended == self->plan->spectrum->failed_count);
 }
 
 /* A mutant that has mended a test is worth waiting for, even when the search is over. */
