@@ -137,7 +137,7 @@ class Overview {
         fill(this.legend, h(".scale"), h(".ends", view.lens.scale.map(end => h("span", end))),
              h("p.note",
                view.lens.failed ? "Hue: which tests run the line. Brightness: how many of them." :
-                                  "The branch coverage that generated tests would reach."));
+                                  "The share of a class's branches that findings hold up."));
     }
 
     /** Outlines the lines that the source pane shows. */
