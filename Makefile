@@ -2,9 +2,11 @@
 PREFIX ?= /usr/local
 VENV ?= .venv
 FUZZ_SECONDS ?= 600
+SF110_LABELS ?= ../shared/testability
+SF110 ?= $(SF110_LABELS)/sources
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: all demo test check lint format fuzz bench census regressions install deb clean setup-build setup-test setup-bench
+.PHONY: all demo test check lint format fuzz bench census regressions models-testability install deb clean setup-build setup-test setup-bench
 
 all: build/build.ninja
 	@cmake --build build
@@ -77,6 +79,11 @@ census: setup-bench
 regressions: setup-bench
 	@$(MAKE) --no-print-directory all
 	PYTHONPATH=bench $(VENV)/bin/python -m regressions build/regressions $(ONLY)
+
+# SF110 holds a folder of sources for each project. docs/testability.md describes the data.
+models-testability: all
+	@test -d $(SF110) || { echo "$(SF110) is absent; give the sources as SF110=FOLDER" >&2; exit 2; }
+	build/faultline train --labels $(SF110_LABELS)/labels.csv $(SF110)/*/ --folds $(SF110_LABELS)/folds.csv -o models/testability.model
 
 install: all
 	cmake --install build --prefix $(PREFIX)

@@ -8,11 +8,10 @@
 
 #include "support.h"
 #include "testability/features.h"
-#include "testability/ratings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    g_autoptr(Features) features = features_of(source_project_parse("A.java", (const char *)data, size));
-    g_array_unref(ratings_find(features->project));
+    g_autoptr(Features) features =
+        features_of(source_project_parse("A.java", (const char *)data, size), true);
     for (unsigned row = 0; row < features->classes->len; row++) {
         for (unsigned column = 0; column < features->columns->len; column++) {
             g_assert_true(isfinite(features->values[(size_t)row * features->columns->len + column]));

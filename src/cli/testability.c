@@ -85,7 +85,8 @@ static bool assess(Invocation *call, GError **error) {
     g_autoptr(Model) model = assessment_load_model(model_path, error);
     const char *const *paths = call->operand_count ? (const char *const *)call->operands : here;
     SourceProject *project = model ? source_project_read(paths, options, error) : NULL;
-    g_autoptr(Features) features = project ? features_of(project) : NULL;
+    g_autoptr(Features) features =
+        project ? features_of(project, features_name_metric((const char *const *)model->features)) : NULL;
     g_autoptr(Labels) actual = NULL;
     if (!features || (reports && !(actual = read_reports(reports, features, error)))) {
         return false;

@@ -2,6 +2,7 @@
 #include "learn/analysis.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/random.h"
 #include "learn/order.h"
@@ -12,25 +13,52 @@ static Dataset *model_columns(const Model *model, const Dataset *data) {
     return dataset_take_features(data, columns, g_strv_length(model->features));
 }
 
-static double merit(const Model *model, const Matrix *rows, const Example *truth) {
-    g_autofree Forecast *forecasts = forecast_rows(model, rows);
-    return scores_merit(truth, forecasts, rows->rows, model_outputs(model) == LEVEL_COUNT);
+/* The held-out rows, and what the model makes of them before any feature is shuffled. */
+typedef struct {
+    const Model *model;
+    const Matrix *rows; /* scaled, if the model scales */
+    const Example *truth;
+    GPtrArray *sums; /* a Matrix for each ensemble */
+    double merit;
+} Baseline;
+
+/* Trees are not run again: a row descends only from where its way meets the shuffled feature. `crossings` has
+ * a GArray for each ensemble, or is NULL where `rows` are the baseline's. */
+static double merit(const Baseline *base, const Matrix *rows, const GPtrArray *crossings) {
+    const Model *model = base->model;
+    GPtrArray *sums = model->kind == MODEL_NETWORK ? NULL : g_ptr_array_new();
+    for (size_t i = 0; sums && i < base->sums->len; i++) {
+        const Matrix *intact = base->sums->pdata[i];
+        Matrix *revised = matrix_new(intact->rows, intact->columns);
+        memcpy(revised->values, intact->values, intact->rows * intact->columns * sizeof(float));
+        if (crossings) {
+            ensemble_revise(model->ensembles->pdata[i], crossings->pdata[i], rows, revised);
+        }
+        g_ptr_array_add(sums, revised);
+    }
+    g_autoptr(Matrix) outputs = sums ? model_conclude(model, sums) : network_predict(model->network, rows);
+    g_autofree Forecast *forecasts = forecast_outputs(model, outputs);
+    return scores_merit(base->truth, forecasts, rows->rows, model_outputs(model) == LEVEL_COUNT);
 }
 
-static void permute(const Model *model, const Dataset *test, size_t feature, double intact, uint64_t seed,
-                    Importance *result) {
-    size_t size = dataset_size(test);
+static void permute(const Baseline *base, size_t feature, uint64_t seed, Importance *result) {
+    size_t size = base->rows->rows;
     g_autofree uint32_t *order = order_identity(size);
-    g_autoptr(Matrix) shuffled = matrix_take_rows(test->rows, order, size);
+    g_autoptr(Matrix) shuffled = matrix_take_rows(base->rows, order, size);
+    g_autoptr(GPtrArray) crossings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < base->sums->len; i++) {
+        g_ptr_array_add(crossings,
+                        ensemble_find_crossings(base->model->ensembles->pdata[i], base->rows, feature));
+    }
     Random random = random_seeded(seed, feature);
     double sum = 0;
     double squares = 0;
     for (int repeat = 0; repeat < ANALYSIS_REPEATS; repeat++) {
         random_shuffle(&random, order, size);
         for (size_t row = 0; row < size; row++) {
-            matrix_row(shuffled, row)[feature] = matrix_row(test->rows, order[row])[feature];
+            matrix_row(shuffled, row)[feature] = matrix_row(base->rows, order[row])[feature];
         }
-        double fall = intact - merit(model, shuffled, test->examples);
+        double fall = base->merit - merit(base, shuffled, crossings);
         sum += fall;
         squares += fall * fall;
     }
@@ -46,7 +74,13 @@ static Importance *measure_features(const Model *model, const Dataset *test, con
     g_autofree float *impurities = model_split_importance(model);
     g_autofree float *targets = dataset_targets(all);
     g_autoptr(Matrix) columns = matrix_transpose(all->rows);
-    double intact = merit(model, test->rows, test->examples);
+    g_autoptr(Matrix) scaled = model_scale(model, test->rows);
+    g_autoptr(GPtrArray) sums = g_ptr_array_new_with_free_func((GDestroyNotify)matrix_free);
+    Baseline base = {model, scaled ? scaled : test->rows, test->examples, sums};
+    for (size_t i = 0; i < model->ensembles->len; i++) {
+        g_ptr_array_add(sums, ensemble_predict(model->ensembles->pdata[i], base.rows));
+    }
+    base.merit = merit(&base, base.rows, NULL);
     gint done = 0;
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < count; i++) {
@@ -55,7 +89,7 @@ static Importance *measure_features(const Model *model, const Dataset *test, con
         features[i].correlation =
             (float)correlation_pearson(matrix_row(columns, i), targets, dataset_size(all));
         if (features[i].impurity != 0) { /* otherwise no tree reads it */
-            permute(model, test, i, intact, seed, &features[i]);
+            permute(&base, i, seed, &features[i]);
         }
         feedback_progress(feedback, "Shuffling features", (size_t)g_atomic_int_add(&done, 1) + 1, count);
     }

@@ -119,6 +119,52 @@ Matrix *ensemble_predict(const Ensemble *self, const Matrix *rows) {
     return sums;
 }
 
+static uint32_t leaf_below(const TreeNode *nodes, uint32_t at, const float *row) {
+    while (nodes[at].left != at) {
+        at = step_down(&nodes[at], row);
+    }
+    return at;
+}
+
+GArray *ensemble_find_crossings(const Ensemble *self, const Matrix *rows, size_t feature) {
+    const TreeNode *nodes = &g_array_index(self->nodes, TreeNode, 0);
+    GArray *crossings = g_array_new(false, false, sizeof(Crossing));
+    for (size_t tree = 0; tree < self->roots->len; tree++) {
+        uint32_t root = g_array_index(self->roots, uint32_t, tree);
+        uint32_t end =
+            tree + 1 < self->roots->len ? g_array_index(self->roots, uint32_t, tree + 1) : self->nodes->len;
+        bool tests_feature = false;
+        for (uint32_t at = root; at < end; at++) {
+            tests_feature |= nodes[at].left != at && nodes[at].feature == feature;
+        }
+        for (uint32_t row = 0; tests_feature && row < rows->rows; row++) {
+            uint32_t at = root;
+            while (nodes[at].left != at && nodes[at].feature != feature) {
+                at = step_down(&nodes[at], matrix_row(rows, row));
+            }
+            if (nodes[at].left != at) {
+                Crossing crossing = {row, at, leaf_below(nodes, at, matrix_row(rows, row)),
+                                     (uint32_t)(tree * self->width % self->outputs)};
+                g_array_append_val(crossings, crossing);
+            }
+        }
+    }
+    return crossings;
+}
+
+void ensemble_revise(const Ensemble *self, const GArray *crossings, const Matrix *rows, Matrix *sums) {
+    const TreeNode *nodes = &g_array_index(self->nodes, TreeNode, 0);
+    const float *values = &g_array_index(self->values, float, 0);
+    for (size_t i = 0; i < crossings->len; i++) {
+        const Crossing *crossing = &g_array_index(crossings, Crossing, i);
+        uint32_t leaf = leaf_below(nodes, crossing->node, matrix_row(rows, crossing->row));
+        for (size_t k = 0; k < self->width; k++) {
+            matrix_row(sums, crossing->row)[crossing->output + k] +=
+                values[leaf * self->width + k] - values[crossing->leaf * self->width + k];
+        }
+    }
+}
+
 static bool node_is_sound(const Ensemble *self, size_t index, size_t tree_end) {
     const TreeNode *node = &g_array_index(self->nodes, TreeNode, index);
     if (node->feature >= self->features || node->missing_right > 1) {

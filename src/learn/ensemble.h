@@ -38,6 +38,21 @@ Matrix *ensemble_predict(const Ensemble *self, const Matrix *rows);
 /* Adds the trees from `first_tree` on to `sums`. */
 void ensemble_accumulate(const Ensemble *self, size_t first_tree, const Matrix *rows, Matrix *sums);
 
+/* A row whose way down a tree passes a test of some feature. */
+typedef struct {
+    uint32_t row;
+    uint32_t node;   /* the first such test */
+    uint32_t leaf;   /* where the row ends */
+    uint32_t output; /* the first that the tree adds to */
+} Crossing;
+
+/* Returns every Crossing of `feature`. Only these can change when its values do. */
+GArray *ensemble_find_crossings(const Ensemble *self, const Matrix *rows, size_t feature);
+
+/* Corrects `sums`, which are those of the rows that `crossings` were found in, for `rows`, which differ from
+ * those in that feature alone. */
+void ensemble_revise(const Ensemble *self, const GArray *crossings, const Matrix *rows, Matrix *sums);
+
 /* Returns whether every index is in range and every path ends, as must be checked of trees read from a file.
  */
 bool ensemble_is_sound(const Ensemble *self);

@@ -9,6 +9,12 @@
 
 #define CALIBRATION "calibration"
 enum { CENTRE, LOW, HIGH, CALIBRATION_COLUMNS }; /* a row for each band, by rising centre */
+
+/* How much `settle` cares for the squared error against the level. On SF110, 10 gets 2 points more of the
+ * levels right than 100 does, and loses 0.013 of R2. A model keeps the weight that it was evaluated with. */
+#define ERROR_WEIGHT "error-weight"
+enum { USUAL_ERROR_WEIGHT = 100, UNSTATED_ERROR_WEIGHT = 10 };
+
 enum { MAX_BANDS = 16, MIN_BAND_ROWS = 60 };
 
 bool forecast_supports(const Model *model) {
@@ -42,8 +48,7 @@ static float within_level(float value, size_t level) {
 
 /* Targets gather at both ends, so their expected value often lies in a level that is not the likeliest. This
  * moves it into a likelier one where the gain in chance outweighs the squared error that the move adds. */
-static float settle(float expected, const float *chances) {
-    const float error_weight = 10;
+static float settle(float expected, const float *chances, float error_weight) {
     float merits[LEVEL_COUNT];
     for (size_t level = 0; level < LEVEL_COUNT; level++) {
         float move = within_level(expected, level) - expected;
@@ -60,11 +65,11 @@ static float classifier_value(const float *chances) {
     return within_level(expected, floats_argmax(chances, LEVEL_COUNT));
 }
 
-static Forecast read_outputs(float *outputs, size_t count) {
+static Forecast read_outputs(float *outputs, size_t count, float error_weight) {
     Forecast forecast = {.high = 1};
     if (count == JOINT_OUTPUTS) {
         objective_joint_read(outputs);
-        forecast.value = settle(outputs[LEVEL_COUNT], outputs);
+        forecast.value = settle(outputs[LEVEL_COUNT], outputs, error_weight);
     } else {
         forecast.value = count == LEVEL_COUNT ? classifier_value(outputs) : outputs[count - 1];
     }
@@ -77,15 +82,29 @@ static Forecast read_outputs(float *outputs, size_t count) {
     return forecast;
 }
 
+void forecast_prepare(Model *model) {
+    Matrix *weight = matrix_new(1, 1);
+    weight->values[0] = USUAL_ERROR_WEIGHT;
+    model_set_table(model, ERROR_WEIGHT, weight);
+}
+
+Forecast *forecast_outputs(const Model *model, Matrix *outputs) {
+    const Matrix *stored = model_table(model, ERROR_WEIGHT);
+    float error_weight =
+        stored && stored->rows && stored->columns ? stored->values[0] : UNSTATED_ERROR_WEIGHT;
+    Forecast *forecasts = g_new(Forecast, outputs->rows + 1);
+    for (size_t row = 0; row < outputs->rows; row++) {
+        forecasts[row] = read_outputs(matrix_row(outputs, row), outputs->columns, error_weight);
+    }
+    return forecasts;
+}
+
 Forecast *forecast_rows(const Model *model, const Matrix *rows) {
     g_autoptr(Matrix) outputs = model_predict(model, rows);
     const Matrix *bands = model_table(model, CALIBRATION);
-    Forecast *forecasts = g_new(Forecast, rows->rows + 1);
-    for (size_t row = 0; row < rows->rows; row++) {
-        forecasts[row] = read_outputs(matrix_row(outputs, row), outputs->columns);
-        if (bands) {
-            set_interval(&forecasts[row], bands);
-        }
+    Forecast *forecasts = forecast_outputs(model, outputs);
+    for (size_t row = 0; bands && row < rows->rows; row++) {
+        set_interval(&forecasts[row], bands);
     }
     return forecasts;
 }

@@ -20,7 +20,13 @@ bool forecast_supports(const Model *model);
 /* Returns a Forecast for each row, whose columns are the model's features. Free it with g_free. */
 Forecast *forecast_rows(const Model *model, const Matrix *rows);
 
-/* The same for a data set that has the model's features among its own. */
+/* Returns the forecasts, without intervals, for what model_predict gave, which it overwrites. */
+Forecast *forecast_outputs(const Model *model, Matrix *outputs);
+
+/* Stores with a new model how a value and the chances of the levels make one forecast. */
+void forecast_prepare(Model *model);
+
+/* As forecast_rows, for a data set that has the model's features among its own. */
 Forecast *forecast_dataset(const Model *model, const Dataset *data);
 
 /* Gives `model` its intervals, from forecasts of `data` by like models that had not seen the rows. */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "learn/correlation.h"
+#include "learn/forecast.h"
 #include "learn/forest.h"
 #include "learn/objectives.h"
 #include "learn/scaling.h"
@@ -42,6 +43,9 @@ static void fit_boosting(Model *model, const Dataset *data, const Matrix *target
     Objective objective = grouped.damping > 0 ? objective_grouped(&grouped) : loss;
     model->kind = recipe->classify ? MODEL_SOFTMAX : MODEL_SUM;
     g_ptr_array_add(model->ensembles, boost_train(data->rows, &objective, &options));
+    if (objective.outputs == JOINT_OUTPUTS) {
+        forecast_prepare(model);
+    }
 }
 
 /* A learner without the setting "trees" grows a single tree on all the rows. */
@@ -93,8 +97,8 @@ static void fit_network(Model *model, const Dataset *data, const Matrix *targets
 
 static const Learner LEARNERS[] = {
     {"boosting",
-     "rounds=200 rate=0.05 leaves=12 depth=0 min-leaf=10 l2=1 rows=0.8 features=0.2 bins=63 loss=joint "
-     "damping=0.5",
+     "rounds=350 rate=0.05 leaves=4 depth=0 min-leaf=10 l2=1 rows=0.8 features=0.1 bins=63 loss=joint "
+     "damping=0.35",
      .fit = fit_boosting},
     {"mlp",
      "layers=128x64x32,256x256x128 activation=tanh solver=adam schedule=constant rate=0.001 epochs=100 "

@@ -89,14 +89,14 @@ static float vote_share(const Model *self, size_t index) {
     return g_array_index(self->votes, float, index) / total;
 }
 
-static Matrix *count_votes(const Model *self, const Matrix *rows) {
+static Matrix *count_votes(const Model *self, const GPtrArray *sums) {
     /* Often there is one voter, so its probabilities break the ties among the classes that have no vote. */
     const float tie_breaker = 1e-3F;
-    Matrix *shares = matrix_new(rows->rows, model_outputs(self));
+    Matrix *shares = matrix_new(((const Matrix *)sums->pdata[0])->rows, model_outputs(self));
     for (size_t i = 0; i < self->ensembles->len; i++) {
-        g_autoptr(Matrix) opinions = ensemble_predict(self->ensembles->pdata[i], rows);
+        const Matrix *opinions = sums->pdata[i];
         float share = vote_share(self, i);
-        for (size_t row = 0; row < rows->rows; row++) {
+        for (size_t row = 0; row < shares->rows; row++) {
             const float *opinion = matrix_row(opinions, row);
             matrix_row(shares, row)[floats_argmax(opinion, shares->columns)] += share * (1 - tie_breaker);
             for (size_t k = 0; k < shares->columns; k++) {
@@ -107,26 +107,34 @@ static Matrix *count_votes(const Model *self, const Matrix *rows) {
     return shares;
 }
 
-/* NULL if the model does not scale. */
-static Matrix *scaled_rows(const Model *self, const Matrix *rows) {
+Matrix *model_scale(const Model *self, const Matrix *rows) {
     const Matrix *scaling = model_table(self, MODEL_SCALING);
     return scaling ? scaling_apply(scaling, rows) : NULL;
 }
 
+Matrix *model_conclude(const Model *self, GPtrArray *sums) {
+    Matrix *outputs = self->kind == MODEL_VOTE ? count_votes(self, sums) : sums->pdata[0];
+    for (size_t row = 0; self->kind == MODEL_SOFTMAX && row < outputs->rows; row++) {
+        floats_softmax(matrix_row(outputs, row), outputs->columns);
+    }
+    for (size_t i = self->kind != MODEL_VOTE; i < sums->len; i++) {
+        matrix_free(sums->pdata[i]);
+    }
+    g_ptr_array_unref(sums);
+    return outputs;
+}
+
 Matrix *model_predict(const Model *self, const Matrix *rows) {
-    g_autoptr(Matrix) scaled = scaled_rows(self, rows);
+    g_autoptr(Matrix) scaled = model_scale(self, rows);
     rows = scaled ? scaled : rows;
     if (self->kind == MODEL_NETWORK) {
         return network_predict(self->network, rows);
     }
-    if (self->kind == MODEL_VOTE) {
-        return count_votes(self, rows);
+    GPtrArray *sums = g_ptr_array_new();
+    for (size_t i = 0; i < self->ensembles->len; i++) {
+        g_ptr_array_add(sums, ensemble_predict(self->ensembles->pdata[i], rows));
     }
-    Matrix *sums = ensemble_predict(self->ensembles->pdata[0], rows);
-    for (size_t row = 0; self->kind == MODEL_SOFTMAX && row < sums->rows; row++) {
-        floats_softmax(matrix_row(sums, row), sums->columns);
-    }
-    return sums;
+    return model_conclude(self, sums);
 }
 
 float *model_split_importance(const Model *self) {

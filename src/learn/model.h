@@ -53,6 +53,11 @@ uint32_t *model_match_features(const Model *self, const char *const *available, 
 /* Returns model_outputs numbers for each row, whose columns are the model's features in order. */
 Matrix *model_predict(const Model *self, const Matrix *rows);
 
+/* The first and last step of model_predict. The first returns NULL if the model does not scale. The last is
+ * for a model of trees: `sums` has a Matrix for each of its ensembles, and is used up. */
+Matrix *model_scale(const Model *self, const Matrix *rows);
+Matrix *model_conclude(const Model *self, GPtrArray *sums);
+
 /* Returns each feature's share of the fall in impurity or loss, or NULL for a network. Free it with g_free.
  */
 float *model_split_importance(const Model *self);

@@ -120,7 +120,7 @@ static void summarise(Assessment *self) {
 Assessment *assessment_new(const Features *features, const Model *model, const char *model_path,
                            const Labels *actual, GError **error) {
     g_autoptr(Assessment) self = g_new0(Assessment, 1);
-    self->ratings = ratings_find(features->project);
+    self->ratings = g_array_ref(features->ratings);
     self->packages = g_array_new(false, false, sizeof(Summary));
     self->shortfalls = actual ? g_ptr_array_new() : NULL;
     if (features->classes->len) {

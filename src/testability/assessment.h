@@ -28,8 +28,8 @@ typedef struct {
 /* Returns the model in `path`, or the built-in one if that is NULL. */
 Model *assessment_load_model(const char *path, GError **error);
 
-/* `features` must outlive the result. `actual` may be NULL. Fails, naming `model_path`, if the model needs a
- * feature that is not measured. */
+/* `features` must outlive the result, which completes and sorts its ratings. `actual` may be NULL. Fails,
+ * naming `model_path`, if the model needs a feature that is not measured. */
 Assessment *assessment_new(const Features *features, const Model *model, const char *model_path,
                            const Labels *actual, GError **error);
 

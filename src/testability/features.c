@@ -4,40 +4,26 @@
 #include "base/error.h"
 #include "metrics/resolve.h"
 #include "source/language.h"
-#include "testability/reach/profile.h"
+#include "testability/ratings.h"
+#include "testability/reach/relatives.h"
 
-/* A class without goals, such as a plain interface, has nothing to cover. */
-static bool has_code(const SourceProject *project, const SourceClass *top) {
-    for (unsigned id = top->id; id <= top->id + top->n_inner; id++) {
-        const SourceClass *class = project->classes->pdata[id];
-        if (!source_class_is_interface(class)) {
-            return true;
-        }
-        SOURCE_EACH (method, class->methods) {
-            if (method->body && method->kind != METHOD_INITIALISER) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-bool class_is_rated(const SourceProject *project, const SourceClass *class) {
-    return !class->outer && class->file->is_measured && has_code(project, class);
-}
-
-static void name_columns(Features *self, const Survey *survey) {
+static void name_columns(Features *self, const Survey *survey, const Outlook *outlooks, bool with_metrics) {
     g_autoptr(Walker) walker = walker_new(survey, true);
-    self->columns = metrics_class_columns();
+    self->columns = with_metrics ? metrics_class_columns() : g_array_new(FALSE, FALSE, sizeof(MetricColumn));
     self->n_metrics = self->columns->len;
     Profile names = {.columns = self->columns};
     profile_write(&names, walker, self->classes->pdata[0], &(Approach){0});
+    g_autoptr(Relatives) relatives = relatives_new(self->project, outlooks);
+    relatives_write(relatives, &names, self->classes->pdata[0]);
 }
 
-static void fill_row(Features *self, const Metrics *metrics, Walker *walker, unsigned row) {
+/* Returns the row, written up to the features of its relatives. */
+static Profile fill_row(Features *self, const Metrics *metrics, Walker *walker, unsigned row) {
     const SourceClass *class = self->classes->pdata[row];
     double *values = self->values + (size_t)row * self->columns->len;
-    metrics_class_row(metrics, class, values);
+    if (metrics) {
+        metrics_class_row(metrics, class, values);
+    }
     Approach approach = goals_find(walker, class);
     Profile profile = {values + self->n_metrics};
     profile_write(&profile, walker, class, &approach);
@@ -45,13 +31,24 @@ static void fill_row(Features *self, const Metrics *metrics, Walker *walker, uns
         self->n_goals[row] += g_array_index(walker->goals, Goal, i).count;
     }
     self->limits[row] = profile.limit;
+    return profile;
 }
 
-static void fill_rows(Features *self) {
-    g_autoptr(Metrics) metrics = metrics_measure(self->project);
-    g_autoptr(Survey) survey = survey_new(self->project);
+/* `metrics` may be NULL. */
+static void fill_rows(Features *self, const Metrics *metrics) {
+    g_autoptr(Survey) survey = NULL;
+    /* The survey cannot be split, and the findings take about as long. */
+#pragma omp parallel sections if (self->classes->len > 1)
+    {
+#pragma omp section
+        survey = survey_new(self->project);
+#pragma omp section
+        self->ratings = ratings_find(self->project);
+    }
     unsigned n_rows = self->classes->len;
-    name_columns(self, survey);
+    g_autofree Outlook *outlooks = g_new0(Outlook, self->project->classes->len);
+    g_autofree Profile *profiles = g_new(Profile, n_rows);
+    name_columns(self, survey, outlooks, metrics != NULL);
     self->values = g_new(double, (size_t)n_rows * self->columns->len);
     self->n_goals = g_new0(unsigned, n_rows);
     self->limits = g_new(const char *, n_rows);
@@ -60,12 +57,18 @@ static void fill_rows(Features *self) {
         g_autoptr(Walker) walker = walker_new(survey, true);
 #pragma omp for schedule(dynamic, 4)
         for (unsigned row = 0; row < n_rows; row++) {
-            fill_row(self, metrics, walker, row);
+            profiles[row] = fill_row(self, metrics, walker, row);
+            outlooks[((const SourceClass *)self->classes->pdata[row])->id] = profiles[row].outlook;
         }
+    }
+    g_autoptr(Relatives) relatives = relatives_new(self->project, outlooks);
+#pragma omp parallel for schedule(dynamic, 16) if (n_rows > 1)
+    for (unsigned row = 0; row < n_rows; row++) {
+        relatives_write(relatives, &profiles[row], self->classes->pdata[row]);
     }
 }
 
-Features *features_of(SourceProject *project) {
+Features *features_of(SourceProject *project, bool with_metrics) {
     Features *self = g_new0(Features, 1);
     self->project = project;
     self->classes = g_ptr_array_new();
@@ -75,18 +78,32 @@ Features *features_of(SourceProject *project) {
             g_ptr_array_add(self->classes, class);
         }
     }
-    if (self->classes->len) {
-        fill_rows(self);
-    } else {
+    g_autoptr(Metrics) metrics = with_metrics ? metrics_measure(project) : NULL;
+    if (!with_metrics) {
         resolve_project(project);
     }
+    if (self->classes->len) {
+        fill_rows(self, metrics);
+    } else {
+        self->ratings = ratings_find(project);
+    }
     return self;
+}
+
+bool features_name_metric(const char *const *names) {
+    for (; *names; names++) {
+        if (g_str_has_prefix(*names, "CS") || g_str_has_prefix(*names, "PK") ||
+            g_str_has_prefix(*names, "PJ")) {
+            return true;
+        }
+    }
+    return false;
 }
 
 Features *features_read(const char *const *paths, SourceOptions options, GError **error) {
     options.only_java = true;
     SourceProject *project = source_project_read(paths, options, error);
-    g_autoptr(Features) self = project ? features_of(project) : NULL;
+    g_autoptr(Features) self = project ? features_of(project, true) : NULL;
     if (self && !self->classes->len) {
         fail(error, "the source has no Java class with code to test");
         return NULL;
@@ -95,6 +112,7 @@ Features *features_read(const char *const *paths, SourceOptions options, GError 
 }
 
 void features_free(Features *self) {
+    g_array_unref(self->ratings);
     g_free(self->limits);
     g_clear_pointer(&self->columns, g_array_unref);
     g_ptr_array_unref(self->classes);

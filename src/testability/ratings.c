@@ -3,8 +3,27 @@
 
 #include <math.h>
 
-#include "testability/features.h"
 #include "testability/findings/wording.h"
+
+/* A class without goals, such as a plain interface, has nothing to cover. */
+static bool has_code(const SourceProject *project, const SourceClass *top) {
+    for (unsigned id = top->id; id <= top->id + top->n_inner; id++) {
+        const SourceClass *class = project->classes->pdata[id];
+        if (!source_class_is_interface(class)) {
+            return true;
+        }
+        SOURCE_EACH (method, class->methods) {
+            if (method->body && method->kind != METHOD_INITIALISER) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool class_is_rated(const SourceProject *project, const SourceClass *class) {
+    return !class->outer && class->file->is_measured && has_code(project, class);
+}
 
 void reason_clear(Reason *self) {
     g_free(self->subject);

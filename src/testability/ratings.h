@@ -37,3 +37,6 @@ GArray *ratings_find(SourceProject *project);
 
 /* Frees the strings of a reason. */
 void reason_clear(Reason *self);
+
+/* Tells whether the class is at the top level of a measured file, and has code to cover. */
+bool class_is_rated(const SourceProject *project, const SourceClass *class);

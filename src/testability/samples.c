@@ -105,14 +105,12 @@ static bool finish(Samples *self, FeatureChoice choice, const bool *usual, GErro
            fail(error, "no numeric feature is left to learn from; check the table, --only and --ignore");
 }
 
-/* Package and project metrics mostly tell which project a class is in, which is no help on another. The
- * statistics over a class's methods (CSCC_MAX and so on) add nothing to its totals and its obstacles. */
+/* The source metrics add only noise to the features of reachability, and those of the package and project
+ * mostly tell which project a class is in. */
 static bool *usual_features(const Features *features, bool paper) {
     bool *usual = g_new(bool, features->columns->len);
     for (size_t i = 0; i < features->columns->len; i++) {
-        const MetricColumn *column = &g_array_index(features->columns, MetricColumn, i);
-        bool is_total = column->scope == SCOPE_CLASS && !strchr(column->name, '_');
-        usual[i] = i < features->n_metrics ? paper || is_total : !paper;
+        usual[i] = (i < features->n_metrics) == paper;
     }
     return usual;
 }

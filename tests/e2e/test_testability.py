@@ -95,6 +95,18 @@ def test_findings_lead_the_order_whatever_a_generator_would_reach(faultline):
     assert "Pass in a Random or a Supplier" in faultline("testability").stdout.split("test generator")[0]
 
 
+def test_a_mock_is_easy_and_an_object_of_reflection_is_not(faultline):
+    body = "int f(int n) { int k = given.getModifiers(); if (k > 20) return 1; return n > 9 ? k : 0; } }"
+    files = {
+        "Rates.java": "interface Rates { int getModifiers(); }",
+        "Mocked.java": "record Mocked(Rates given) {" + body,
+        "Mirror.java": "record Mirror(java.lang.reflect.Field given) {" + body,
+    }
+    write(faultline.folder, files)
+    coverage = {rating["class"]: rating["coverage"] for rating in faultline.json("testability")["classes"]}
+    assert coverage["Mirror"] < 0.6 < 0.8 < coverage["Mocked"]
+
+
 def test_a_field_is_set_whoever_writes_the_constructor(faultline):
     body = "int f(int n) { int k = name.length(); if (n > 20) return k; return n > 10 ? k + 1 : 0; } }"
     heads = {
@@ -125,7 +137,8 @@ def test_real_coverage_shows_where_tests_are_cheap(faultline, data, tmp_path):
     assert "covers none" in faultline.error("testability", data, "--jacoco=other.xml")
 
 
-def test_a_model_trained_on_sources_is_used(faultline, data, tmp_path):
+@pytest.mark.parametrize("only", [[], ["--only=CSLOC"]])
+def test_a_model_trained_on_sources_is_used(faultline, data, tmp_path, only):
     """Its labels say the opposite of the built-in model's."""
     labels = ["project,class,branch_coverage"]
     for project in range(6):
@@ -133,7 +146,9 @@ def test_a_model_trained_on_sources_is_used(faultline, data, tmp_path):
         labels += [f"p{project},shop.Price,0.1", f"p{project},shop.net.Client,0.9"]
     (tmp_path / "labels.csv").write_text("\n".join(labels))
     projects = [f"p{project}" for project in range(6)]
-    faultline("train", *projects, "--labels=labels.csv", "--learner=tree", "--no-evaluation", "-o", "m")
+    faultline(
+        "train", *projects, "--labels=labels.csv", "--learner=tree", "--no-evaluation", "-o", "m", *only
+    )
     rows = faultline.csv("testability", data, "--model=m")
     assert [(row["class"], row["coverage"]) for row in rows] == [
         ("shop.net.Client", "0.9"),

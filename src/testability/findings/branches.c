@@ -5,6 +5,7 @@
 #include "testability/findings/branches.h"
 
 #include "metrics/flow.h"
+#include "testability/findings/known_calls.h"
 #include "testability/findings/seams.h"
 
 /* Each round takes a mark at least one call or field further against the order of the source. */
@@ -192,6 +193,17 @@ static Marks set_off(Walk *self, const Code *code) {
     return marks;
 }
 
+/* Tells whether the result of a call depends on its arguments. A new object of the project mostly only keeps
+ * them, and a given one answers as the test likes. */
+static bool takes_after_arguments(const Code *call) {
+    const SourceClass *owner = call[1].type;
+    if (owner && owner->origin == ORIGIN_LIBRARY) {
+        return !name_matches(call->name, "getLogger");
+    }
+    return call->kind == CODE_CALL && !value_is_given(call + 1) &&
+           !name_matches(call->name, "getLog* logger");
+}
+
 static Marks walk_call(Walk *self, const Code *call) {
     const SourceMethod *callee = call->method;
     MethodMarks *own =
@@ -222,7 +234,7 @@ static Marks walk_call(Walk *self, const Code *call) {
         self->guard |= call->kind == CODE_REFERENCE ? 0 : own->exit;
         marks |= own->result;
     }
-    return marks | passed | set_off(self, call);
+    return marks | (takes_after_arguments(call) ? passed : 0) | set_off(self, call);
 }
 
 static Marks walk_assignment(Walk *self, const Code *code) {

@@ -246,6 +246,11 @@ static Value call_inside(Walker *self, const Code *call, Value receiver, Cost *c
     if (call->method->modifiers & MODIFIER_NATIVE) {
         walker_meet(self, cost, OBSTACLE_NATIVE, 1);
     }
+    /* A mock answers with whatever number the test likes. */
+    if (is_given && !call->method->body && call->type && call->type->kind == CLASS_PRIMITIVE &&
+        !call->dimensions) {
+        return (Value){receiver.from};
+    }
     if (!callee || (is_given && callee != call->method)) {
         return (Value){MAX(receiver.from, FROM_OBJECT), true};
     }

@@ -130,6 +130,12 @@ Obstacle obstacle_of_call(const SourceClass *class, Name name) {
     return class->origin == ORIGIN_UNKNOWN ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
 
+bool class_is_beyond_generators(const SourceClass *class) {
+    return class->modifiers & MODIFIER_FINAL &&
+           words_hold("Field Method Constructor Parameter", class->name) &&
+           g_str_equal(class->package, "java.lang.reflect");
+}
+
 bool class_is_container(const SourceClass *class) {
     return g_str_has_prefix(class->package, "java.util") &&
            !has_any_prefix(class->qualified + strlen("java.util"),

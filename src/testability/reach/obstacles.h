@@ -97,6 +97,9 @@ const ObstacleKind *obstacle_kind(Obstacle obstacle);
 /* Returns the effect of calling the method `name` (NULL: a constructor) of a class without source. */
 Obstacle obstacle_of_call(const SourceClass *class, Name name);
 
+/* Tells whether it is a class of reflection, such as Field, which a generator can neither build nor mock. */
+bool class_is_beyond_generators(const SourceClass *class);
+
 /* Tells whether a class of the standard library holds what is put into it. */
 bool class_is_container(const SourceClass *class);
 

@@ -212,7 +212,7 @@ static float chance_of(const MethodFacts *facts) {
 float survey_argument_ease(const Survey *self, const SourceClass *type) {
     const float mocked = 0.2F;
     if (!type || type->origin == ORIGIN_LIBRARY) {
-        return 1;
+        return type && class_is_beyond_generators(type) ? 0 : 1;
     }
     return type->origin == ORIGIN_SOURCE ? fmaxf(self->classes[type->id].ease, mocked) : 0.6F;
 }

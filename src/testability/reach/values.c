@@ -103,14 +103,18 @@ static void need_argument(Walker *self, const Code *code, Cost *cost) {
     }
     if (type->origin == ORIGIN_UNKNOWN) {
         walker_meet(self, cost, OBSTACLE_NEEDS_FOREIGN_OBJECT, 1);
+    } else if (class_is_beyond_generators(type)) {
+        walker_meet(self, cost, OBSTACLE_NEEDS_UNIMPLEMENTED, 1);
+        walker_meet(self, cost, OBSTACLE_NO_INSTANCE, 1);
     } else if (type->origin == ORIGIN_LIBRARY) {
         if (!g_str_equal(type->package, "java.lang") && !g_str_equal(type->package, "java.util")) {
             walker_meet(self, cost, OBSTACLE_NEEDS_LIBRARY_OBJECT, class_is_concrete(type) ? 0.5F : 1);
         }
     } else {
         walker_meet(self, cost, class_is_concrete(type) ? OBSTACLE_NEEDS_OBJECT : OBSTACLE_NEEDS_MOCK, 1);
-        if (self->goals) {
-            const ClassFacts *facts = &self->survey->classes[type->id];
+        const ClassFacts *facts = &self->survey->classes[type->id];
+        /* An interface that nothing implements is simply mocked. */
+        if (self->goals && !(source_class_is_interface(type) && facts->ease == 0)) {
             bool is_unimplemented = !class_is_concrete(type) && facts->ease == 0;
             walker_meet(self, cost,
                         is_unimplemented ? OBSTACLE_NEEDS_UNIMPLEMENTED : OBSTACLE_NEEDS_HARD_OBJECT,
@@ -140,7 +144,8 @@ void walker_need(Walker *self, const Code *code, Value value, Cost *cost) {
     } else if (value.from >= FROM_ARGUMENT) {
         need_argument(self, code, cost);
     }
-    if (value.from == FROM_SETTABLE) {
+    bool is_final = code_variable(code) && code->variable->modifiers & MODIFIER_FINAL;
+    if (value.from == FROM_SETTABLE && !is_final) {
         walker_meet(self, cost, OBSTACLE_NEEDS_STATE, 0.2F);
     }
 }
