@@ -142,7 +142,9 @@ static void announce_rows(const Rewriter *self, const SyntaxNode *loop) {
 }
 
 static void rewrite(const Rewriter *self, const SyntaxNode *node, bool is_test) {
-    if (node_has(node, TAG_STATEMENT) && !node->is_extra && !node_is(node, "empty_statement")) {
+    bool can_be_preceded = !is_test || !g_str_equal(node->field, "alternative"); /* see mark_outcomes */
+    if (node_has(node, TAG_STATEMENT) && can_be_preceded && !node->is_extra &&
+        !node_is(node, "empty_statement")) {
         insert_mark(self, node->start, "", line_mark(self, node));
     }
     if (node_is(node, "package_clause")) {

@@ -14,7 +14,9 @@
 #define COMPILER_ERROR                                                                                       \
     "^(?:\\[ERROR\\] |e: )?(?:file://)?(/.*?\\.(?:java|kt|scala|groovy)):\\s?[\\[(]?(\\d+)[\\d,: "           \
     "]*[\\])]?:? ?(?!warning)(\\w.*)$"
-#define TOOL_ERROR "^(?:\\[ERROR\\] (?=Failed to execute)|\\* What went wrong:\\n)(.*(?:\\n> .*)?)"
+#define TOOL_ERROR                                                                                           \
+    "^(?:\\[ERROR\\] (?=Failed to execute(?!.*There (?:are test failures|was a timeout)))|\\* What went "    \
+    "wrong:\\n)(.*(?:\\n> .*)?)"
 
 static char *resolve(const char *origin, void *data) {
     const JvmProject *project = data;
@@ -39,6 +41,10 @@ static char **first_match(const char *pattern, const char *text) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch_all(match) : NULL;
+}
+
+bool jvm_output_shows_other_failure(const char *output) {
+    return g_regex_match_simple(TOOL_ERROR, output, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
 /* A build tool ends with advice on its own options. The cause comes earlier. */

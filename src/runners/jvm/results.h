@@ -11,5 +11,8 @@
  * second. */
 #define JVM_SERVER_OPTIONS "-XX:+IgnoreUnrecognizedVMOptions", "--add-opens=java.base/java.io=ALL-UNNAMED"
 
+/* Tells whether the output of Maven or Gradle shows a failure other than that of tests. */
+bool jvm_output_shows_other_failure(const char *output);
+
 /* A command whose JVMs hold the agent. The caller adds `argv`, `environment` and `folder`. */
 ProbeCommand jvm_probe_command(JvmProject *project, const Variant *variant);

@@ -66,7 +66,8 @@ static bool judge_command(const ProbeCommand *command, const ProbeSummary *summa
         return true;
     }
     g_autoptr(TestRecord) record = probe_command_record(project->job, command, summary->end, 0);
-    return pass_on(referee, record, error);
+    /* A pom.xml may insist that failing tests fail the build. */
+    return !jvm_output_shows_other_failure(record->output) || pass_on(referee, record, error);
 }
 
 static bool record(JvmRun *self, const TestSelection *tests, TestSink *sink, GError **error) {

@@ -46,7 +46,7 @@ final class ClassSource {
     ClassSource(String origin, String type, String parent, String file, String map) {
         this.type = type;
         this.parent = parent;
-        this.path = origin + "!" + packageOf(type) + file;
+        this.path = origin + (isCopy() ? "!!" : "!") + packageOf(type) + file;
         if (map != null && map.contains("\n*S Kotlin\n")) {
             readMap(origin, map.split("\n"));
         }
@@ -90,12 +90,17 @@ final class ClassSource {
                 Place file = files.get(parts[1]);
                 int line = Integer.parseInt(parts[0]);
                 int number = Integer.parseInt(parts[parts.length - 1]);
-                if (file != null && number > 1) { // the class's own lines come first, from 1
+                if (file != null && (number > 1 || isCopy())) { // the class's own lines come first, from 1
                     inlined.add(new Range(number, parts.length == 4 ? Integer.parseInt(parts[2]) : 1,
                                           new Place(file.path, line, file.inlinedFrom)));
                 }
             }
         }
+    }
+
+    /** An object or lambda within an inline function is copied into a class of each caller's. */
+    private boolean isCopy() {
+        return type.contains("$$inlined$");
     }
 
     private static String packageOf(String type) {

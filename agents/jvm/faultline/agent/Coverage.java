@@ -35,6 +35,11 @@ final class Coverage {
         return taken;
     }
 
+    /** Notes that the running test uses what `initializing` has been, or will be, told of. */
+    synchronized void use(String type) {
+        gathered.set(table.classProbe(type));
+    }
+
     synchronized void initializing(String type) {
         gather();
         running.add(new Initializer(type));

@@ -40,7 +40,11 @@ enum Hook {
                     "org/testng/internal/invokers/MethodInvocationHelper"),
     TESTNG_PARALLEL(Place.RESULT, "getParallel()Lorg/", "org/testng/xml/XmlSuite", "org/testng/xml/XmlTest"),
     TESTNG_PARALLEL_DATA(Place.DISABLE, "isParallel()Z",
-                         "org/testng/internal/annotations/DataProviderAnnotation");
+                         "org/testng/internal/annotations/DataProviderAnnotation"),
+
+    SPRING_ASKED(Place.ENTRY, "loadContext(", Names.CONTEXTS),
+    SPRING_BUILDING(Place.ENTRY, "loadContextInternal(", Names.CONTEXTS),
+    SPRING_BUILT(Place.RESULT, "loadContextInternal(", Names.CONTEXTS);
 
     enum Place {
         ENTRY,   // called first; may throw
@@ -54,6 +58,8 @@ enum Hook {
         static final String NOTIFIER = "org/junit/runner/notification/RunNotifier";
         static final String LISTENER = "org/junit/platform/launcher/core/ExecutionListenerAdapter";
         static final String TASK = "org/junit/platform/engine/support/hierarchical/NodeTestTask";
+        static final String CONTEXTS =
+            "org/springframework/test/context/cache/DefaultCacheAwareContextLoaderDelegate";
         static final String TESTNG_LISTENERS = "org/testng/internal/TestListenerHelper";
     }
 

@@ -2,6 +2,9 @@
 // never changes the outcome of a test.
 package faultline.agent;
 
+import java.util.HashMap;
+import java.util.Map;
+
 public final class Hooks {
     static final String NAME = "faultline/agent/Hooks";
 
@@ -14,9 +17,8 @@ public final class Hooks {
 
     private static Session session;
     private static Spool spool;
-    private static Framework junit4;
-    private static Framework platform;
-    private static Framework testNg;
+    private static final Map<String, Framework> FRAMEWORKS =
+        new HashMap<>(); // by how their hooks' names begin
 
     private Hooks() {}
 
@@ -28,16 +30,15 @@ public final class Hooks {
 
     /** A test that is met again is then the same test, not another case of it. */
     static void forgetTests() {
-        junit4 = new JUnit4(session);
-        platform = new JUnitPlatform(session);
-        testNg = new TestNg(session);
+        FRAMEWORKS.put("JUNIT4", new JUnit4(session));
+        FRAMEWORKS.put("PLATFORM", new JUnitPlatform(session));
+        FRAMEWORKS.put("TESTNG", new TestNg(session));
+        FRAMEWORKS.put("SPRING", new Spring(session));
     }
 
     public static Object call(Object result, int index, Object self, Object[] arguments) throws Throwable {
         Hook hook = Hook.ALL[index];
-        Framework framework = hook.name().startsWith("JUNIT4")     ? junit4
-                              : hook.name().startsWith("PLATFORM") ? platform
-                                                                   : testNg;
+        Framework framework = FRAMEWORKS.get(hook.name().substring(0, hook.name().indexOf('_')));
         Object answer;
         try {
             synchronized (session) {

@@ -5,6 +5,7 @@ package faultline.agent;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,22 @@ final class ProbeTable {
     /** `type` is named with slashes. Returns null for a class that is not the project's. */
     synchronized ClassSource sourceOf(String type) {
         return sourceOfClass.get(type);
+    }
+
+    /**
+     * Returns the first line of the project's class whose file `text` names last, or null. A framework that
+     * fails on a class before any of its code runs, as on an annotation, can only name it.
+     */
+    synchronized ClassSource.Place placeNamedIn(String text) {
+        ClassSource named = null;
+        int last = -1;
+        for (ClassSource source :
+             text.contains(".class") ? sourceOfClass.values() : Collections.<ClassSource>emptyList()) {
+            int at = text.lastIndexOf("/" + source.type + ".class");
+            named = at > last && !source.firstLines.isEmpty() ? source : named;
+            last = Math.max(last, at);
+        }
+        return named == null ? null : named.place(Collections.min(named.firstLines.values()));
     }
 
     synchronized int line(ClassSource.Place place) {

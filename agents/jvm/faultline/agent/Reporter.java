@@ -65,7 +65,13 @@ final class Reporter {
             while (cause >= 0 && !frames(test, failure.causes.get(cause).getStackTrace())) {
                 cause--;
             }
-            spool.write("output", test.number, printed + failure.trace());
+            String trace = failure.trace();
+            ClassSource.Place named = cause < 0 ? table.placeNamedIn(trace) : null;
+            if (named != null) {
+                spool.write("frame", test.number, named.path, named.line, "");
+                spool.write("hits", test.number, table.line(named));
+            }
+            spool.write("output", test.number, printed + trace);
         }
         spool.write("end", test.number, verdict, message, seconds);
         spool.flush();

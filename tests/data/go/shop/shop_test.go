@@ -63,3 +63,17 @@ func Example() {
 	fmt.Println(prices.Label(1))
 	// Output: free
 }
+
+func unusual(c chan int, x interface{}) (n int) {
+	if n > 0 { n++ } else if n < 0 { n-- }
+again:
+	for range c {
+		select {
+		case <-c:
+			continue again
+		default:
+		}
+	}
+	switch y := x.(type) { case int: return y }
+	goto again
+}
