@@ -148,6 +148,14 @@ def test_a_workspace_in_shards_after_an_edit_and_with_a_module_that_does_not_bui
     )
 
 
+def test_new_with_a_value_is_read(faultline):
+    """Go 1.26 allows it. The file is for another system, so that any version of Go can test the package."""
+    source = "package a\nfunc f() { _, _ = new(g(1, 2)), new([]int) }\n"
+    write_files(faultline.folder, {name[2:]: text for name, text in WORKSPACE.items() if name[:2] == "a/"})
+    write_files(faultline.folder, {"new_plan9.go": source})
+    assert "no coverage" not in faultline("run").stderr
+
+
 def test_a_panic_at_start_up_under_a_script(faultline):
     write_files(
         faultline.folder,

@@ -96,6 +96,22 @@ static void settle_tags(SyntaxNode *root) {
     }
 }
 
+/* Since Go 1.26 `new` may take a value, where the grammar knows only types. Under another name of the same
+ * length it is an ordinary call. It keeps its name before what can only be a type. */
+static void rename_go_new(char *text) {
+    static const char *const types[] = {"[",     "map[",   "struct", "chan ",
+                                        "chan<", "<-chan", "func",   "interface"};
+    for (char *call = text; (call = strstr(call, "new(")); call++) {
+        const char *argument = call + strlen("new(");
+        argument += strspn(argument, "* \t\n");
+        bool is_type = false;
+        for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+            is_type = is_type || strncmp(argument, types[i], strlen(types[i])) == 0;
+        }
+        call[1] = is_type ? 'e' : 'f'; /* no keyword, escape or number is made or broken */
+    }
+}
+
 SyntaxTree *syntax_parse(const char *path, const char *text, size_t length) {
     SyntaxLanguage language = syntax_language_of(path);
     if (language == SYNTAX_UNKNOWN || length > SYNTAX_MAX_LENGTH) {
@@ -105,10 +121,14 @@ SyntaxTree *syntax_parse(const char *path, const char *text, size_t length) {
     *self = (SyntaxTree){language, g_malloc(length + 1), (uint32_t)length};
     memcpy(self->text, length ? text : "", length);
     self->text[length] = '\0';
+    if (language == SYNTAX_GO) {
+        rename_go_new(self->text);
+    }
     parse_memory_begin();
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, syntax_languages[language].grammar());
     TSTree *tree = ts_parser_parse_string(parser, NULL, self->text, self->length);
+    memcpy(self->text, length ? text : "", length);
     TSNode root = ts_tree_root_node(tree);
     copy_nodes(self, root);
     if (!self->error_line && ts_node_has_error(root)) {
