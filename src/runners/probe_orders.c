@@ -1,18 +1,7 @@
 /* The orders are in the form of the probes' own records, so that a probe needs no second parser. */
 #include "runners/probe_orders.h"
 
-/* `end` is a tab, or a line feed after the last field of a record. */
-static void append_field(GString *text, const char *field, char end) {
-    for (const char *at = field; *at; at++) {
-        const char *escape = *at == '\\'   ? "\\\\"
-                             : *at == '\t' ? "\\t"
-                             : *at == '\n' ? "\\n"
-                             : *at == '\r' ? "\\r"
-                                           : NULL;
-        g_string_append_len(text, escape ? escape : at, escape ? 2 : 1);
-    }
-    g_string_append_c(text, end);
-}
+#include "runners/probe_fields.h"
 
 static bool write_file(const char *spool, const char *name, const char *bytes, size_t size, GError **error) {
     g_autofree char *path = g_build_filename(spool, name, NULL);
@@ -25,7 +14,7 @@ static bool write_selection(const char *spool, const TestSelection *tests, GErro
     g_string_printf(text, "%s\t%u\t%u\n", tests->only ? "only" : "skip", tests->shard.index,
                     tests->shard.count);
     for (unsigned i = 0; i < tests->names->len; i++) {
-        append_field(text, tests->names->pdata[i], '\n');
+        probe_append_field(text, tests->names->pdata[i], '\n');
     }
     return write_file(spool, "selection", text->str, text->len, error);
 }
@@ -34,9 +23,9 @@ static bool append_file(GString *text, const char *spool, unsigned index, const 
                         GError **error) {
     g_autofree char *name = g_strdup_printf("file-%u", index);
     g_autofree char *stand_in = g_build_filename(spool, name, NULL);
-    append_field(text, "file", '\t');
-    append_field(text, file->path, '\t');
-    append_field(text, file->contents ? stand_in : "", '\n');
+    probe_append_field(text, "file", '\t');
+    probe_append_field(text, file->path, '\t');
+    probe_append_field(text, file->contents ? stand_in : "", '\n');
     return !file->contents || write_file(spool, name, g_bytes_get_data(file->contents, NULL),
                                          g_bytes_get_size(file->contents), error);
 }
@@ -46,18 +35,18 @@ static bool write_variant(const char *spool, const ProbeCommand *command, GError
     g_autoptr(GString) text = g_string_new(variant->is_ordered ? "ordered\n" : "");
     if (variant->timeout > 0) {
         char seconds[G_ASCII_DTOSTR_BUF_SIZE];
-        append_field(text, "timeout", '\t');
-        append_field(text, g_ascii_formatd(seconds, sizeof seconds, "%.3f", variant->timeout), '\n');
+        probe_append_field(text, "timeout", '\t');
+        probe_append_field(text, g_ascii_formatd(seconds, sizeof seconds, "%.3f", variant->timeout), '\n');
     }
     g_string_append(text, variant->stops_at_failure ? "stop\n" : "");
     g_string_append(text, variant->needs_only_verdicts ? "verdicts\n" : "");
     for (const char *const *setting = variant->environment; setting && *setting; setting++) {
-        append_field(text, "set", '\t');
-        append_field(text, *setting, '\n');
+        probe_append_field(text, "set", '\t');
+        probe_append_field(text, *setting, '\n');
     }
     for (unsigned i = 0; i < variant->file_count; i++) {
-        append_field(text, "changed", '\t');
-        append_field(text, variant->files[i].path, '\n');
+        probe_append_field(text, "changed", '\t');
+        probe_append_field(text, variant->files[i].path, '\n');
         if (command->passes_files && !append_file(text, spool, i, &variant->files[i], error)) {
             return false;
         }
@@ -101,6 +90,6 @@ TestSelection *probe_read_selection(const char *spool) {
 
 void probe_append_record(GString *text, const char *const *fields) {
     for (; *fields; fields++) {
-        append_field(text, *fields, fields[1] ? '\t' : '\n');
+        probe_append_field(text, *fields, fields[1] ? '\t' : '\n');
     }
 }

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/terminal_codes.h"
+#include "runners/probe_fields.h"
 
 enum { ID_LIMIT = 1 << 26, MAX_FIELDS = 7 };
 
@@ -256,16 +257,6 @@ static const struct {
     {"base", read_base},
 };
 
-static void unescape(char *field) {
-    char *out = strchr(field, '\\');
-    for (const char *in = out; in && (*out++ = *in++);) {
-        if (in[-1] == '\\' && *in) {
-            out[-1] = *in == 't' ? '\t' : *in == 'n' ? '\n' : *in == 'r' ? '\r' : *in;
-            in++;
-        }
-    }
-}
-
 /* A case belongs to the shard of its test, and is left out only with it. The command belongs to all. */
 static bool is_selected(const TestSelection *tests, const OpenTest *test) {
     if (!tests->only && g_str_equal(test->record->name, PROBE_COMMAND_TEST)) {
@@ -302,7 +293,7 @@ bool probe_read_record(ProbeStream *self, char *line, GError **error) {
     char *none = line + strlen(line);
     for (int i = 0; i < MAX_FIELDS; i++) {
         fields[i] = line ? strsep(&line, "\t") : none;
-        unescape(fields[i]);
+        probe_unescape(fields[i]);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (!g_str_equal(fields[0], kinds[i].name)) {

@@ -3,11 +3,11 @@
 
 #include "runners/go/names.h"
 #include "runners/probe.h"
+#include "runners/probe_fields.h"
 
 void go_orders_add(GString *orders, const char *kind, const char *name) {
-    g_autoptr(GString) escaped = g_string_new(name);
-    g_string_replace(escaped, "\\", "\\\\", 0);
-    g_string_append_printf(orders, "%s\t%s\n", kind, escaped->str);
+    probe_append_field(orders, kind, '\t');
+    probe_append_field(orders, name, '\n');
 }
 
 static void add_only(GString *orders, const TestSelection *tests) {

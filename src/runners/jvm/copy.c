@@ -10,6 +10,7 @@
 #include "base/walk.h"
 #include "runners/jvm/results.h"
 #include "runners/mirror.h"
+#include "runners/probe_fields.h"
 
 /* What the build may turn into something else: other languages, and whatever else lies in a source set. */
 #define BUILD_INPUT "\\.(kt|scala|groovy)$|(^|/)src/(main|\\w*[Tt]est\\w*)/(?!(java|javadoc)/.*\\.(html|md)$)"
@@ -133,12 +134,6 @@ static void note_changed_name(Build *self, const char *name) {
     }
 }
 
-static void append_field(GString *request, const char *field) {
-    g_autoptr(GString) escaped = g_string_new(field);
-    g_string_replace(escaped, "\\", "\\\\", 0);
-    g_string_append_printf(request, "\t%s", escaped->str);
-}
-
 /* agents/jvm/faultline/agent/Compiler.java describes it. */
 static GString *write_request(const JvmCopy *self, const JvmOutput *output, const GPtrArray *sources) {
     bool is_utf8 = true;
@@ -157,22 +152,22 @@ static GString *write_request(const JvmCopy *self, const JvmOutput *output, cons
         version,      "-encoding", is_utf8 ? "UTF-8" : "ISO-8859-1",
         "-classpath", class_path,  output->has_parameter_names ? "-parameters" : "-g"};
     GString *request = g_string_new(NULL);
-    g_string_printf(request, "%s/%s\t%s/%s\t%zu", self->root, output->folder, self->folder, output->folder,
+    g_string_printf(request, "%s/%s\t%s/%s\t%zu\t", self->root, output->folder, self->folder, output->folder,
                     G_N_ELEMENTS(options));
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
-        append_field(request, options[i]);
+        probe_append_field(request, options[i], '\t');
     }
     for (unsigned i = 0; i < sources->len; i++) {
         g_autofree char *path = g_build_filename(self->folder, sources->pdata[i], NULL);
-        append_field(request, path);
+        probe_append_field(request, path, i + 1 < sources->len ? '\t' : '\n');
     }
-    return g_string_append_c(request, '\n');
+    return request;
 }
 
 static CopyState read_reply(Build *self, const JvmOutput *output, const char *reply) {
     g_auto(GStrv) records = g_strsplit(reply, "\n", -1);
     for (char **record = records; *record && strchr(*record, '\t'); record++) {
-        g_autofree char *value = g_strcompress(strchr(*record, '\t') + 1);
+        const char *value = probe_unescape(strchr(*record, '\t') + 1);
         if (g_str_has_prefix(*record, "class\t")) {
             g_hash_table_add(self->copy->touched, g_build_filename(output->folder, value, NULL));
         } else if (g_str_has_prefix(*record, "changed\t")) {

@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/walk.h"
+#include "runners/probe_fields.h"
 #include "store/store_folder.h"
 
 #define JOINED_FILE "jvm/launches"
@@ -48,7 +49,7 @@ static void add_test(JvmLaunches *self, const char *name, JvmLaunch *launch) {
 }
 
 static void read_detail(JvmLaunches *self, JvmLaunch *launch, const char *record, char *value) {
-    if (g_str_has_prefix(record, "test\t")) {
+    if (g_str_has_prefix(record, "test\t") && launch->folder) {
         if (!g_hash_table_contains(self->homes, value)) {
             g_string_append_printf(launch->tests, "%s\n", record);
         }
@@ -69,7 +70,7 @@ static void read_detail(JvmLaunches *self, JvmLaunch *launch, const char *record
     }
 }
 
-static JvmLaunches *parse(char **records) {
+JvmLaunches *jvm_launches_parse(char **records) {
     JvmLaunches *self = g_new(JvmLaunches, 1);
     *self = (JvmLaunches){g_ptr_array_new_with_free_func(free_launch), g_ptr_array_new_with_free_func(g_free),
                           g_hash_table_new(g_str_hash, g_str_equal),
@@ -77,7 +78,7 @@ static JvmLaunches *parse(char **records) {
     JvmLaunch *launch = NULL;
     for (char **record = records; *record; record++) {
         g_auto(GStrv) fields = g_strsplit(*record, "\t", 3);
-        g_autofree char *value = fields[0] && fields[1] ? g_strcompress(fields[1]) : NULL;
+        g_autofree char *value = fields[0] && fields[1] ? probe_unescape(g_strdup(fields[1])) : NULL;
         if (value && g_str_equal(fields[0], "java")) {
             launch = g_new(JvmLaunch, 1);
             *launch = (JvmLaunch){.java = g_strdup(value),
@@ -136,8 +137,8 @@ JvmLaunches *jvm_launches_gather(const JvmProject *project, const GPtrArray *fai
         g_string_append_printf(text, "%s\n", part ? part : "");
     }
     for (unsigned i = 0; i < failures->len; i++) {
-        g_autofree char *escaped = g_strescape(failures->pdata[i], NULL);
-        g_string_append_printf(text, "fails\t%s\n", escaped);
+        probe_append_field(text, "fails", '\t');
+        probe_append_field(text, failures->pdata[i], '\n');
     }
     g_auto(GStrv) records = g_strsplit(text->str, "\n", -1);
     g_string_truncate(text, 0);
@@ -148,7 +149,7 @@ JvmLaunches *jvm_launches_gather(const JvmProject *project, const GPtrArray *fai
     }
     g_autofree char *path = g_build_filename(project->job->workspace, JOINED_FILE, NULL);
     g_file_set_contents_full(path, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
-    JvmLaunches *self = parse(records);
+    JvmLaunches *self = jvm_launches_parse(records);
     declare_libraries(self, project->job);
     return self;
 }
@@ -163,5 +164,5 @@ JvmLaunches *jvm_launches_load(const JvmProject *project) {
         g_file_get_contents(path, &text, NULL, NULL);
     }
     g_auto(GStrv) records = g_strsplit(text ? text : "", "\n", -1);
-    return parse(records);
+    return jvm_launches_parse(records);
 }

@@ -37,4 +37,7 @@ JvmLaunches *jvm_launches_gather(const JvmProject *project, const GPtrArray *fai
 /* Reads the joined file of an earlier command. There are no launches if the project has changed since. */
 JvmLaunches *jvm_launches_load(const JvmProject *project);
 
+/* `records` are lines. What cannot be understood is passed over. */
+JvmLaunches *jvm_launches_parse(char **records);
+
 void jvm_launches_free(JvmLaunches *self);

@@ -97,16 +97,17 @@ static void settle_tags(SyntaxNode *root) {
 }
 
 /* Since Go 1.26 `new` may take a value, where the grammar knows only types. Under another name of the same
- * length it is an ordinary call. It keeps its name before what can only be a type. */
+ * length it is an ordinary call. It keeps its name before what can only be a type: `[]int`, but not
+ * `[]int{1}`. */
 static void rename_go_new(char *text) {
-    static const char *const types[] = {"[",     "map[",   "struct", "chan ",
-                                        "chan<", "<-chan", "func",   "interface"};
     for (char *call = text; (call = strstr(call, "new(")); call++) {
         const char *argument = call + strlen("new(");
         argument += strspn(argument, "* \t\n");
-        bool is_type = false;
-        for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-            is_type = is_type || strncmp(argument, types[i], strlen(types[i])) == 0;
+        size_t length = strcspn(argument, "(){");
+        const char *const words[] = {"struct", "chan", "func", "interface"};
+        bool is_type = argument[length] == ')' && (*argument == '[' || strncmp(argument, "map[", 4) == 0);
+        for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+            is_type = is_type || memmem(argument, length, words[i], strlen(words[i]));
         }
         call[1] = is_type ? 'e' : 'f'; /* no keyword, escape or number is made or broken */
     }
