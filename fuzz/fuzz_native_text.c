@@ -3,8 +3,8 @@
  */
 #include "runners/native/build/cmake_cache.h"
 #include "runners/native/cases/listings.h"
-#include "runners/native/cases/template.h"
 #include "runners/native/gcov/names.h"
+#include "runners/native/inputs/template.h"
 #include "support.h"
 
 static const char *itself(const char *name, void *data G_GNUC_UNUSED) {

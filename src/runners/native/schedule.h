@@ -1,7 +1,7 @@
 /* Which test may start when: dependencies, fixtures, locks, and tests that run alone. */
 #pragma once
 
-#include "runners/native/cases/test_case.h"
+#include "runners/native/inputs/test_case.h"
 
 typedef struct Schedule Schedule;
 

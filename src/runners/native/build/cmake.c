@@ -6,7 +6,7 @@
 #include "runners/mirror.h"
 #include "runners/native/build/cmake_cache.h"
 #include "runners/native/cases/ctest.h"
-#include "runners/native/cases/inputs.h"
+#include "runners/native/inputs/inputs.h"
 #include "runners/native/runners.h"
 #include "runners/native/suite.h"
 

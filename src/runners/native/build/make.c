@@ -4,7 +4,7 @@
 #include "base/walk.h"
 #include "runners/mirror.h"
 #include "runners/native/cases/ctest.h"
-#include "runners/native/cases/inputs.h"
+#include "runners/native/inputs/inputs.h"
 #include "runners/native/runners.h"
 #include "runners/native/suite.h"
 

@@ -4,8 +4,8 @@
 #include "base/input.h"
 #include "base/shell.h"
 #include "runners/native/build/tool_json.h"
-#include "runners/native/cases/inputs.h"
-#include "runners/native/cases/test_case.h"
+#include "runners/native/inputs/inputs.h"
+#include "runners/native/inputs/test_case.h"
 #include "runners/native/runners.h"
 #include "runners/native/suite.h"
 

@@ -5,7 +5,7 @@
 #include "base/shell.h"
 #include "base/walk.h"
 #include "runners/native/build/tool_json.h"
-#include "runners/native/cases/test_case.h"
+#include "runners/native/inputs/test_case.h"
 #include "runners/native/suite.h"
 
 #include <string.h>

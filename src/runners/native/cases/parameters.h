@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "runners/native/cases/test_case.h"
+#include "runners/native/inputs/test_case.h"
 
 /* From a value as GoogleTest prints it. A tuple or a list of fields, such as `(1, "a")` or `{x=1, y=2}`,
  * gives a parameter for each part; parts without a name are numbered after `name`. */

@@ -5,7 +5,7 @@
 #include "c/exchange.h"
 #include "runners/native/cases/listings.h"
 #include "runners/native/cases/parameters.h"
-#include "runners/native/executor.h"
+#include "runners/native/inputs/executor.h"
 
 #include <string.h>
 

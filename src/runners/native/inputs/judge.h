@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/process.h"
-#include "runners/native/cases/test_case.h"
+#include "runners/native/inputs/test_case.h"
 #include "spectrum/test_record.h"
 
 /* What a command did. */

@@ -1,5 +1,5 @@
 /* Values are put in once and never read again, so no value can act as a placeholder or as shell syntax. */
-#include "runners/native/cases/template.h"
+#include "runners/native/inputs/template.h"
 
 #include <string.h>
 

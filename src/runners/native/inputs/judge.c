@@ -1,5 +1,5 @@
 /* The rules are CTest's, of which those of Meson and of suites of inputs are special cases. */
-#include "runners/native/cases/judge.h"
+#include "runners/native/inputs/judge.h"
 
 #include "base/input.h"
 #include "base/strings.h"

@@ -1,11 +1,11 @@
 /* Launches a test, through a fork server where it can, and gathers what it left. */
-#include "runners/native/executor.h"
+#include "runners/native/inputs/executor.h"
 
 #include "base/files.h"
 #include "base/shell.h"
 #include "c/exchange.h"
-#include "runners/native/cases/judge.h"
-#include "runners/native/servers.h"
+#include "runners/native/inputs/judge.h"
+#include "runners/native/inputs/servers.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* A server stands for a program, a folder, an environment and a number of arguments. */
-#include "runners/native/servers.h"
+#include "runners/native/inputs/servers.h"
 
 #include "c/exchange.h"
 

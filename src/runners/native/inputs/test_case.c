@@ -1,5 +1,5 @@
 /* Making and freeing test cases. */
-#include "runners/native/cases/test_case.h"
+#include "runners/native/inputs/test_case.h"
 
 static GPtrArray *strings_new(void) {
     return g_ptr_array_new_with_free_func(g_free);

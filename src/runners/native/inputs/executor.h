@@ -3,8 +3,8 @@
 #pragma once
 
 #include "runners/native/build/products.h"
-#include "runners/native/cases/test_case.h"
 #include "runners/native/gcov/counters.h"
+#include "runners/native/inputs/test_case.h"
 
 typedef struct Executor Executor;
 

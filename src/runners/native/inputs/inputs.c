@@ -1,12 +1,12 @@
 /* Fills the templates of the command line with each file or row. */
-#include "runners/native/cases/inputs.h"
+#include "runners/native/inputs/inputs.h"
 
 #include "base/files.h"
 #include "base/strings.h"
 #include "base/walk.h"
 #include "runners/native/build/products.h"
 #include "runners/native/cases/parameters.h"
-#include "runners/native/cases/template.h"
+#include "runners/native/inputs/template.h"
 #include "table/csv.h"
 
 #include <string.h>
