@@ -2,7 +2,7 @@
  * CMake's cache.
  */
 #include "runners/native/build/cmake_cache.h"
-#include "runners/native/cases/listings.h"
+#include "runners/native/cases/titles.h"
 #include "runners/native/gcov/names.h"
 #include "runners/native/inputs/template.h"
 #include "support.h"
@@ -13,11 +13,7 @@ static const char *itself(const char *name, void *data G_GNUC_UNUSED) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
-    g_ptr_array_unref(googletest_parse_listing(text));
-    g_ptr_array_unref(catch2_parse_listing(text));
-    g_ptr_array_unref(doctest_parse_listing(text));
-    g_ptr_array_unref(boost_parse_listing(text));
-    g_ptr_array_unref(probe_parse_listing(text));
+    g_hash_table_unref(googletest_parse_listing(text));
     g_strfreev(template_fill_command((char *[]){"sh", "-c", text, text, NULL}, itself, NULL, NULL));
     g_free(bare_name(text));
 

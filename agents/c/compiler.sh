@@ -1,5 +1,8 @@
 # Runs a compiler with coverage counters added. A stand-in for each compiler on PATH sets these and comes here:
 # $compiler, the real one; $family, gcc or clang; $agent, the folder of this file.
+#
+# The project's own flags stay, its optimisation included, so that what fails for it fails here. If a command
+# fails with our flags and works without them, the file is built without them and noted in `uninstrumented`.
 
 [ -z "$FAULTLINE_COMPILING" ] || exec "$compiler" "$@"
 export FAULTLINE_COMPILING=1
@@ -9,62 +12,131 @@ case "$PWD $*" in
 */CMakeScratch/* | */CMakeTmp* | */CompilerIdC* | *meson-private/* | *conftest.*) exec "$compiler" "$@" ;;
 esac
 
-product=program inputs= unwanted=
+product=program inputs= output= unwanted= optimised= static= is_test= names=/ twins= previous=
 for word; do
     case $word in
     -E | -M | -MM | -fsyntax-only | -m16 | -m32 | -mx32 | -ffreestanding | -Wl,--version) exec "$compiler" "$@" ;;
     -c | -S | -r | -Wl,-r | c-header | c++-header | -xc*-header) product=object ;;
     -shared) [ $product = object ] || product=library ;;
+    -static | --static | -static-pie) static=yes ;;
+    -O0) optimised= ;;
+    -O*) optimised=yes ;;
     -s | -Wl,-s | -Wl,-S | -Wl,--strip-* | -fuse-ld=gold | -fuse-ld=mold | -gsplit-dwarf | -f*-prefix-map=* | \
-        -fprofile-generate* | -fprofile-use*)
+        -fprofile-generate* | -fprofile-use* | -fprofile-dir=* | -fcondition-coverage | -fpath-coverage)
         unwanted="$unwanted<$word>" ;;
-    @* | *.[coaC] | *.c[cp] | *.c[px+][px+] | *.[lo]o | *.os | *.obj) inputs=yes ;;
+    -*) ;;
+    *.[cC] | *.c[cp] | *.c[px+][px+])
+        inputs=yes
+        case $word in /*) path=$word ;; ../*) path=${word##*../} ;; *) path=$PWD/$word ;; esac
+        case ${path#"$FAULTLINE_COPY"} in
+        *[Tt]est* | *check* | *[/_.-]spec[s/_.-]* | */t/* | */t[-_.]* | *regress* | *suite*) is_test=yes ;;
+        *) ! grep -qsE 'TEST_CASE|START_TEST|cmocka_unit_test|RUN_TEST|criterion/' "$word" || is_test=yes ;;
+        esac
+        case $names in */"${word##*/}"/*) twins="$twins<$word>" ;; *) names=$names${word##*/}/ ;; esac
+        ;;
+    @* | *.[oa] | *.[lo]o | *.os | *.obj) inputs=yes ;;
     esac
+    [ "$previous" != -o ] || output=$word
+    previous=$word
 done
 [ -n "$inputs" ] || exec "$compiler" "$@"
+case ${output##*/} in *[Tt]est*) is_test=yes ;; esac
 
-# We need the symbols, the real paths, counters of one kind, and a linker that can extend its script.
-if [ -n "$unwanted" ]; then
+compile() {
+    set -- "$@" -g1 -fno-lto -fasynchronous-unwind-tables --coverage -fdata-sections -fno-optimize-sibling-calls
+    if [ $family = clang ]; then
+        set -- "$@" -noprofilelib -Qunused-arguments -grecord-gcc-switches
+        # clang 11 has no atomic counters.
+        known=$agent/atomic-${compiler##*/}
+        [ -e "$known" ] || { "$compiler" -fprofile-update=atomic -E -xc /dev/null >/dev/null 2>&1 && : >"$known"; }
+        [ ! -e "$known" ] || set -- "$@" -fprofile-update=atomic
+        [ -z "$is_test" ] || set -- "$@" -finstrument-functions-after-inlining -fno-omit-frame-pointer
+    else
+        set -- "$@" -fprofile-update=atomic
+        for name in fork execl execle execlp execv execve execvp; do
+            set -- "$@" -fno-builtin-$name
+        done
+        # gcc would merge and drop lines before it counts them. Its later passes make up for these.
+        [ -z "$optimised" ] || set -- "$@" -fno-early-inlining -fdisable-tree-early_optimizations \
+            --param logical-op-non-short-circuit=0 -fno-ipa-icf -fno-partial-inlining
+        [ -z "$is_test" ] || set -- "$@" -finstrument-functions -fno-omit-frame-pointer \
+            -finstrument-functions-exclude-file-list=.h,/usr/,/include/,/catch2/,catch_amalgamated,/gtest,/gmock
+    fi
+    # The standard library and the test frameworks would take most of the counting.
+    "$compiler" "$@" "-fprofile-exclude-files=^/usr/include/;^/usr/lib/;/include/c[+][+]/;/catch2/;\
+/g(test|mock)(-[a-z-]+)?[.](h|cc)\$;/(catch|catch_amalgamated)[.][hc]pp\$;/doctest[.]h\$"
+}
+
+# Compiles the source $1 of the command that follows to the object $2.
+compile_apart() {
+    source=$1 object=$2 skip=
+    shift 2
     for word; do
         shift
-        case $unwanted in *"<$word>"*) ;; *) set -- "$@" "$word" ;; esac
+        case $skip$word in
+        -o) skip=skip ;;
+        skip*) skip= ;;
+        *.[cC] | *.c[cp] | *.c[px+][px+]) ;;
+        *) set -- "$@" "$word" ;;
+        esac
     done
-fi
+    compile "$@" -w -c "$source" -o "$object"
+}
 
-# Optimisation merges and drops lines. Warnings differ without it, and must not stop the build.
-set -- "$@" -O0 -g1 -w -fno-lto -Wp,-U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
-    --coverage -fprofile-update=atomic -fdata-sections
+link() {
+    # What a test mocks with --wrap must stay real for the probe, so such a link gets a copy that says so.
+    probe=$agent
+    case "$*" in
+    *-wrap*)
+        renames=$(printf ' %s' "$@" | sed -E 's/,| -Xlinker | -Wl,/ /g' | grep -oE ' --?wrap[= ]\w+' |
+            sed -E 's/.*[= ](\w+)/--redefine-sym \1=__real_\1/' | grep -Ev '=__real_(v?f?printf|f?put|fwrite)' | sort -u)
+        probe=$agent/unmocked/$(echo "$renames" | cat - "$agent"/*.[oa] | cksum | tr ' ' -)
+        mkdir -p "$probe" || return
+        for part in probe.o program.o printing.o cases.a; do
+            [ -e "$probe/$part" ] ||
+                { objcopy $renames "$agent/$part" "$probe/$$" && mv "$probe/$$" "$probe/$part"; } || return
+        done
+        ;;
+    esac
+    if [ $product = program ]; then
+        set -- "$probe/program.o" "$@" -Xlinker "$probe/cases.a" \
+            -Wl,--wrap=_cmocka_run_group_tests,--wrap=UnityDefaultTestRun
+        [ -n "$static" ] || set -- "$@" -Xlinker "$probe/printing.o" -ldl
+    fi
+    : >"$agent/linked"
+    # The probe's unwinder needs the table of frames, which a static link would leave out.
+    compile "$probe/probe.o" "$@" -T "$agent/counters.ld" -Wl,--wrap=_exit,--wrap=_Exit,--eh-frame-hdr
+}
 
-if [ $family = clang ]; then
-    set -- "$@" -noprofilelib -Qunused-arguments
-else
-    for name in fork execl execle execlp execv execve execvp; do
-        set -- "$@" -fno-builtin-$name
+# We need the symbols, the real paths, counters of one kind, and a linker that can extend its script. The
+# notes on two sources of one name would overwrite each other, so the second is compiled apart.
+instrument() {
+    for each; do
+        case $product$twins in
+        object*) ;;
+        *"<$each>"*) compile_apart "$each" "${output:-a.out}-$(echo "$each" | tr / -).o" "$@" || return ;;
+        esac
     done
-fi
-
-# The standard library and the test frameworks would take most of the counting.
-set -- "$@" "-fprofile-exclude-files=^/usr/include/;^/usr/lib/;/include/c[+][+]/;/catch2/;\
-/g(test|mock)(-[a-z-]+)?[.](h|cc)\$;/(catch|catch_amalgamated)[.][hc]pp\$;/doctest[.]h\$"
-
-[ $product != object ] || exec "$compiler" "$@"
-
-# What a test mocks with --wrap must stay real for the probe, so such a link gets a copy that says so.
-probe=$agent
-case "$*" in
-*-wrap*)
-    renames=$(printf ' %s' "$@" | sed -E 's/,| -Xlinker | -Wl,/ /g' | grep -oE ' --?wrap[= ]\w+' |
-        sed -E 's/.*[= ](\w+)/--redefine-sym \1=__real_\1/' | sort -u)
-    probe=$agent/unmocked/$(echo "$renames" | cat - "$agent"/*.[oa] | cksum | tr ' ' -)
-    mkdir -p "$probe" || exit
-    for part in probe.o server.o cases.a; do
-        [ -e "$probe/$part" ] ||
-            { objcopy $renames "$agent/$part" "$probe/$$" && mv "$probe/$$" "$probe/$part"; } || exit
+    for each; do
+        shift
+        case $product$twins in
+        program*"<$each>"* | library*"<$each>"*) each=${output:-a.out}-$(echo "$each" | tr / -).o ;;
+        esac
+        case $unwanted in *"<$each>"*) ;; *) set -- "$@" "$each" ;; esac
     done
-    ;;
-esac
+    if [ $product = object ]; then compile "$@"; else link "$@"; fi
+}
 
-[ $product = library ] || set -- "$probe/server.o" "$@" -Xlinker "$probe/cases.a" \
-    -Wl,--wrap=_cmocka_run_group_tests,--wrap=UnityDefaultTestRun
-# The probe's unwinder needs the table of frames, which a static link would leave out.
-exec "$compiler" "$probe/probe.o" "$@" -T "$agent/counters.ld" -Wl,--wrap=_exit,--wrap=_Exit,--eh-frame-hdr
+fail() {
+    printf '%s\n' "$complaints" | grep -v 'note: disable pass' >&2
+    : >"$agent/failed"
+    exit 1
+}
+
+# An experiment may change the code in ways that draw warnings, which must not stop it.
+exec 3>&1
+complaints=$(instrument "$@" ${FAULTLINE_EXPERIMENT:+-w} 2>&1 >&3 3>&-) && exit
+[ -z "$FAULTLINE_EXPERIMENT" ] && "$compiler" "$@" 2>/dev/null || fail
+instrument "$@" -w 2>/dev/null && exit
+echo "${output:-a.out}" >>"$agent/uninstrumented"
+exec "$compiler" "$@"

@@ -48,6 +48,32 @@ bool faultline_is_recording(void);
 /* Writes the calling thread's stack into the slice, in place of any earlier one. */
 void faultline_record_stack(void);
 
-/* Starts and stops recording the stack at fatal signals and sanitizer errors. */
-void faultline_watch(void);
+/* Starts and stops recording the stack at fatal signals and sanitizer errors. The first module of a process
+ * does that for all, and only it gets true. */
+bool faultline_watch(void);
 void faultline_unwatch(void);
+
+/* Opens the file of counters with `ending` added to its name. */
+int faultline_open(const char *ending, int flags);
+
+/* The pid of faultline, or 0. */
+pid_t faultline_host(void);
+
+/* Reads a file of /proc/`pid` into `buffer`, adds a NUL, and returns the length. */
+size_t faultline_read_proc(pid_t pid, const char *name, char *buffer, size_t size);
+
+/* Appends an event of this process, with `size` bytes of `data` after it. */
+void faultline_event(Event event, const void *data, size_t size);
+
+/* Writes the EVENT_START. */
+void faultline_announce(void);
+
+/* Lists the slices of every module in this process. The list ends in NULL. */
+Slice *const *faultline_slices(void);
+
+/* Has the functions given to faultline_on_cut write what they have, for one slice or for all. */
+void faultline_flush_slice(const Slice *slice);
+void faultline_flush_slices(void);
+
+/* For the code that watches values: `write_visits` is called at each cut, and when the process ends. */
+void faultline_on_cut(void (*write_visits)(int file));

@@ -22,7 +22,7 @@ typedef struct {
 Slice faultline_slice __attribute__((section(".bss.faultline_slice")));
 
 static Slice head;
-static bool started, is_program, expects_returns;
+static bool started, is_program, is_first, expects_returns;
 static pid_t owner;
 static int layout = -1;
 static char counters_path[PATH_MAX], layout_path[PATH_MAX + 32], draft_path[PATH_MAX + 64];
@@ -30,11 +30,7 @@ static char counters_path[PATH_MAX], layout_path[PATH_MAX + 32], draft_path[PATH
 /* A test that gives its child an empty environment still leads the child's process group. */
 static const char *group_leaders_setting(void) {
     static char environment[1 << 17];
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/environ", getpgrp());
-    int file = open_file(path, O_RDONLY);
-    long size = syscall(SYS_read, file, environment, sizeof environment - 1);
-    close_file(file);
+    size_t size = faultline_read_proc(getpgrp(), "environ", environment, sizeof environment);
     for (const char *entry = environment; entry < environment + size; entry += strlen(entry) + 1) {
         if (strncmp(entry, COUNTERS_VARIABLE "=", sizeof COUNTERS_VARIABLE) == 0) {
             return entry + sizeof COUNTERS_VARIABLE;
@@ -82,7 +78,8 @@ static Place reserve(void) {
 }
 
 /* Without a place, the counters become private, so that they cannot disturb those of the parent. */
-static void move_to(Place place) {
+static void move_to(Place place, bool is_forked) {
+    uint64_t parent = head.process;
     long flags = MAP_FIXED | (place.file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
     syscall(SYS_mmap, &faultline_slice, head.size, PROT_READ | PROT_WRITE, flags, place.file, place.offset);
     close_file(place.file);
@@ -90,7 +87,16 @@ static void move_to(Place place) {
     /* The loader's random bytes tell apart the programs that one process executes in turn. */
     memcpy(&head.process, (const void *)getauxval(AT_RANDOM), sizeof head.process);
     head.process += (uint64_t)owner;
-    memcpy(&faultline_slice, &head, __builtin_offsetof(Slice, frames));
+    head.place = (uint64_t)place.offset;
+    memcpy(&faultline_slice, &head, __builtin_offsetof(Slice, text));
+    if (is_first && is_forked) {
+        faultline_event((Event){.kind = EVENT_FORK, .value = (uint64_t)owner}, &parent, sizeof parent);
+    } else if (is_first) {
+        faultline_announce();
+    }
+    if (place.file >= 0) {
+        faultline_event((Event){.kind = EVENT_SLICE, .value = head.place}, NULL, 0);
+    }
 }
 
 static __thread Place childs_place;
@@ -113,7 +119,38 @@ static void in_parent(void) {
 }
 
 static void in_child(void) {
-    move_to(childs_place);
+    int saved = errno;
+    move_to(childs_place, true);
+    errno = saved;
+}
+
+int faultline_open(const char *ending, int flags) {
+    char path[sizeof counters_path + sizeof CONSOLE_ENDING];
+    strcpy(stpcpy(path, counters_path), ending);
+    return open_file(path, flags);
+}
+
+/* The file of counters is a link to /proc/PID/fd/N. */
+pid_t faultline_host(void) {
+    char target[64] = "";
+    syscall(SYS_readlinkat, AT_FDCWD, counters_path, target, sizeof target - 1);
+    return (pid_t)strtol(target + strlen("/proc/"), NULL, 10);
+}
+
+void faultline_on_cut(void (*write_visits)(int file)) {
+    if (head.writer_count < SLICE_WRITERS) {
+        faultline_slice.writers[head.writer_count] = head.writers[head.writer_count] = write_visits;
+        faultline_slice.writer_count = ++head.writer_count;
+    }
+}
+
+#pragma weak on_exit
+
+static void note_exit(int status, void *unused) {
+    (void)unused;
+    if (faultline_is_recording()) {
+        faultline_slice.exit_code = (status & UINT8_MAX) + 1;
+    }
 }
 
 void faultline_describe(const char *format, ...) {
@@ -152,9 +189,12 @@ static void start_recording(void) {
                   ((uint64_t)file.st_mtim.tv_sec * 1000000000U + (uint64_t)file.st_mtim.tv_nsec);
     Place place = reserve();
     if (place.file >= 0) {
-        move_to(place);
+        is_first = faultline_watch();
+        move_to(place, false);
         pthread_atfork(before_fork, in_parent, in_child);
-        faultline_watch();
+        if (is_program && on_exit) {
+            on_exit(note_exit, NULL);
+        }
         start_layout(module_path);
     }
 }
@@ -188,6 +228,9 @@ __attribute__((constructor(101))) static void finish_layout(void) {
 
 /* A program's destructors run inside exit, whose callers never return. A library may be about to unload. */
 __attribute__((destructor(101))) static void finish(void) {
+    if (faultline_is_recording()) {
+        faultline_flush_slice(&faultline_slice);
+    }
     if (!is_program) {
         faultline_unwatch();
     } else if (expects_returns) {

@@ -83,6 +83,7 @@ static void record_all_threads(void) {
     if (thread == 0) {
         faultline_record_stack();
         stop_other_threads();
+        faultline_flush_slices();
         return;
     }
     _Unwind_Backtrace(record_frame, &(Walk){.thread = thread});
@@ -181,12 +182,12 @@ static void set_spare_stack(bool on) {
     }
 }
 
-/* The first module to load watches for all. */
-void faultline_watch(void) {
+bool faultline_watch(void) {
     watching = set_handlers(true);
     if (watching) {
         set_spare_stack(true);
     }
+    return watching;
 }
 
 void faultline_unwatch(void) {
@@ -198,7 +199,11 @@ void faultline_unwatch(void) {
 
 /* The linker sends the project's calls of _exit and _Exit here. */
 __attribute__((weak, noreturn)) void __wrap__exit(int status) {
-    faultline_record_stack();
+    if (faultline_is_recording()) {
+        faultline_slice.exit_code = (status & UINT8_MAX) + 1;
+        faultline_record_stack();
+        faultline_flush_slices();
+    }
     for (;;) {
         syscall(SYS_exit_group, status);
     }

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/walk.h"
-#include "runners/native/build/build.h"
+#include "store/store_folder.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -15,6 +15,9 @@
 
 typedef struct {
     const char *root, *copy;
+    const char *folder, *place; /* the folder that is being walked, and its path from the root */
+    unsigned depth;             /* of the links that led to it */
+    MirrorChanges *changes;
     GHashTable *earlier;  /* the stamp of each path that has not been met again */
     GHashTable *replaced; /* the paths that the variant sets */
     bool is_first;
@@ -28,6 +31,23 @@ static bool is_built(int file, const char *path) {
     return (pread(file, magic, sizeof magic, 0) > 0 &&
             (!memcmp(magic, "\177ELF", 4) || !memcmp(magic, "!<ar", 4))) ||
            g_str_has_suffix(path, ".lo") || g_str_has_suffix(path, ".la") || g_str_has_suffix(path, ".gch");
+}
+
+bool is_built_file(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool built = file >= 0 && is_built(file, path);
+    if (file >= 0) {
+        close(file);
+    }
+    return built;
+}
+
+bool is_outside_sources(const char *folder) {
+    static const char *const names[] = {".git",        STORE_NAME,    ".tox", ".nox",
+                                        ".mypy_cache", ".ruff_cache", NULL};
+    return g_strv_contains(names, strrchr(folder, '/') + 1) || folder_holds(folder, "meson-private") ||
+           folder_holds(folder, "pyvenv.cfg") || folder_holds(folder, "conda-meta") ||
+           (folder_holds(folder, "CMakeCache.txt") && !folder_holds(folder, "CMakeLists.txt"));
 }
 
 /* At first a file keeps its time, lest generated files look stale. Later it must look newer than its
@@ -58,10 +78,29 @@ static bool copy_file(const Mirror *self, const char *from, const char *to, cons
 static bool copy_link(const Mirror *self, const char *from, const char *to) {
     g_autofree char *spelt = g_file_read_link(from, NULL);
     g_autofree char *folder = g_path_get_dirname(from);
-    g_autofree char *goal = g_canonicalize_filename(spelt ? spelt : "", folder);
+    g_autofree char *plain = g_canonicalize_filename(spelt ? spelt : "", folder);
+    g_autofree char *real = realpath(from, NULL);
+    const char *goal = real && !path_below(plain, self->root) ? real : plain;
     const char *inside = g_str_equal(goal, self->root) ? "" : path_below(goal, self->root);
     g_autofree char *target = inside ? g_build_filename(self->copy, inside, NULL) : g_strdup(goal);
     return symlink(target, to) == 0 || fail_errno(self->error, to, "write");
+}
+
+/* Where a link leads, if that is to be copied: anything outside the project that a build could overwrite, but
+ * for the system's own files, packages and what holds the project. */
+static char *outside_goal(const Mirror *self, const char *link, struct stat *file) {
+    enum { MOST_LINKS = 4 };
+    g_autofree char *real = realpath(link, NULL);
+    struct stat goal;
+    bool is_outside =
+        real && stat(real, &goal) == 0 && (S_ISDIR(goal.st_mode) || S_ISREG(goal.st_mode)) &&
+        !path_below(real, self->root) && !g_str_equal(real, self->root) && real[1] &&
+        !path_below(self->root, real) && !path_below(link, real) && self->depth < MOST_LINKS &&
+        !g_regex_match_simple("^/(usr|opt|etc|bin|lib\\w*|nix|proc|sys|dev)(/|$)|/node_modules(/|$)", real,
+                              G_REGEX_RAW, 0) &&
+        !g_str_has_suffix(link, "/node_modules") && !g_str_has_suffix(link, "/" STORE_NAME);
+    *file = is_outside ? goal : *file;
+    return is_outside ? g_steal_pointer(&real) : NULL;
 }
 
 static bool is_real_folder(const char *path) {
@@ -69,28 +108,47 @@ static bool is_real_folder(const char *path) {
     return lstat(path, &file) == 0 && S_ISDIR(file.st_mode);
 }
 
-static WalkStep update(const char *path, const struct stat *file, void *data) {
-    Mirror *self = data;
-    bool is_folder = S_ISDIR(file->st_mode);
-    if (is_folder ? is_outside_sources(path) : !S_ISREG(file->st_mode) && !S_ISLNK(file->st_mode)) {
-        return WALK_PAST;
+static void note_change(const Mirror *self, const char *name, bool is_new) {
+    self->changes->has_added |= is_new;
+    if (self->changes->written) {
+        g_ptr_array_add(self->changes->written, g_strdup(name));
     }
-    const char *name = path_below(path, self->root);
-    if (g_hash_table_contains(self->replaced, name) || (self->is_left_out && self->is_left_out(path))) {
+}
+
+static WalkStep update(const char *path, const struct stat *found, void *data) {
+    Mirror *self = data;
+    struct stat file = *found;
+    g_autofree char *goal = S_ISLNK(file.st_mode) ? outside_goal(self, path, &file) : NULL;
+    bool is_folder = S_ISDIR(file.st_mode);
+    g_autofree char *name = g_build_filename(self->place, path_below(path, self->folder), NULL);
+    if ((is_folder ? is_outside_sources(path) : !S_ISREG(file.st_mode) && !S_ISLNK(file.st_mode)) ||
+        g_str_equal(name, STORE_NAME) || g_hash_table_contains(self->replaced, name) ||
+        (self->is_left_out && self->is_left_out(path))) {
         return WALK_PAST;
     }
     g_autofree char *to = g_build_filename(self->copy, name, NULL);
     g_autofree char *stamp = is_folder ? g_strdup("folder")
-                                       : g_strdup_printf("%jd.%ld.%jd", (intmax_t)file->st_ctim.tv_sec,
-                                                         file->st_ctim.tv_nsec, (intmax_t)file->st_size);
+                                       : g_strdup_printf("%jd.%ld.%jd", (intmax_t)file.st_ctim.tv_sec,
+                                                         file.st_ctim.tv_nsec, (intmax_t)file.st_size);
+    const char *before = g_hash_table_lookup(self->earlier, name);
     bool is_current =
-        is_folder ? is_real_folder(to) : g_strcmp0(g_hash_table_lookup(self->earlier, name), stamp) == 0;
+        is_folder ? is_real_folder(to) : g_strcmp0(before, stamp) == 0 && lstat(to, &(struct stat){0}) == 0;
+    if (!is_current && !is_folder) {
+        note_change(self, name, !before || g_str_equal(before, "absent"));
+    }
     g_hash_table_remove(self->earlier, name);
     g_string_append_printf(self->list, "%s %s%c", stamp, name, '\0');
     bool ok = is_current || (!process_interrupted(self->error) && remove_tree(to, self->error) &&
-                             (is_folder                ? make_folder(to, self->error)
-                              : S_ISLNK(file->st_mode) ? copy_link(self, path, to)
-                                                       : copy_file(self, path, to, file)));
+                             (is_folder               ? make_folder(to, self->error)
+                              : S_ISLNK(file.st_mode) ? copy_link(self, path, to)
+                                                      : copy_file(self, path, to, &file)));
+    if (ok && goal && is_folder) {
+        Mirror within = *self;
+        within.folder = goal;
+        within.place = name;
+        within.depth++;
+        ok = walk_tree(goal, update, &within);
+    }
     return ok ? WALK_ON : WALK_STOP;
 }
 
@@ -126,7 +184,12 @@ static bool write_variant_file(const Mirror *self, const VariantFile *file) {
 static bool apply(const Mirror *self, const VariantFile *file) {
     g_autofree char *stamp =
         file->contents ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->contents) : g_strdup("absent");
-    bool is_current = g_strcmp0(g_hash_table_lookup(self->earlier, file->path), stamp) == 0;
+    const char *before = g_hash_table_lookup(self->earlier, file->path);
+    bool is_current = g_strcmp0(before, stamp) == 0;
+    if (!is_current && file->contents) {
+        note_change(self, file->path, !before || g_str_equal(before, "absent"));
+    }
+    self->changes->has_removed |= !is_current && !file->contents;
     g_hash_table_remove(self->earlier, file->path);
     g_string_append_printf(self->list, "%s %s%c", stamp, file->path, '\0');
     return is_current || write_variant_file(self, file);
@@ -142,12 +205,26 @@ static bool distrust(const char *list_path, const Variant *variant, GError **err
     return (list && fclose(list) == 0) || fail_errno(error, list_path, "write");
 }
 
+/* The list takes its place whole, without waiting for the disk. */
+static bool save_list(const char *path, const GString *list, GError **error) {
+    g_autofree char *draft = g_strconcat(path, ".new", NULL);
+    unlink(draft);
+    return g_file_set_contents_full(draft, list->str, (gssize)list->len, G_FILE_SET_CONTENTS_NONE, 0666,
+                                    error) &&
+           (rename(draft, path) == 0 || fail_errno(error, path, "write"));
+}
+
 bool mirror_update(const char *root, const char *copy, const Variant *variant, GError **error) {
-    return mirror_update_without(root, copy, variant, NULL, error);
+    return mirror_update_noting(root, copy, variant, &(MirrorChanges){0}, error);
 }
 
 bool mirror_update_without(const char *root, const char *copy, const Variant *variant,
                            bool (*is_left_out)(const char *path), GError **error) {
+    return mirror_update_noting(root, copy, variant, &(MirrorChanges){.is_left_out = is_left_out}, error);
+}
+
+bool mirror_update_noting(const char *root, const char *copy, const Variant *variant, MirrorChanges *changes,
+                          GError **error) {
     g_autofree char *list_path = g_build_filename(copy, ".faultline-copied", NULL);
     g_autofree char *text = NULL;
     size_t size = 0;
@@ -167,7 +244,8 @@ bool mirror_update_without(const char *root, const char *copy, const Variant *va
     for (unsigned i = 0; i < variant_count; i++) {
         g_hash_table_add(replaced, (char *)variant->files[i].path);
     }
-    Mirror mirror = {root, copy, earlier, replaced, is_first, list, error, is_left_out};
+    Mirror mirror = {root,    copy,     root,     "",   0,     changes,
+                     earlier, replaced, is_first, list, error, changes->is_left_out};
     bool ok = make_folder(copy, error) && walk_tree(root, update, &mirror) &&
               (!variant_count || distrust(list_path, variant, error));
     for (unsigned i = 0; ok && i < variant_count; i++) {
@@ -176,10 +254,10 @@ bool mirror_update_without(const char *root, const char *copy, const Variant *va
     GHashTableIter each;
     g_hash_table_iter_init(&each, earlier);
     for (void *name; ok && g_hash_table_iter_next(&each, &name, NULL);) {
+        changes->has_removed = true;
         ok = remove_stale(&mirror, name);
     }
-    return ok && g_file_set_contents_full(list_path, list->str, (gssize)list->len,
-                                          G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+    return ok && save_list(list_path, list, error);
 }
 
 void mirror_link_surroundings(const char *root, const char *home,

@@ -20,12 +20,12 @@ PROJECT = {
         next.o:
         tests/large tests/small: next.o
         check: tests/large tests/small
-        \ttests/large && tests/small
+        \ttests/small && tests/large
         """,
 }
 
 
-def test_the_programs_that_make_check_builds_are_the_tests(faultline, tmp_path):
+def test_the_programs_that_make_check_runs_are_the_tests(faultline, tmp_path):
     write_files(tmp_path, PROJECT)
     (tmp_path / "configure").chmod(0o755)
     faultline("run")
@@ -35,7 +35,8 @@ def test_the_programs_that_make_check_builds_are_the_tests(faultline, tmp_path):
 
     script = {"Makefile": PROJECT["Makefile"] + "\tfalse", "next.c": "int next(int n) { return n + 1; }"}
     write_files(tmp_path, script)
-    assert "fails, but each test program passes" in faultline.error("run", "--", "make", "check")
+    faultline("run", "--", "make", "check")
+    assert "failed" in verdicts(tmp_path / LAST).values()
 
 
 def test_paths_from_a_cmake_build_folder_lead_into_the_project(faultline, tmp_path):

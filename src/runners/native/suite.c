@@ -1,253 +1,257 @@
-/* Gathers the test cases from their sources, and hands them to the workers. */
+/* Variants are built in the same copy as the project, so that each needs only an incremental build. The copy
+ * is put right again at the end, since the commands that rerun a test lead into it. */
 #include "runners/native/suite.h"
 
 #include "base/files.h"
 #include "base/process.h"
-#include "base/walk.h"
-#include "runners/mirror.h"
-#include "runners/native/cases/picked_case.h"
-#include "runners/native/cases/split.h"
+#include "runners/native/build/libraries.h"
+#include "runners/native/build/products.h"
+#include "runners/native/cases/pattern.h"
+#include "runners/native/harness/dispatch.h"
+#include "runners/native/inputs/executor.h"
 #include "runners/native/inputs/inputs.h"
-#include "runners/native/schedule.h"
-#include "runners/python/runner.h"
-#include "source/roles.h"
 
 #include <string.h>
 
-struct Suite {
-    TestSink *sink;
-    int has_failed; /* atomic */
-    Build *build;
-    GPtrArray *products, *cases;
-    Modules *modules;
-    Executor **executors; /* by worker; NULL until needed */
-    Schedule *schedule;   /* of the round that is under way */
-    unsigned round;
-};
-
-char *const *suite_tool_arguments(const RunOptions *options, const char *tool) {
-    g_autofree char *name = options->command ? g_path_get_basename(options->command[0]) : NULL;
-    return g_strcmp0(name, tool) == 0 ? options->command + 1 : NULL;
-}
-
-/* A Python package may be built by CMake or Meson, but is tested as Python. */
-static bool is_python_package(const RunOptions *options) {
-    g_autofree char *path = g_build_filename(options->root, "pyproject.toml", NULL);
-    g_autofree char *text = NULL;
-    return folder_holds(options->root, "setup.py") ||
-           (g_file_get_contents(path, &text, NULL, NULL) && strstr(text, "[build-system]"));
-}
-
-bool suite_is_built_by(const RunOptions *options, const char *script, const char *tool) {
-    if (options->build || !folder_holds(options->root, script)) {
-        return false;
-    }
-    if (options->inputs || options->table || options->configure || suite_tool_arguments(options, tool)) {
-        return true;
-    }
-    return options->command ? !python_runner.detect(options) : !is_python_package(options);
-}
+#define EXPERIMENT_VARIABLE "FAULTLINE_EXPERIMENT"
 
 typedef struct {
-    Catalog *catalog;
-    GRegex *source;
-} SourceSearch;
+    const BuildSystem *system;
+    Build *build;
+    Harness *harness;
+    bool runs_programs; /* the project has no command that runs its tests */
+    Roster *roster;
+    Trace *trace;
+    Modules *modules;
+    Observer *observer;
+    Catalog *spare_catalog;
+    GPtrArray *failed_programs; /* the paths of those that failed in the run that was recorded */
+    char *files; /* a digest of the files of the variant that is built; NULL after a build that failed */
+    bool has_recorded; /* a run that was stored has used this copy */
+} Suite;
 
-static WalkStep note_source(const char *path, const struct stat *file, void *data) {
-    const SourceSearch *search = data;
-    if (S_ISREG(file->st_mode) && g_regex_match(search->source, strrchr(path, '/'), 0, NULL)) {
-        catalog_depend_on(search->catalog, path);
+static void forget_modules(Suite *self) {
+    g_clear_pointer(&self->observer, observer_free);
+    g_clear_pointer(&self->modules, modules_free);
+    g_clear_pointer(&self->spare_catalog, catalog_free);
+}
+
+static void forget_harness(Suite *self) {
+    if (self->harness) {
+        self->harness->free(self->harness);
+        self->harness = NULL;
     }
-    return S_ISDIR(file->st_mode) && is_outside_sources(path) ? WALK_PAST : WALK_ON;
 }
 
-/* Macros, tables and build scripts have no executable lines, yet change what tests do. */
-static void note_sources(const RunJob *job) {
-    g_autoptr(GRegex) source =
-        g_regex_new("\\.([ch](pp|xx|\\+\\+)?|cc|hh|[it]pp|in[cl]?|def|[lysS]|cmake|mk|am|ac)$|"
-                    "/(CMakeLists\\.txt|meson\\.(build|options)|meson_options\\.txt|(GNUm|M|m)akefile)$",
-                    G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-    walk_tree(job->options->root, note_source, &(SourceSearch){job->catalog, source});
+static void suite_free(Suite *self) {
+    forget_modules(self);
+    forget_harness(self);
+    g_clear_pointer(&self->roster, roster_free);
+    g_clear_pointer(&self->trace, trace_close);
+    g_clear_pointer(&self->build, build_free);
+    g_ptr_array_unref(self->failed_programs);
+    g_free(self->files);
+    g_free(self);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
+
+static char *digest(const Variant *variant) {
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; variant && i < variant->file_count; i++) {
+        const VariantFile *file = &variant->files[i];
+        g_autofree char *sum =
+            file->contents ? g_compute_checksum_for_bytes(G_CHECKSUM_MD5, file->contents) : NULL;
+        g_string_append_printf(text, "%s %d %s\n", file->path, file->is_executable, sum ? sum : "");
+    }
+    return g_string_free(text, FALSE);
 }
 
-bool suite_has_own_command(const Build *build) {
+static Harness *find_harness(const Suite *self, GError **error) {
+    Build *build = self->build;
     const RunOptions *options = build->job->options;
-    bool is_tools = suite_tool_arguments(options, "ctest") || suite_tool_arguments(options, "meson") ||
-                    (suite_tool_arguments(options, "make") && build->is_copy && !options->build);
-    return options->inputs || options->table || (options->command && !is_tools);
+    if (self->runs_programs || inputs_are_given(options)) {
+        return executor_new(build, self->runs_programs ? inputs_list_programs(build)
+                                                       : inputs_list_tests(build, error));
+    }
+    Harness *harness = self->system->find_harness(build, error);
+    if (harness || *error || !options->command || command_arguments(options, "ctest")) {
+        return harness;
+    }
+    g_auto(GStrv) command = inputs_locate_command(build, error);
+    return command ? script_harness_new(build, (const char *const *)command) : NULL;
 }
 
-/* Make runs a program from the folder of the nearest Makefile. */
-static char *working_folder(const Build *build, const char *program) {
-    g_autofree char *folder = g_strdup(program);
-    while (build->is_copy && path_below(folder, build->folder)) {
-        *strrchr(folder, '/') = '\0';
-        g_autoptr(GPtrArray) makefiles = files_matching(folder, MAKEFILES);
-        if (makefiles->len > 0) {
-            return g_steal_pointer(&folder);
-        }
+/* Where the harness builds the test programs, it is not known before its first run whether they start
+ * threads. */
+static bool tune_counters(const Suite *self, GError **error) {
+    bool is_known = self->harness && (!self->harness->builds_tests || build_is_marked(self->build, "tested"));
+    if (!is_known || !build_take_note(self->build, "linked", NULL)) {
+        return true;
     }
-    return g_path_get_dirname(program);
+    g_autoptr(GPtrArray) products = products_find(self->build->folder);
+    return products_tune_counters(products, error);
 }
 
-static void add_test_programs(const Suite *self, GPtrArray *tests) {
-    for (unsigned i = 0; i < self->products->len; i++) {
-        const Product *product = self->products->pdata[i];
-        const char *name = product->path + strlen(self->build->folder) + 1;
-        g_autofree char *as_source = g_strconcat(name, ".c", NULL);
-        /* libtool keeps the real programs in .libs, and scripts that can start them above it. */
-        g_autoptr(GString) path = g_string_new(product->path);
-        g_string_replace(path, "/.libs/", "/", 0);
-        if (product->is_program && g_file_test(path->str, G_FILE_TEST_IS_EXECUTABLE) &&
-            ((product->framework && !product->framework->lives_in_products) ||
-             scope_role(as_source, NULL, NULL) == ROLE_TEST)) {
-            g_autofree char *folder = working_folder(self->build, path->str);
-            g_autoptr(TestSettings) settings = test_settings_new(name, folder);
-            settings->skip_status = AUTOMAKE_SKIP_STATUS;
-            g_ptr_array_add(tests, test_case_new(name, g_strdupv((char *[]){path->str, NULL}), settings));
-        }
-    }
-}
-
-static GPtrArray *find_tests(const Suite *self, TestLister list, GError **error) {
-    const RunOptions *options = self->build->job->options;
-    if (suite_has_own_command(self->build)) {
-        return inputs_list_tests(self->build, self->products, error);
-    }
-    GPtrArray *tests = list(self->build, error);
-    if (tests && tests->len == 0 && (!options->command || suite_tool_arguments(options, "make"))) {
-        add_test_programs(self, tests);
-    }
-    return tests;
-}
-
-static bool gather(Suite *self, TestLister list, GError **error) {
-    const RunJob *job = self->build->job;
-    self->products = products_find(self->build->folder);
-    g_autoptr(GPtrArray) tests = find_tests(self, list, error);
-    if (!tests) {
+/* Sets `is_configured` once that much has worked. */
+static bool build_variant(Suite *self, const Variant *variant, bool *is_configured, GError **error) {
+    Build *build = self->build;
+    g_clear_pointer(&self->files, g_free);
+    forget_harness(self);
+    forget_modules(self);
+    build->environment = variant && variant->file_count > 0
+                             ? g_environ_setenv(build->environment, EXPERIMENT_VARIABLE, "1", TRUE)
+                             : g_environ_unsetenv(build->environment, EXPERIMENT_VARIABLE);
+    g_auto(Changes) changes = {0};
+    bool ok = build_refresh(build, variant, &changes, error) &&
+              (*is_configured = self->system->configure(build, &changes, error)) &&
+              self->system->build(build, &changes, error);
+    build_set_mark(build, "settled", ok || (*is_configured && (*error)->code == FAULTLINE_ERROR_RED));
+    if (!ok || (!(self->harness = find_harness(self, error)) && *error) || !tune_counters(self, error)) {
         return false;
     }
-    bool other_hosts = false;
-    for (unsigned i = 0; i < tests->len && !other_hosts; i++) {
-        other_hosts = !products_get(self->products, ((TestCase *)tests->pdata[i])->argv[0]);
+    if (self->harness && (self->harness->builds_tests || changes.has_scripts)) {
+        roster_forget_replays(self->roster);
     }
-    if (!products_tune_counters(self->products, other_hosts, error) ||
-        !(self->cases = split_tests(self->build, self->products, tests, error))) {
-        return false;
-    }
-    if (self->cases->len == 0) {
-        return runner_fail_with_log(
-            job,
-            "no test was found. Have the build make its test programs (--configure, --build), or name the "
-            "tests, as in: faultline run --each 'tests/*.in' -- ./run-test {}",
-            error);
-    }
-    test_cases_make_names_unique(self->cases);
-    note_sources(job);
+    self->files = digest(variant);
     return true;
 }
 
-Suite *suite_new(Build *build, TestLister list, GError **error) {
-    Suite *self = g_new(Suite, 1);
-    *self = (Suite){.build = build,
-                    .modules = modules_new(build, build->job->scratch),
-                    .executors = g_new0(Executor *, build->job->options->jobs)};
-    if (!gather(self, list, error)) {
-        g_clear_pointer(&self, suite_free);
-    }
-    return self;
+static Suite *open_with(const RunJob *job, const BuildSystem *system, bool *is_configured, GError **error) {
+    g_autoptr(Suite) self = g_new0(Suite, 1);
+    g_autofree char *roster = g_build_filename(job->workspace, "native/roster", NULL);
+    g_autofree char *trace = g_build_filename(job->scratch, "trace", NULL);
+    self->system = system;
+    self->failed_programs = g_ptr_array_new_with_free_func(g_free);
+    self->roster = roster_open(roster);
+    bool ok = (self->trace = trace_open(trace, error)) && (self->build = system->open(job, error)) &&
+              build_variant(self, NULL, is_configured, error);
+    return ok ? g_steal_pointer(&self) : NULL;
 }
 
-void suite_free(void *suite) {
-    Suite *self = suite;
-    for (int i = 0; i < self->build->job->options->jobs; i++) {
-        g_clear_pointer(&self->executors[i], executor_free);
-    }
-    g_free(self->executors);
-    modules_free(self->modules);
-    g_clear_pointer(&self->cases, g_ptr_array_unref);
-    g_clear_pointer(&self->products, g_ptr_array_unref);
-    build_free(self->build);
-    g_free(self);
+static bool fall_back_on_programs(Suite *self, GError **error) {
+    const RunJob *job = self->build->job;
+    forget_harness(self);
+    self->runs_programs = true;
+    self->harness = job->options->command ? NULL : find_harness(self, error);
+    return self->harness ||
+           runner_fail_with_log(
+               job,
+               "no test was found. Have the build make its tests (--configure, --build), give their command "
+               "after '--', or name their inputs, as in: faultline run --each 'tests/*.in' -- ./run-test {}",
+               error);
 }
 
-static TestRecord *run_case(Suite *self, const TestCase *test, unsigned worker, GError **error) {
-    Executor **executor = &self->executors[worker];
-    *executor =
-        *executor ? *executor : executor_new(self->build, self->products, self->modules, worker, error);
-    if (!*executor) {
+/* A project with two build systems may keep only one of them in working order, or its tests in only one. */
+void *suite_open(const RunJob *job, const BuildSystem *const *systems, GError **error) {
+    g_autoptr(Suite) first = NULL;
+    g_autoptr(GError) first_problem = NULL;
+    if (!inputs_check_options(job->options, error)) {
         return NULL;
     }
-    /* A failure must also show in a process that was started in the ordinary way. */
-    return test->rehearsal ? picked_case_run(*executor, test, self->build->job->feedback, error)
-                           : executor_run(*executor, test, self->round > 0, error);
-}
-
-static TestRecord *blocked_case(const TestCase *test, GError **error) {
-    TestRecord *record = process_interrupted(error) ? NULL : test_record_new(test->name);
-    if (record) {
-        record->verdict = VERDICT_SKIPPED;
-        record->message = g_strdup("a fixture that it needs has failed");
-    }
-    return record;
-}
-
-static bool take_turn(unsigned index, unsigned worker, void *suite, GError **error) {
-    Suite *self = suite;
-    Turn turn = schedule_turn(self->schedule, index);
-    bool possible = schedule_begin(self->schedule, index);
-    g_autoptr(TestRecord) record =
-        possible ? run_case(self, turn.test, worker, error) : blocked_case(turn.test, error);
-    schedule_end(self->schedule, index, !possible || !record || verdict_is_failure(record->verdict));
-    g_atomic_int_or(&self->has_failed, record && verdict_is_failure(record->verdict));
-    return record && (!turn.wanted || self->sink->add(self->sink, record, error));
-}
-
-/* A variant with files is a project of its own, with its own build. */
-static bool test_in_copy(const RunJob *job, const TestSelection *tests, const Variant *variant,
-                         TestSink *sink, GError **error) {
-    g_autofree char *root = g_build_filename(job->workspace, "variant", NULL);
-    g_autofree char *workspace = g_build_filename(job->workspace, "variant-work", NULL);
-    RunOptions options = *job->options;
-    options.root = root;
-    options.timeout = variant->timeout > 0 ? variant->timeout : options.timeout;
-    g_autoptr(Catalog) catalog = catalog_new(root, NULL, NULL);
-    RunJob inner = {&options, catalog, job->feedback, workspace, job->scratch, job->log};
-    const Runner *runner = mirror_update(job->options->root, root, variant, error)
-                               ? runner_find(options.runner, &options, error)
-                               : NULL;
-    void *state = runner ? runner->open(&inner, error) : NULL;
-    bool ok = state && runner->run(state, tests, NULL, sink, error);
-    g_clear_pointer(&state, runner->close);
-    return ok;
-}
-
-bool suite_test(void *suite, const TestSelection *tests, const Variant *variant, TestSink *sink,
-                GError **error) {
-    Suite *self = suite;
-    const RunJob *job = self->build->job;
-    if (variant && variant->file_count > 0) {
-        return test_in_copy(job, tests, variant, sink, error);
-    }
-    self->sink = sink;
-    g_autofree bool *wanted = g_new(bool, self->cases->len);
-    unsigned count = 0;
-    for (unsigned i = 0; i < self->cases->len; i++) {
-        const TestCase *test = self->cases->pdata[i];
-        count += wanted[i] = selection_holds(tests, test->name);
-        if (!wanted[i]) {
-            sink_omit(sink, test->name);
+    for (const BuildSystem *const *system = systems; *system; system++) {
+        g_autoptr(GError) problem = NULL;
+        bool is_configured = false;
+        g_autoptr(Suite) self = open_with(job, *system, &is_configured, &problem);
+        if (self && self->harness) {
+            return g_steal_pointer(&self);
+        }
+        if (system == systems) {
+            first = g_steal_pointer(&self);
+            first_problem = g_steal_pointer(&problem);
+        }
+        if (process_interrupted(NULL) || (system == systems && !first && is_configured)) {
+            break;
         }
     }
-    sink_expect(sink, count);
+    if (!first) {
+        g_propagate_error(error, g_steal_pointer(&first_problem));
+        return NULL;
+    }
+    return fall_back_on_programs(first, error) ? g_steal_pointer(&first) : NULL;
+}
+
+/* The lines of a variant are not the project's, and go to a catalog that nobody reads. */
+static void prepare_observer(Suite *self, const Variant *variant) {
+    const RunJob *job = self->build->job;
+    bool needs_spare = variant && variant->file_count > 0;
+    if (self->observer && needs_spare == (self->spare_catalog != NULL)) {
+        return;
+    }
+    forget_modules(self);
+    self->spare_catalog = needs_spare ? catalog_new(job->options->root, NULL, NULL) : NULL;
+    self->build->catalog = needs_spare ? self->spare_catalog : job->catalog;
+    self->modules = modules_new(self->build, job->scratch);
+    self->observer = observer_new(self->build, self->modules, self->trace);
+}
+
+static bool finish_recording(Suite *self, GError **error) {
+    g_autofree char *plain = NULL;
+    if (build_take_note(self->build, "uninstrumented", &plain)) {
+        feedback_warn(self->build->job->feedback,
+                      "these could be built only without counters, so their lines cannot be ranked: %s",
+                      g_strdelimit(g_strstrip(plain), "\n", ' '));
+    }
+    self->has_recorded = true;
+    build_set_mark(self->build, "tested", true);
+    libraries_note(self->build, self->modules);
+    return roster_save(self->roster, error);
+}
+
+bool suite_run(void *suite, const TestSelection *tests, const Variant *variant, TestSink *sink,
+               GError **error) {
+    Suite *self = suite;
+    const RunOptions *options = self->build->job->options;
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *files = digest(variant);
+    self->build->deadline = variant ? variant->deadline : 0;
+    bool ok = g_strcmp0(files, self->files) == 0 || build_variant(self, variant, &(bool){false}, &problem);
+    prepare_observer(self, variant);
     /* Failures are rerun one by one, in case they only clashed over a file or a port. */
-    g_autoptr(Schedule) schedule = self->schedule = schedule_new(self->cases, wanted, self->round > 0);
-    bool ok = runner_for_each(job, schedule_length(schedule), take_turn, self, error);
-    self->round++;
+    bool is_rerun = variant && (variant->is_ordered || (variant->file_count == 0 && !variant->environment));
+    g_auto(Round) round = {self->build,
+                           self->modules,
+                           self->observer,
+                           self->trace,
+                           self->roster,
+                           sink,
+                           tests,
+                           variant,
+                           is_rerun ? 1 : options->jobs,
+                           variant && variant->timeout > 0 ? variant->timeout : options->timeout};
+    round.failed_programs = variant ? NULL : self->failed_programs;
+    round_begin(&round);
+    ok = ok && (!self->harness || dispatch(self->harness, &round, &problem));
+    if (ok && round.found_nothing) {
+        ok = fall_back_on_programs(self, &problem) && dispatch(self->harness, &round, &problem);
+    }
+    if (!variant) {
+        ok = finish_recording(self, ok ? &problem : NULL) && ok;
+    }
+    if (problem) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+    }
     return ok;
 }
 
-bool suite_has_failed(const Suite *self) {
-    return self->has_failed;
+/* Only the target that runs the tests is sure to build them, but Make can often be asked for a program. */
+static void rebuild_test_programs(const Suite *self) {
+    for (unsigned i = 0; i < self->failed_programs->len; i++) {
+        g_autofree char *path = pattern_replace("/\\.libs/(lt-)?", self->failed_programs->pdata[i], "/");
+        g_autofree char *folder = inputs_makefile_folder(self->build, path);
+        build_step(self->build, "the build",
+                   (const char *[]){"make", "-C", folder, path_below(path, folder), NULL}, NULL);
+    }
+}
+
+void suite_close(void *suite) {
+    Suite *self = suite;
+    if (self->has_recorded && g_strcmp0(self->files, "") != 0 && !process_interrupted(NULL)) {
+        g_autoptr(GError) problem = NULL;
+        self->build->deadline = 0;
+        if (build_variant(self, NULL, &(bool){false}, &problem) && self->harness &&
+            self->harness->builds_tests) {
+            rebuild_test_programs(self);
+        }
+    }
+    suite_free(self);
 }

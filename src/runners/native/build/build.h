@@ -1,31 +1,72 @@
-/* An instrumented build. Stand-ins for the compilers come first on its PATH and add the counters and the
- * probe, so that every build system is instrumented in the same way. */
+/* An instrumented build. It is made in a copy of the project, so that nothing which the project's scripts
+ * write can reach the user's own files. */
 #pragma once
 
+#include "runners/native/build/origins.h"
 #include "runners/runner.h"
 
 typedef struct {
     const RunJob *job;
-    char *folder;       /* where the products are; under the workspace */
-    bool is_copy;       /* the folder is a copy of the project, and holds the sources too */
+    Catalog *catalog;   /* takes the lines: the job's, or a spare one while a variant is tried */
+    char *folder;       /* the copy */
+    char *tree;         /* where in it the build system works; may be the copy itself */
     char **environment; /* for the build and for the tests */
+    int64_t deadline;   /* as a Variant's */
+    Origins *origins;
+    GPtrArray *siblings;
+    char **arguments; /* with which the build system configures it, or NULL */
 } Build;
 
-/* Installs the stand-ins and makes the folder `name`/`place`, or `name` for a copy if `place` is NULL.
- * `settings` is whatever cannot change without starting afresh: the folder is emptied if they, the compilers
- * or the probe differ from last time.
- * `c_compiler` and `cxx_compiler` are commands to use unless $CC and $CXX are set; they may be NULL. */
-Build *build_open(const RunJob *job, const char *name, const char *place, const char *settings,
-                  const char *c_compiler, const char *cxx_compiler, GError **error);
+typedef struct {
+    const char *name;  /* of the copy's folder */
+    const char *place; /* of the tree, from the root; or NULL */
+
+    /* Whatever cannot change without starting afresh. The copy is emptied if this, the compilers or the probe
+     * differ from last time. */
+    const char *settings;
+
+    const char *c_compiler, *cxx_compiler; /* commands to use unless $CC and $CXX are set; may be NULL */
+} BuildPlan;
+
+Build *build_open(const RunJob *job, const BuildPlan *plan, GError **error);
 void build_free(Build *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
-/* Runs a step in the project's root; see runner_step. */
+/* How the copy differs from the one that was last built. */
+typedef struct {
+    GPtrArray *written; /* paths from the root */
+    bool has_scripts;   /* a build script is among them */
+    bool has_added, has_removed;
+    bool is_unknown; /* anything may differ */
+} Changes;
+
+void changes_clear(Changes *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Changes, changes_clear)
+
+static inline bool changes_any(const Changes *self) {
+    return self->written->len > 0 || self->has_removed || self->is_unknown;
+}
+
+/* Brings the copy up to date with the project and the files of `variant`, which may be NULL. Set the mark
+ * "settled" once the build has dealt with the changes, even by failing. */
+bool build_refresh(Build *self, const Variant *variant, Changes *changes, GError **error);
+
+/* A mark is a fact about the copy that outlasts the run. */
+bool build_is_marked(const Build *self, const char *name);
+void build_set_mark(const Build *self, const char *name, bool on);
+
+/* Tells whether the stand-ins have left this note (agents/c/compiler.sh), and removes it. `text` may be NULL.
+ */
+bool build_take_note(const Build *self, const char *name, char **text);
+
+/* Runs a step in the copy, with its output in the log. If it fails, the error is that of build_fail. */
 bool build_step(const Build *self, const char *what, const char *const *argv, GError **error);
 
-/* The user's file that the compiler knew as `path` when it ran in `folder`. NULL if the build generated it.
- */
-char *build_source_path(const Build *self, const char *folder, const char *path);
+/* Sets a red error: "`what` failed", the compiler's first complaint in `output`, and the end of the log. */
+bool build_fail(const Build *self, const char *what, const char *output, GError **error);
+
+/* `text` with the copy in place of the project's folder. */
+char *build_relocate(const Build *self, const char *text);
 
 /* The user's file of which `path` is the copy; else `path` itself. */
 char *build_original_path(const Build *self, const char *path);
@@ -33,18 +74,22 @@ char *build_original_path(const Build *self, const char *path);
 /* `path` as the user would type it in the project's root. */
 const char *build_short_path(const Build *self, const char *path);
 
-/* The path of the file `marker` in the user's own build folder; the latest of several. NULL if there is none.
+/* `text` with the paths of the project's files, and of their copies, spelt from the root. */
+char *build_shorten_paths(const Build *self, const char *text);
+
+/* The user's own build folder, which holds the file `marker`; the latest of several. NULL if there is none.
  */
 char *build_find_users(const char *root, const char *marker);
 
-/* Where the user builds, from the root, given what build_find_users has `found`; else "build". */
-char *build_place(const char *root, const char *found, const char *marker);
-
-/* Empties the folder, as after a configuration that failed. */
-bool build_empty(const Build *self, GError **error);
+/* Where to build, from the root: in the place of the user's own build folder, which may be NULL, so that
+ * paths such as ../tests/data hold good; or else in "build". */
+char *build_place(const char *root, const char *users);
 
 /* Appends the words of --configure. */
 bool build_add_configure_words(const RunJob *job, GPtrArray *words, GError **error);
 
-/* Tells whether a folder is no part of the sources: ours, git's, or a build folder of CMake or Meson. */
-bool is_outside_sources(const char *folder);
+/* The arguments that the user gave to `tool` after `--`, or NULL if that is not the command. */
+char *const *command_arguments(const RunOptions *options, const char *tool);
+
+/* The value of an option among `words`, which may be NULL, as in "-C x", "-Cx" or "--dir=x"; or NULL. */
+const char *command_option(char *const *words, const char *name);

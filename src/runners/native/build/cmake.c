@@ -1,202 +1,248 @@
-/* The CMake runner. It configures a build folder of its own with the options of the user's, so that the same
- * tests are built and fail. */
+/* Builds with CMake. The copy's build folder gets the options of the user's own, or of the preset that they
+ * name, so that the same tests are built and fail. */
 #include "base/files.h"
 #include "base/process.h"
 #include "base/walk.h"
-#include "runners/mirror.h"
 #include "runners/native/build/cmake_cache.h"
-#include "runners/native/cases/ctest.h"
-#include "runners/native/inputs/inputs.h"
-#include "runners/native/runners.h"
-#include "runners/native/suite.h"
+#include "runners/native/build/cmake_presets.h"
+#include "runners/native/build/systems.h"
+#include "runners/native/cases/pattern.h"
 
-#include <jansson.h>
 #include <string.h>
 
-/* The folders of one configuration. */
-typedef struct {
-    const Build *build;
-    const char *sources, *binaries;
-} Tree;
+static bool is_present(const RunOptions *options) {
+    return folder_holds(options->root, "CMakeLists.txt");
+}
 
-static bool configure(const Tree *tree, GPtrArray *arguments, GError **error) {
+/* The build folder that the user's command names, which may be one above the folder that it names. */
+static char *named_folder(const RunOptions *options) {
+    const char *named = command_option(command_arguments(options, "ctest"), "--test-dir");
+    named = named ? named : command_option(command_arguments(options, "cmake"), "--build");
+    named = named ? named : command_option(command_arguments(options, "ninja"), "-C");
+    named = named ? named : command_option(command_arguments(options, "make"), "-C");
+    g_autofree char *folder = named ? g_canonicalize_filename(named, options->root) : NULL;
+    for (g_autofree char *above = g_strdup(folder); above && strrchr(above, '/') > above;
+         *strrchr(above, '/') = '\0') {
+        if (folder_holds(above, "CMakeCache.txt")) {
+            return g_strdup(above);
+        }
+    }
+    return g_steal_pointer(&folder);
+}
+
+static void add_generator(const RunOptions *options, const CmakeCache *users, GPtrArray *arguments) {
+    const char *generator = cmake_cache_get(users, "CMAKE_GENERATOR");
+    g_autofree char *ninja = g_find_program_in_path("ninja");
+    if (options->configure && pattern_matches("(^| )(-G|--preset)", options->configure)) {
+        return;
+    }
+    if (generator ||
+        (ninja && !g_getenv("CMAKE_GENERATOR") &&
+         (!options->command || command_arguments(options, "ctest") || command_arguments(options, "ninja")))) {
+        g_ptr_array_add(arguments, g_strconcat("-G", generator ? generator : "Ninja", NULL));
+    }
+}
+
+static Build *open_build(const RunJob *job, GError **error) {
+    const RunOptions *options = job->options;
+    const char *test_preset = command_option(command_arguments(options, "ctest"), "--preset");
+    g_autofree char *preset_folder = NULL;
+    g_autofree char *preset =
+        test_preset ? cmake_presets_find(options->root, test_preset, &preset_folder) : NULL;
+    g_autofree char *folder = preset ? g_strdup(preset_folder) : named_folder(options);
+    if (!preset && !(folder && folder_holds(folder, "CMakeCache.txt"))) {
+        g_autofree char *named = g_steal_pointer(&folder);
+        folder = build_find_users(options->root, "CMakeCache.txt");
+        folder = folder ? folder : g_steal_pointer(&named);
+    }
+    g_autofree char *path = folder ? g_build_filename(folder, "CMakeCache.txt", NULL) : NULL;
+    g_autoptr(CmakeCache) users = cmake_cache_read(path, options->root);
+    if (cmake_cache_get(users, "CMAKE_HOME_DIRECTORY")) {
+        feedback_remark(job->feedback, "Using the options in %s",
+                        path_below(path, options->root) ? path_below(path, options->root) : path);
+    }
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    if (preset) {
+        g_ptr_array_add(arguments, g_strconcat("--preset=", preset, NULL));
+    } else {
+        add_generator(options, users, arguments);
+    }
+    cmake_cache_add_choices(users, arguments);
+    if (!build_add_configure_words(job, arguments, error)) {
+        return NULL;
+    }
+    g_autofree char *joined = g_strjoinv("\n", (char **)arguments->pdata);
+    g_autofree char *settings = g_strconcat(joined, g_getenv("CMAKE_GENERATOR"), NULL);
+    g_autofree char *place = build_place(options->root, folder);
+    BuildPlan plan = {"cmake", place, settings, cmake_cache_get(users, "CMAKE_C_COMPILER"),
+                      cmake_cache_get(users, "CMAKE_CXX_COMPILER")};
+    Build *build = build_open(job, &plan, error);
+    if (build) {
+        build->arguments = (char **)g_ptr_array_free(g_steal_pointer(&arguments), FALSE);
+        feedback_remark(job->feedback, "Building with CMake in %s", build_short_path(build, build->tree));
+    }
+    return build;
+}
+
+static CmakeCache *read_cache(const Build *build) {
+    g_autofree char *path = g_build_filename(build->tree, "CMakeCache.txt", NULL);
+    return cmake_cache_read(path, build->folder);
+}
+
+/* A path into the user's build folder, as to the packages that a package manager put there, stays. */
+static bool run_cmake(const Build *build, char *const *arguments, GError **error) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "cmake", "-S", tree->sources, "-B", tree->binaries, NULL);
-    for (unsigned i = 0; i < arguments->len; i++) {
-        g_strv_builder_add(words, arguments->pdata[i]);
+    g_strv_builder_add_many(words, "cmake", "-S", build->folder, "-B", build->tree, NULL);
+    g_autofree char *users_tree = build_original_path(build, build->tree);
+    for (; *arguments; arguments++) {
+        g_autofree char *moved =
+            strstr(*arguments, users_tree) ? g_strdup(*arguments) : build_relocate(build, *arguments);
+        g_strv_builder_add(words, moved);
     }
     g_auto(GStrv) command = g_strv_builder_end(words);
-    return build_step(tree->build, "configuring with CMake", (const char *const *)command, error);
+    return build_step(build, "configuring with CMake", (const char *const *)command, error);
 }
 
-/* Many projects build their tests only on request. */
-static bool switch_tests_on(const Tree *tree, GError **error) {
-    const Build *build = tree->build;
-    g_autoptr(GPtrArray) tests = ctest_list_tests(build, error);
-    if (!tests || tests->len > 0) {
-        return tests != NULL;
-    }
-    g_autofree char *path = g_build_filename(tree->binaries, "CMakeCache.txt", NULL);
-    g_autoptr(CmakeCache) cache = cmake_cache_read(path, tree->sources);
-    g_autoptr(GPtrArray) names = cmake_cache_test_switches(cache);
-    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < names->len; i++) {
-        g_ptr_array_add(arguments, g_strconcat("-D", names->pdata[i], "=ON", NULL));
-        feedback_remark(build->job->feedback, "Switching on %s", (char *)names->pdata[i]);
-    }
-    return arguments->len == 0 || configure(tree, arguments, error);
-}
-
-/* Has CMake describe each target in `reply` beside this folder. */
-static bool ask_for_targets(const Tree *tree, GError **error) {
-    g_autofree char *query = g_build_filename(tree->binaries, ".cmake/api/v1/query", NULL);
-    g_autofree char *path = g_build_filename(query, "codemodel-v2", NULL);
-    return make_folder(query, error) && g_file_set_contents(path, "", 0, error);
-}
-
-/* As where a project sends its programs to bin/ among the sources. Only such paths are given in full. */
-static bool has_products_outside(const Tree *tree) {
-    g_autoptr(GPtrArray) replies = files_matching(tree->binaries, ".cmake/api/v1/reply/target-*.json");
-    bool found = false;
-    for (unsigned i = 0; i < replies->len && !found; i++) {
-        json_auto_t *target = json_load_file(replies->pdata[i], 0, NULL);
-        json_t *product = json_array_get(json_object_get(target, "artifacts"), 0);
-        const char *path = json_string_value(json_object_get(product, "path"));
-        found = path && g_path_is_absolute(path);
-    }
-    return found;
-}
-
-/* Takes in changes to the scripts now, as the targets are looked at before anything is built. */
-static bool regenerate(const Tree *tree, GError **error) {
-    const char *target =
-        folder_holds(tree->binaries, "build.ninja") ? "build.ninja" : "cmake_check_build_system";
-    return build_step(tree->build, "configuring with CMake",
-                      (const char *[]){"cmake", "--build", tree->binaries, "--target", target, NULL}, error);
-}
-
-static bool bring_up_to_date(const Tree *tree, GPtrArray *arguments, GError **error) {
-    const Build *build = tree->build;
-    const RunOptions *options = build->job->options;
-    g_autofree char *mark = g_build_filename(tree->binaries, "faultline-configured", NULL);
-    bool is_new = !g_file_test(mark, G_FILE_TEST_EXISTS);
-    if ((is_new && !build_empty(build, error)) ||
-        (build->is_copy && !mirror_update(options->root, build->folder, NULL, error))) {
-        return false;
-    }
-    if (!is_new) {
-        return regenerate(tree, error);
-    }
-    bool has_own_tests = options->command && !suite_tool_arguments(options, "ctest");
-    return ask_for_targets(tree, error) && configure(tree, arguments, error) &&
-           (has_own_tests || switch_tests_on(tree, error)) && g_file_set_contents(mark, "", 0, error);
-}
-
-static void add_generator(const RunOptions *options, GPtrArray *arguments) {
-    g_autofree char *ninja = g_find_program_in_path("ninja");
-    if (ninja && !g_getenv("CMAKE_GENERATOR") &&
-        !(options->configure && g_regex_match_simple("(^| )-G", options->configure, G_REGEX_RAW, 0))) {
-        g_ptr_array_add(arguments, g_strdup("-GNinja"));
-    }
-}
-
-/* Gathers the names of the programs that CTest's scripts run. */
+/* Gathers the names of the programs that CTest's scripts run, or "" for a test of another kind. */
 static WalkStep find_test_programs(const char *path, const struct stat *file G_GNUC_UNUSED, void *names) {
     g_autofree char *text = NULL;
     if ((g_str_has_suffix(path, "/CTestTestfile.cmake") || g_str_has_suffix(path, "_include.cmake")) &&
         g_file_get_contents(path, &text, NULL, NULL)) {
-        g_autoptr(GRegex) call = g_regex_new(
-            "add_test\\((?|(\\S+?)_NOT_BUILT|[^\"\\n]*\"/[^\"]*/([^\"/]+)\")", G_REGEX_RAW, 0, NULL);
         g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(call, text, 0, &match); g_match_info_matches(match);
+        const GRegex *call = pattern_compiled("add_test\\((?|(\\S+?)_NOT_BUILT|())|\"/[^\"]*/([^\"/]+)\"");
+        for (g_regex_match(call, text, 0, &match); strstr(text, "add_test(") && g_match_info_matches(match);
              g_match_info_next(match, NULL)) {
-            g_hash_table_add(names, g_match_info_fetch(match, 1));
+            g_hash_table_add(names, g_match_info_fetch(match, g_match_info_get_match_count(match) - 1));
         }
     }
     return g_str_has_suffix(path, "/CMakeFiles") ? WALK_PAST : WALK_ON;
 }
 
-/* Test programs are often left out of `all`. The list of targets has lines such as "NAME: phony" or "...
- * NAME". */
-static bool build_all_and_tests(const Tree *tree, GError **error) {
-    const Build *build = tree->build;
-    g_autoptr(GHashTable) programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    walk_tree(tree->binaries, find_test_programs, programs);
-    ProcessSpec help = {(const char *[]){"cmake", "--build", tree->binaries, "--target", "help", NULL},
-                        (const char *const *)build->environment};
-    g_autoptr(GString) targets = g_string_new(NULL);
-    if (g_hash_table_size(programs) > 0 &&
-        !process_capture(&help, 0, targets, NULL, &(ProcessEnd){0}, error)) {
-        return false;
+static GHashTable *test_programs(const Build *build) {
+    GHashTable *programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    walk_tree(build->tree, find_test_programs, programs);
+    return programs;
+}
+
+/* Many projects build their tests only on request. */
+static bool switch_tests_on(const Build *build, GError **error) {
+    const RunOptions *options = build->job->options;
+    g_autoptr(GHashTable) programs = test_programs(build);
+    if (g_hash_table_size(programs) > 0 || (options->command && !command_arguments(options, "ctest"))) {
+        return true;
     }
-    g_autofree char *jobs = g_strdup_printf("%d", build->job->options->jobs);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "cmake", "--build", tree->binaries, "--parallel", jobs, "--target", "all",
-                            NULL);
-    g_auto(GStrv) lines = g_strsplit_set(targets->str, "\n", -1);
+    g_autoptr(CmakeCache) cache = read_cache(build);
+    g_autoptr(GPtrArray) names = cmake_cache_test_switches(cache);
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (unsigned i = 0; i < names->len; i++) {
+        g_ptr_array_add(arguments, g_strconcat("-D", names->pdata[i], "=ON", NULL));
+        feedback_remark(build->job->feedback, "Switching on %s", (char *)names->pdata[i]);
+    }
+    return arguments->len == 0 || run_cmake(build, (char **)arguments->pdata, error);
+}
+
+/* A script may list the files of a folder. An option's default is read only into an empty cache. */
+static bool configure(Build *build, const Changes *changes, GError **error) {
+    bool is_afresh = !build_is_marked(build, "configured") || changes->has_scripts;
+    if (!is_afresh && !changes->has_added && !changes->has_removed && !changes->is_unknown) {
+        return true;
+    }
+    build_set_mark(build, "configured", false);
+    g_autofree char *cache = g_build_filename(build->tree, "CMakeCache.txt", NULL);
+    g_autofree char *list = g_build_filename(build->tree, "faultline-targets", NULL);
+    g_autofree char *tests = g_build_filename(build->tree, "CTestTestfile.cmake", NULL);
+    bool ok = remove_tree(list, error) &&
+              (!is_afresh || (remove_tree(cache, error) && remove_tree(tests, error))) &&
+              run_cmake(build, build->arguments, error) && (!is_afresh || switch_tests_on(build, error));
+    build_set_mark(build, "configured", ok);
+    return ok;
+}
+
+/* The list of targets has lines such as "NAME: phony" or "... NAME". Keeps "all", the test programs, which
+ * are often left out of that, and after a "-" the target that may run the tests. */
+static char **find_targets(const Build *build, GError **error) {
+    g_autofree char *path = g_build_filename(build->tree, "faultline-targets", NULL);
+    g_autofree char *known = NULL;
+    if (g_file_get_contents(path, &known, NULL, NULL)) {
+        return g_strsplit(known, "\n", -1);
+    }
+    ProcessSpec help = {(const char *[]){"cmake", "--build", build->tree, "--target", "help", NULL},
+                        (const char *const *)build->environment};
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!process_capture(&help, 0, text, NULL, &(ProcessEnd){0}, error)) {
+        return NULL;
+    }
+    g_autoptr(GHashTable) programs = test_programs(build);
+    g_autoptr(GString) kept = g_string_new("all");
+    g_auto(GStrv) lines = g_strsplit_set(text->str, "\n", -1);
     for (char **line = lines; *line; line++) {
-        char *name = g_str_has_prefix(*line, "... ") ? *line + strlen("... ") : *line;
-        name[strcspn(name, ":")] = '\0';
-        if (g_hash_table_remove(programs, name)) {
-            g_strv_builder_add(words, name);
+        g_autofree char *whole = *line;
+        *line = pattern_replace("^\\.\\.\\. |[: ].*", whole, "");
+        if (**line && g_hash_table_remove(programs, *line)) {
+            g_string_append_printf(kept, "\n%s", *line);
         }
+    }
+    g_string_append(kept, "\n-");
+    for (const char *const *target = (const char *[]){TEST_TARGETS, NULL}; *target; target++) {
+        if (g_strv_contains((const char *const *)lines, *target)) {
+            g_string_append_printf(kept, "\n%s", *target);
+        }
+    }
+    return g_file_set_contents_full(path, kept->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error)
+               ? g_strsplit(kept->str, "\n", -1)
+               : NULL;
+}
+
+/* Where one build folder holds several configurations, the user's choice or else the first is built. */
+static char *configuration(const Build *build) {
+    g_autoptr(CmakeCache) cache = read_cache(build);
+    char *const *given = command_arguments(build->job->options, "ctest");
+    const char *chosen =
+        command_option(given, "-C") ? command_option(given, "-C") : command_option(given, "--build-config");
+    const char *types = cmake_cache_get(cache, "CMAKE_CONFIGURATION_TYPES");
+    const char *generator = cmake_cache_get(cache, "CMAKE_GENERATOR");
+    return chosen                                             ? g_strdup(chosen)
+           : types && generator && strstr(generator, "Multi") ? g_strndup(types, strcspn(types, ";"))
+                                                              : NULL;
+}
+
+static bool build_all(Build *build, const Changes *changes G_GNUC_UNUSED, GError **error) {
+    g_auto(GStrv) targets = find_targets(build, error);
+    g_autofree char *jobs = g_strdup_printf("%d", build->job->options->jobs);
+    g_autofree char *chosen = configuration(build);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "cmake", "--build", build->tree, "--parallel", jobs, NULL);
+    g_strv_builder_add_many(words, chosen ? "--config" : NULL, chosen, NULL);
+    g_strv_builder_add(words, "--target");
+    for (char **target = targets; target && *target && !g_str_equal(*target, "-"); target++) {
+        g_strv_builder_add(words, *target);
     }
     g_auto(GStrv) command = g_strv_builder_end(words);
-    return build_step(build, "the build", (const char *const *)command, error);
+    return targets && build_step(build, "the build", (const char *const *)command, error);
 }
 
-static bool detect(const RunOptions *options) {
-    /* Where there are both, the user's own build folder tells which is in use. */
-    g_autofree char *meson = build_find_users(options->root, "meson-private/cmd_line.txt");
-    return suite_is_built_by(options, "CMakeLists.txt", "ctest") && !suite_tool_arguments(options, "meson") &&
-           (!meson || suite_tool_arguments(options, "ctest"));
+/* `make test` and the like are CTest by another name. */
+static bool means_ctest(const RunOptions *options) {
+    g_autofree char *command = options->command ? g_strjoinv(" ", options->command) : NULL;
+    return !command || command_arguments(options, "ctest") ||
+           pattern_matches("^((make|ninja)( -C ?\\S+| -j ?\\d*)*|cmake --build \\S+ (--target|-t)) test$",
+                           command);
 }
 
-static void *prepare(const RunJob *job, GError **error) {
-    g_autofree char *path = build_find_users(job->options->root, "CMakeCache.txt");
-    g_autoptr(CmakeCache) users = cmake_cache_read(path, job->options->root);
-    if (cmake_cache_get(users, "CMAKE_HOME_DIRECTORY")) {
-        feedback_remark(job->feedback, "Using the options in %s", path_below(path, job->options->root));
+static Harness *find_harness(Build *build, GError **error) {
+    const RunOptions *options = build->job->options;
+    g_autofree char *chosen = configuration(build);
+    Harness *harness = means_ctest(options) ? ctest_harness_new(build, chosen, error) : NULL;
+    g_auto(GStrv) targets = harness || *error ? NULL : find_targets(build, error);
+    char *const *made = command_arguments(options, "make");
+    const char *target =
+        made && made[0] && !made[1] && !folder_holds(build->folder, "Makefile") ? made[0] : NULL;
+    for (char **each = targets; each && *each && !target && !options->command; each++) {
+        target = g_str_equal(*each, "-") ? each[1] : NULL;
     }
-    if (!path && !job->options->runner && folder_holds(job->options->root, "meson.build")) {
-        feedback_remark(job->feedback, "There is a meson.build too; --runner meson would use that");
-    }
-    g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    cmake_cache_add_choices(users, arguments);
-    if (!inputs_check_options(job->options, error) || !build_add_configure_words(job, arguments, error)) {
-        return NULL;
-    }
-    g_autofree char *settings = g_strjoinv("\n", (char **)arguments->pdata);
-    add_generator(job->options, arguments);
-    g_autofree char *place = build_place(job->options->root, path, "CMakeCache.txt");
-    const char *c = cmake_cache_get(users, "CMAKE_C_COMPILER"),
-               *cxx = cmake_cache_get(users, "CMAKE_CXX_COMPILER");
-    g_autoptr(Build) build = build_open(job, "cmake", place, settings, c, cxx, error);
-    if (!build) {
-        return NULL;
-    }
-    feedback_remark(job->feedback, "Building with CMake in %s", build_short_path(build, build->folder));
-    Tree tree = {build, job->options->root, build->folder};
-    if (!bring_up_to_date(&tree, arguments, error)) {
-        return NULL;
-    }
-
-    g_autofree char *in_copy = NULL;
-    if (has_products_outside(&tree)) {
-        build_free(build);
-        if (!(build = build_open(job, "cmake-copy", NULL, settings, c, cxx, error))) {
-            return NULL;
-        }
-        feedback_remark(job->feedback, "That would write among the sources; building a copy in %s",
-                        build_short_path(build, build->folder));
-        in_copy = g_build_filename(build->folder, "faultline-build", NULL);
-        tree = (Tree){build, build->folder, in_copy};
-        if (!bring_up_to_date(&tree, arguments, error)) {
-            return NULL;
-        }
-    }
-    return build_all_and_tests(&tree, error) ? suite_new(g_steal_pointer(&build), ctest_list_tests, error)
-                                             : NULL;
+    return targets && target ? script_harness_new(build, (const char *[]){"cmake", "--build", build->tree,
+                                                                          "--target", target, NULL})
+                             : harness;
 }
 
-const Runner cmake_runner = {"cmake", detect, prepare, suite_test, suite_free};
+const BuildSystem cmake_system = {is_present, open_build, configure, build_all, find_harness};

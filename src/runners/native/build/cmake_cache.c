@@ -55,15 +55,14 @@ static bool matches(const char *pattern, const char *text) {
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-/* Of CMake's own variables only those that a user sets. */
+/* All but what CMake finds out by itself, and what names a place to write to. */
 static bool is_choice(const Entry *entry) {
     if (matches("^(INTERNAL|STATIC)$", entry->type) || g_str_has_suffix(entry->value, "NOTFOUND")) {
         return false;
     }
-    return !g_str_has_prefix(entry->name, "CMAKE_") ||
-           (*entry->value && matches("^CMAKE_(BUILD_TYPE|(PREFIX|MODULE)_PATH|TOOLCHAIN_FILE|POLICY_.*|"
-                                     "(C|CXX)_(FLAGS|STANDARD)|(EXE|SHARED)_LINKER_FLAGS)$",
-                                     entry->name));
+    return !g_str_has_prefix(entry->name, "CMAKE_") || g_str_equal(entry->name, "CMAKE_TOOLCHAIN_FILE") ||
+           (!g_str_equal(entry->type, "FILEPATH") &&
+            !matches("_(COMPILER(_ARG1)?|LAUNCHER|OUTPUT_DIRECTORY\\w*)$", entry->name));
 }
 
 /* A project may write to a path that it is given. CMake's own settings and packages' folders are only read,

@@ -1,129 +1,66 @@
-/* The runner for Make and any other build system. The user's command builds a copy of the project. */
+/* Builds with Make, after `configure` if there is one; or with the user's --build command. */
 #include "base/files.h"
-#include "base/process.h"
 #include "base/walk.h"
-#include "runners/mirror.h"
-#include "runners/native/cases/ctest.h"
-#include "runners/native/inputs/inputs.h"
-#include "runners/native/runners.h"
-#include "runners/native/suite.h"
+#include "runners/native/build/make_targets.h"
+#include "runners/native/build/stale.h"
+#include "runners/native/build/systems.h"
+#include "runners/native/cases/pattern.h"
+#include "runners/native/trace/supervisor.h"
 
+#include <string.h>
 #include <unistd.h>
 
-enum { TIME_OUTS_FOR_A_SUITE = 5 };
+#define SCRIPTS "{" MAKEFILES ",configure,configure.ac,configure.in,configure.sh}"
+#define HOMES "{src,test,tests}/" MAKEFILES
 
-/* What Autoconf wrote in the user's folder names that folder, so it is written anew. Many a Makefile fails
- * when it is run in parallel. */
-static const char usual_build[] =
-    "{ ! grep -qs ^ac_pwd= config.status || grep -qxF \"ac_pwd='$PWD'\" config.status || "
-    "{ ./config.status --recheck && ./config.status; }; } && "
-    "{ [ -f configure ] || [ ! -f configure.ac ] || autoreconf --install; } && "
-    "{ [ ! -x configure ] || [ -f config.status ] || [ -f config.mk ] || [ -f config.h ] || "
-    "[ -f configure.log ] || ./configure; } && { make -j \"$1\" || make; }";
+/* $1 is the tree, and the rest is --configure. What Autoconf wrote for a folder that has since moved is
+ * written anew. A folder in which the user has run `configure` keeps their options. */
+static const char configure_script[] =
+    "cd \"$1\" && shift || exit\n"
+    "if [ $# = 0 ] && [ ! -e .faultline-ran-configure ]; then\n"
+    "    if grep -qs ^ac_pwd= config.status; then\n"
+    "        grep -qxF \"ac_pwd='$PWD'\" config.status || { ./config.status --recheck && ./config.status; }\n"
+    "        exit\n"
+    "    fi\n"
+    "    [ -f configure.ac ] || [ ! -f Makefile ] || { [ ! -f config.mk ] && [ ! -f config.h ] && [ ! -f "
+    "configure.log ]; } || exit 0\n"
+    "fi\n"
+    "cd \"$FAULTLINE_COPY\"\n"
+    "if [ ! -f configure ] && { [ -f configure.ac ] || [ -f configure.in ]; }; then\n"
+    "    autoreconf --install || { [ -f autogen.sh ] && NOCONFIGURE=1 sh autogen.sh; } || exit\n"
+    "fi\n"
+    "for script in configure configure.sh; do\n"
+    "    [ -f $script ] || continue\n"
+    "    : > .faultline-ran-configure\n"
+    "    if [ -x $script ]; then exec ./$script \"$@\"; else exec sh $script \"$@\"; fi\n"
+    "done\n";
 
-typedef struct {
-    const RunJob *job;
-    Suite *suite;
-    char *own_command; /* such as "make check", if it has run to its end */
-    bool own_command_failed;
-} CommandRun;
-
-static bool any_file_matches(const RunOptions *options, const char *pattern) {
-    g_autoptr(GPtrArray) found = files_matching(options->root, pattern);
+static bool any_file_matches(const char *folder, const char *pattern) {
+    g_autoptr(GPtrArray) found = files_matching(folder, pattern);
     return found->len > 0;
 }
 
-static bool has_makefile(const RunOptions *options) {
-    return any_file_matches(options, "{" MAKEFILES ",configure,configure.ac}");
+static bool is_present(const RunOptions *options) {
+    return any_file_matches(options->root, "{" SCRIPTS "," HOMES "}");
 }
 
-/* Projects in any language have a Makefile. */
-static bool detect(const RunOptions *options) {
-    return options->build || options->inputs || options->table ||
-           (has_makefile(options) && any_file_matches(options, "{.,src,src/*,lib,source}/*.{c,cc,cpp,cxx}") &&
-            suite_is_built_by(options, ".", "make"));
-}
-
-static bool build_copy(const Build *build, const char *script, GError **error) {
-    const RunOptions *options = build->job->options;
-    feedback_remark(build->job->feedback, "Building a copy in %s", build_short_path(build, build->folder));
-    g_autofree char *jobs = g_strdup_printf("%d", options->jobs);
-    const char *const command[] = {
-        "sh", "-c", "cd \"$1\" && exec sh -c \"$2\" sh \"$3\"", "sh", build->folder, script, jobs, NULL};
-    return mirror_update(options->root, build->folder, NULL, error) &&
-           build_step(build, "the build", command, error);
-}
-
-static const char *find_test_target(const Build *build) {
-    enum { NO_SUCH_TARGET = 2 };
-    static const char *const targets[] = {"check", "test", "tests", NULL};
-    const char *const *target = targets;
-    for (ProcessEnd end; *target; target++) {
-        ProcessSpec question = {(const char *[]){"make", "--question", *target, NULL},
-                                (const char *const *)build->environment, build->folder};
-        if (process_run(&question, RUN_DEFAULT_TIMEOUT, &end, NULL) && end.status != NO_SUCH_TARGET) {
-            break;
-        }
-    }
-    return *target;
-}
-
-/* Only the target that runs the tests is sure to build them. */
-static bool make_tests(CommandRun *self, const Build *build, GError **error) {
-    const RunJob *job = build->job;
-    const char *target = job->options->command ? NULL : find_test_target(build);
-    if (!target && !job->options->command) {
-        return true;
-    }
-    const char *const *argv =
-        target ? (const char *[]){"make", target, NULL} : (const char **)job->options->command;
-    g_autofree char *spelt = g_strjoinv(" ", (char **)argv);
-    feedback_remark(job->feedback, "Building the tests with '%s'", spelt);
-    int log = runner_open_log(job, argv, error);
-    if (log < 0) {
-        return false;
-    }
-    g_auto(GStrv) environment = g_environ_setenv(g_strdupv(build->environment), "GNUMAKEFLAGS", "-k", true);
-    ProcessSpec spec = {argv, (const char *const *)environment, build->folder, .output = log, .errors = log};
-    double limit = TIME_OUTS_FOR_A_SUITE * MAX(job->options->timeout, RUN_DEFAULT_TIMEOUT);
-    ProcessEnd end;
-    bool ran = process_run(&spec, limit, &end, error);
-    close(log);
-    if (ran && end.timed_out) {
-        feedback_warn(job->feedback, "'%s' timed out, so tests may be missing; name their targets in --build",
-                      spelt);
-    } else if (ran) {
-        self->own_command = g_steal_pointer(&spelt);
-        self->own_command_failed = end.status != 0;
-    }
-    return ran;
-}
-
-/* A compiler that is killed leaves half a file, which make would take to be up to date. */
-static bool build_everything(CommandRun *self, const Build *build, const char *script, GError **error) {
-    g_autofree char *mark = g_strconcat(build->folder, ".building", NULL);
-    if ((g_file_test(mark, G_FILE_TEST_EXISTS) && !build_empty(build, error)) || !make_folder(mark, error)) {
-        return false;
-    }
-    bool wants_target = !build->job->options->build && !suite_has_own_command(build);
-    bool built = build_copy(build, script, error) && (!wants_target || make_tests(self, build, error));
-    rmdir(mark);
-    return built;
-}
-
-static void command_run_free(CommandRun *self) {
-    g_clear_pointer(&self->suite, suite_free);
-    g_free(self->own_command);
-    g_free(self);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CommandRun, command_run_free)
-
-static void *prepare(const RunJob *job, GError **error) {
-    const RunOptions *options = job->options;
-    if (!inputs_check_options(options, error)) {
+/* Autoconf may have been run in a folder of its own. A project may have its only Makefile below the root. */
+static char *find_place(const RunOptions *options) {
+    if (options->build || options->configure || any_file_matches(options->root, MAKEFILES)) {
         return NULL;
     }
-    if (!options->build && !has_makefile(options)) {
+    g_autofree char *users = build_find_users(options->root, "config.status");
+    g_autoptr(GPtrArray) homes = files_matching(options->root, HOMES);
+    if (!users && homes->len > 0 && !any_file_matches(options->root, SCRIPTS)) {
+        users = g_path_get_dirname(homes->pdata[0]);
+    }
+    return users ? g_strdup(path_below(users, options->root)) : NULL;
+}
+
+static Build *open_build(const RunJob *job, GError **error) {
+    const RunOptions *options = job->options;
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    if (!options->build && !is_present(options)) {
         fail(error, "say how the program is built, as in --build 'cc -o program *.c'");
         return NULL;
     }
@@ -132,44 +69,108 @@ static void *prepare(const RunJob *job, GError **error) {
                     "--runner cmake");
         return NULL;
     }
-    const char *script = options->build ? options->build : usual_build;
-    g_autoptr(Build) build = build_open(job, "copy", NULL, script, NULL, NULL, error);
-    if (!build) {
+    if (!build_add_configure_words(job, arguments, error)) {
         return NULL;
     }
-    g_autoptr(CommandRun) self = g_new0(CommandRun, 1);
-    self->job = job;
-    if (!build_everything(self, build, script, error)) {
-        return NULL;
+    g_autofree char *place = find_place(options);
+    g_autofree char *settings =
+        g_strconcat(options->build ? options->build : "", "\n", options->configure, NULL);
+    Build *build = build_open(job, &(BuildPlan){"copy", place, settings}, error);
+    if (build) {
+        build->arguments = (char **)g_ptr_array_free(g_steal_pointer(&arguments), FALSE);
+        feedback_remark(job->feedback, "Building a copy in %s", build_short_path(build, build->folder));
     }
-    self->suite = suite_new(g_steal_pointer(&build), ctest_list_tests, error);
-    return self->suite ? g_steal_pointer(&self) : NULL;
+    return build;
 }
 
-/* Which programs are tests, and how they are called, is a guess. The project's own verdict checks it. */
-static bool test(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
-                 GError **error) {
-    CommandRun *self = state;
-    const RunJob *job = self->job;
-    g_autofree char *own = g_steal_pointer(&self->own_command);
-    if (!suite_test(self->suite, tests, variant, sink, error)) {
-        return false;
-    }
-    bool any_failed = suite_has_failed(self->suite);
-    if (own && any_failed && !self->own_command_failed) {
-        feedback_warn(job->feedback,
-                      "'%s' passes, so the programs that fail here may need arguments or another folder; "
-                      "name the tests with --each",
-                      own);
-    }
-    if (!own || any_failed || !self->own_command_failed || job->options->is_shard) {
+/* Automake's Makefiles configure themselves anew when they must. */
+static bool configure(Build *build, const Changes *changes, GError **error) {
+    bool is_current = build_is_marked(build, "configured") && (!changes->has_scripts || is_automake(build));
+    if (is_current || build->job->options->build) {
         return true;
     }
-    g_autofree char *problem = g_strdup_printf(
-        "'%s' fails, but each test program passes. If it runs scripts or inputs, name them, as in "
-        "--each 'tests/*.sh' -- {}",
-        own);
-    return runner_fail_with_log(job, problem, error);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "sh", "-c", configure_script, "sh", build->tree, NULL);
+    g_strv_builder_addv(words, (const char **)build->arguments);
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    bool ok = build_step(build, "configuring", (const char *const *)command, error);
+    build_set_mark(build, "configured", ok);
+    return ok;
 }
 
-const Runner command_runner = {"command", detect, prepare, test, (GDestroyNotify)command_run_free};
+/* A build may run the tests too, and one of them may hang. Sets `output` to what it printed if it fails. */
+static bool run_watched(const Build *build, const char *script, char **output, GError **error) {
+    const RunJob *job = build->job;
+    const char *const argv[] = {"sh", "-c", script, NULL};
+    g_autofree char *path = g_build_filename(job->scratch, "build", NULL);
+    g_autoptr(Trace) trace = trace_open(path, error);
+    int log = trace ? runner_open_log(job, argv, error) : -1;
+    if (log < 0) {
+        return false;
+    }
+    g_autoptr(GString) console = g_string_new(NULL);
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_strdupv(build->environment), COUNTERS_VARIABLE, path, TRUE);
+    environment = g_environ_setenv(environment, WHOLE_VARIABLE, "1", TRUE);
+    double patience = job->options->timeout > 0 ? job->options->timeout : RUN_DEFAULT_TIMEOUT;
+    Supervisor supervisor = {trace, console, log, patience, build->deadline, .may_be_silent = true};
+    ProcessEnd end;
+    bool ran = supervisor_run(
+        &supervisor, &(ProcessSpec){argv, (const char *const *)environment, build->tree}, &end, error);
+    close(log);
+    *output = ran && end.status != 0 ? g_string_free(g_steal_pointer(&console), FALSE) : NULL;
+    return ran;
+}
+
+/* Variables and folders that the user gives to `make check` hold for the build too. Many a Makefile fails
+ * when it is run in parallel. */
+static char *make_command(const RunOptions *options) {
+    g_autoptr(GString) words = g_string_new("make");
+    for (char *const *word = command_arguments(options, "make"); word && *word; word++) {
+        g_autofree char *quoted = g_shell_quote(*word);
+        if (pattern_matches("^\\w+[:+]?=", *word) || (word[1] && g_str_equal(*word, "-f")) ||
+            g_str_equal(word[-1], "-f")) {
+            g_string_append_printf(words, " %s", quoted);
+        }
+    }
+    return options->jobs > 1 ? g_strdup_printf("%s -j%d || %s", words->str, options->jobs, words->str)
+                             : g_strdup(words->str);
+}
+
+/* Where nothing failed to compile, what failed may be a test, or a step that the tests do not need. */
+static bool build_all(Build *build, const Changes *changes, GError **error) {
+    const RunOptions *options = build->job->options;
+    bool has_inputs = options->inputs || options->table;
+    if (!changes_any(changes) && build_is_marked(build, "built") && !options->build && !has_inputs) {
+        return true;
+    }
+    build_set_mark(build, "built", false);
+    stale_products_forget(build, changes, is_automake(build));
+    g_autofree char *script = options->build ? build_relocate(build, options->build) : make_command(options);
+    g_autofree char *output = NULL;
+    build_take_note(build, "failed", NULL);
+    if (!run_watched(build, script, &output, error)) {
+        return false;
+    }
+    bool has_no_tests = options->build || has_inputs;
+    if (output && (has_no_tests ||
+                   (build_take_note(build, "failed", NULL) && pattern_matches("error|undefined", output)))) {
+        return build_fail(build, "the build", output, error);
+    }
+    build_set_mark(build, "built", !output);
+    return true;
+}
+
+static Harness *find_harness(Build *build, GError **error) {
+    const RunOptions *options = build->job->options;
+    if (command_arguments(options, "ctest") || (options->build && !options->command)) {
+        Harness *harness = ctest_harness_new(build, NULL, error);
+        if (harness || *error) {
+            return harness;
+        }
+    }
+    g_autoptr(GPtrArray) commands = options->command ? NULL : make_test_commands(build);
+    return commands && commands->len > 0 ? script_harness_of_guesses(build, commands) : NULL;
+}
+
+const BuildSystem make_system = {is_present, open_build, configure, build_all, find_harness};

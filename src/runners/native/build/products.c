@@ -23,6 +23,13 @@ static void read_symbols(Product *self, Elf *file) {
         "pthread_create", "thrd_create", "_ZNSt6thread", "timer_create", "aio_", "mq_notify", NULL};
     static const char *const sanitizers[] = {"__asan_init", "__tsan_init",   "__msan_init",
                                              "__lsan_init", "__hwasan_init", NULL};
+    static const char *const frameworks[] = {"_ZN7testing8internal23MakeAndRegisterTestInfo",
+                                             "_ZN5Catch7AutoReg",
+                                             "_ZN5boost9unit_test9ut_detail",
+                                             "__wrap__cmocka_run_group_tests",
+                                             "__wrap_UnityDefaultTestRun",
+                                             "srunner_create",
+                                             NULL};
     bool sanitized = false;
     for (ElfSymbols each = elf_file_symbols(file); elf_symbols_next(&each);) {
         /* The probe's own use of dlopen is weak. */
@@ -30,7 +37,7 @@ static void read_symbols(Product *self, Elf *file) {
         self->may_thread |= loads || starts_with_any(each.name, thread_starters);
         self->is_program |= g_str_equal(each.name, SERVER_SYMBOL);
         sanitized |= starts_with_any(each.name, sanitizers);
-        self->framework = framework_by_symbol(self->framework, each.name);
+        self->has_cases |= starts_with_any(each.name, frameworks);
     }
     /* A sanitizer starts before the server does, and remembers its process. */
     self->can_serve = self->is_program && !sanitized;
@@ -88,6 +95,9 @@ GPtrArray *products_find(const char *folder) {
             Product *product = g_new0(Product, 1);
             product->path = g_steal_pointer(&paths->pdata[i]);
             read_symbols(product, file);
+            struct stat about = {0};
+            stat(product->path, &about);
+            product->time = about.st_mtim.tv_sec * G_USEC_PER_SEC + about.st_mtim.tv_nsec / 1000;
             g_ptr_array_add(products, product);
         }
     }
@@ -147,8 +157,8 @@ static bool set_prefix(const Product *self, uint8_t prefix, GError **error) {
     return ok;
 }
 
-bool products_tune_counters(GPtrArray *products, bool other_hosts, GError **error) {
-    bool threads_anywhere = other_hosts, threads_in_libraries = false;
+bool products_tune_counters(GPtrArray *products, GError **error) {
+    bool threads_anywhere = false, threads_in_libraries = false;
     for (unsigned i = 0; i < products->len; i++) {
         const Product *product = products->pdata[i];
         threads_anywhere |= product->may_thread;

@@ -1,14 +1,15 @@
 /* The instrumented programs and libraries of a build, and what their symbols tell of them. */
 #pragma once
 
-#include "runners/native/cases/frameworks.h"
+#include "base/error.h"
 
 typedef struct {
     char *path;
     bool is_program;
-    bool can_serve;             /* it may run as a fork server */
-    bool may_thread;            /* it, or a library that is not the project's, may start threads */
-    const Framework *framework; /* or NULL */
+    bool can_serve;  /* it may run as a fork server */
+    bool may_thread; /* it, or a library that is not the project's, may start threads */
+    bool has_cases;  /* it is built on a test framework */
+    int64_t time;    /* of its last change, in microseconds */
 } Product;
 
 /* Returns every Product below `folder`, in order of path. */
@@ -19,5 +20,5 @@ const Product *products_get(GPtrArray *products, const char *path);
 
 /* Counters are compiled as atomic, since lost counts would credit lines that never ran. Atomic increments are
  * several times slower, so on x86-64 this turns them into plain ones wherever no second thread can run them,
- * and back where one now can. `other_hosts` says that programs from elsewhere may load the libraries. */
-bool products_tune_counters(GPtrArray *products, bool other_hosts, GError **error);
+ * and back where one now can. */
+bool products_tune_counters(GPtrArray *products, GError **error);

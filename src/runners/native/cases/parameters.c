@@ -1,8 +1,6 @@
 /* Splits printed values and command lines into named parts. */
 #include "runners/native/cases/parameters.h"
 
-#include "base/files.h"
-
 #include <string.h>
 
 static void add(GPtrArray *parameters, char *name, char *value) {
@@ -82,9 +80,9 @@ void parameters_from_value(GPtrArray *parameters, const char *name, const char *
     }
 }
 
-char *first_file_argument(const TestCase *test) {
-    for (char **word = test->argv + 1; *word; word++) {
-        g_autofree char *path = g_canonicalize_filename(*word, test->settings->folder);
+char *first_file_argument(char *const *arguments, const char *folder) {
+    for (char *const *word = arguments; *word; word++) {
+        g_autofree char *path = g_canonicalize_filename(*word, folder);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
             return g_steal_pointer(&path);
         }
@@ -92,20 +90,19 @@ char *first_file_argument(const TestCase *test) {
     return NULL;
 }
 
-void parameters_from_arguments(TestCase *test, const char *root) {
-    test->input = first_file_argument(test);
+void parameters_from_arguments(GPtrArray *parameters, char *const *arguments) {
     g_autoptr(GString) all = g_string_new(NULL);
     bool named = true;
-    for (char **word = test->argv + 1; *word; word++) {
-        const char *below = path_below(*word, root), *text = *word + strspn(*word, "-"), *value;
-        g_string_append_printf(all, "%s%s", all->len ? " " : "", below ? below : *word);
+    for (char *const *word = arguments; *word; word++) {
+        const char *text = *word + strspn(*word, "-"), *value;
+        g_string_append_printf(all, "%s%s", all->len ? " " : "", *word);
         size_t length = name_length(text, &value);
         if ((named = named && length > 0)) {
-            add(test->parameters, g_strndup(text, length), g_strdup(value));
+            add(parameters, g_strndup(text, length), g_strdup(value));
         }
     }
     if (!named) {
-        g_ptr_array_set_size(test->parameters, 0);
-        add(test->parameters, g_strdup("args"), g_strdup(all->str));
+        g_ptr_array_set_size(parameters, 0);
+        add(parameters, g_strdup("args"), g_strdup(all->str));
     }
 }

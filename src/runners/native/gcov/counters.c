@@ -1,16 +1,9 @@
-/* Reads the slices that the probe leaves (agents/c/exchange.h). They lay open to the test's stray writes, so
- * nothing in them is trusted. */
+/* The counts of the pieces are added up slice by slice, and each function that counted anything is solved.
+ * The slices lay open to the test's stray writes, so nothing in them is trusted. */
 #include "runners/native/gcov/counters.h"
 
-#include "c/exchange.h"
-
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define HEAD_SIZE offsetof(Slice, frames)
 
 /* Sums by id, which can be emptied in time proportional to the ids used. */
 typedef struct {
@@ -20,8 +13,8 @@ typedef struct {
 
 /* The head of a slice, and its place. */
 typedef struct {
-    uint64_t offset, size, process, bias, start, end;
-    uint32_t signal, sanitizer, frame_count;
+    uint64_t place, size, bias, start, end;
+    uint32_t frame_count;
     Module *module;
 } Head;
 
@@ -32,10 +25,11 @@ typedef struct {
 
 struct Counters {
     Modules *modules;
-    int file;
-    char *setting;
+    const Trace *trace;
+    uint64_t process; /* whose slices are in `heads` */
     GArray *heads;
-    GHashTable *traces; /* for each process that left a stack, the Head that holds it */
+    GArray *frames;  /* SliceFrame: where that process stopped */
+    uint32_t signal; /* that stopped it there */
     GByteArray *slice;
     GArray *halts, *stops;
     GcovFlow flow;
@@ -74,34 +68,23 @@ static void sums_free(Sums *self) {
     g_array_unref(self->used);
 }
 
-Counters *counters_new(Modules *modules, const char *path, GError **error) {
+Counters *counters_new(Modules *modules, const Trace *trace) {
     Counters *self = g_new(Counters, 1);
-    *self = (Counters){.modules = modules,
-                       .file = memfd_create("counters", MFD_CLOEXEC),
-                       .setting = g_strconcat(COUNTERS_VARIABLE "=", path, NULL),
+    *self = (Counters){modules,
+                       trace,
                        .heads = g_array_new(FALSE, FALSE, sizeof(Head)),
-                       .traces = g_hash_table_new(NULL, NULL),
+                       .frames = g_array_new(FALSE, FALSE, sizeof(SliceFrame)),
                        .slice = g_byte_array_new(),
                        .halts = g_array_new(FALSE, FALSE, sizeof(Halt)),
                        .stops = g_array_new(FALSE, FALSE, sizeof(GcovStop)),
                        .lines = sums_new(),
                        .branches = sums_new()};
-    g_autofree char *target = g_strdup_printf("/proc/%d/fd/%d", getpid(), self->file);
-    unlink(path);
-    if (self->file < 0 || symlink(target, path) != 0) {
-        fail_errno(error, path, "create");
-        g_clear_pointer(&self, counters_free);
-    }
     return self;
 }
 
 void counters_free(Counters *self) {
-    if (self->file >= 0) {
-        close(self->file);
-    }
-    g_free(self->setting);
     g_array_unref(self->heads);
-    g_hash_table_unref(self->traces);
+    g_array_unref(self->frames);
     g_byte_array_unref(self->slice);
     g_array_unref(self->halts);
     g_array_unref(self->stops);
@@ -111,58 +94,62 @@ void counters_free(Counters *self) {
     g_free(self);
 }
 
-const char *counters_setting(const Counters *self) {
-    return self->setting;
-}
-
-bool counters_reset(Counters *self, GError **error) {
-    int fresh = memfd_create("counters", MFD_CLOEXEC);
-    if (fresh < 0) {
-        return fail_errno(error, "a test's counters", "create");
+static void read_heads(Counters *self, const TracedProcess *process) {
+    if (self->process == process->id) {
+        return;
     }
-    dup3(fresh, self->file, O_CLOEXEC);
-    close(fresh);
-    return true;
-}
-
-static bool read_heads(Counters *self, GError **error) {
+    self->process = process->id;
     g_array_set_size(self->heads, 0);
-    g_hash_table_remove_all(self->traces);
-    uint64_t end = (uint64_t)lseek(self->file, 0, SEEK_END);
-    Slice slice;
-    for (uint64_t at = 0; at < end && pread(self->file, &slice, HEAD_SIZE, (off_t)at) == HEAD_SIZE;
-         at += slice.size) {
-        if (slice.size < sizeof slice || slice.size > MIN(end - at, INT32_MAX)) {
-            break;
-        }
-        Head head = {at,           slice.size,      slice.process,
-                     slice.bias,   slice.start,     slice.end,
-                     slice.signal, slice.sanitizer, MIN(slice.frame_count, SLICE_FRAMES)};
-        if (slice.process != 0 && (head.module = modules_get(self->modules, slice.module, error))) {
+    uint64_t end = (uint64_t)lseek(trace_counters(self->trace), 0, SEEK_END);
+    for (unsigned i = 0; i < process->slices->len; i++) {
+        uint64_t place = g_array_index(process->slices, uint64_t, i);
+        Slice slice;
+        Module *module = trace_read_slice(self->trace, place, &slice) && slice.size <= end - place
+                             ? modules_get(self->modules, slice.module)
+                             : NULL;
+        if (module) {
+            Head head = {place,       slice.size, slice.bias,
+                         slice.start, slice.end,  MIN(slice.frame_count, SLICE_FRAMES),
+                         module};
             g_array_append_val(self->heads, head);
-        } else if (*error) {
-            return false;
         }
     }
+}
+
+/* Where the piece ended in a crash, an exit or a hang, adds that stack to `frames`. */
+static void read_frames(Counters *self, const Piece *piece) {
+    if (piece->frames) {
+        g_array_append_vals(self->frames, piece->frames, piece->end.size / sizeof(SliceFrame));
+        self->signal = (uint32_t)piece->end.value;
+    }
+    for (unsigned i = self->heads->len; i-- > 0 && piece->is_last;) {
+        const Head *head = &g_array_index(self->heads, Head, i);
+        SliceFrame frames[SLICE_FRAMES];
+        ssize_t size = head->frame_count == 0
+                           ? 0
+                           : pread(trace_counters(self->trace), frames, head->frame_count * sizeof *frames,
+                                   (off_t)(head->place + offsetof(Slice, frames)));
+        if (size > 0) {
+            g_array_append_vals(self->frames, frames, (size_t)size / sizeof *frames);
+            self->signal = piece->process->signal;
+            return;
+        }
+    }
+}
+
+static const Head *head_at(const Counters *self, uint64_t address) {
     for (unsigned i = 0; i < self->heads->len; i++) {
-        Head *head = &g_array_index(self->heads, Head, i);
-        if (head->frame_count > 0) {
-            g_hash_table_insert(self->traces, GSIZE_TO_POINTER(head->process), head);
+        const Head *head = &g_array_index(self->heads, Head, i);
+        if (address >= head->start && address < head->end) {
+            return head;
         }
     }
-    return true;
+    return NULL;
 }
 
-/* Returns how many there are. */
-static size_t read_frames(const Counters *self, const Head *trace, SliceFrame frames[SLICE_FRAMES]) {
-    ssize_t size =
-        pread(self->file, frames, trace->frame_count * sizeof *frames, (off_t)(trace->offset + HEAD_SIZE));
-    return (size_t)MAX(size, 0) / sizeof *frames;
-}
-
-static const Site *site_in(const Counters *self, const Head *head, const SliceFrame *frame) {
-    bool inside = frame->address >= head->start && frame->address < head->end;
-    return inside ? modules_site(self->modules, head->module, frame->address - head->bias) : NULL;
+static const Site *site_of(const Counters *self, const SliceFrame *frame) {
+    const Head *head = head_at(self, frame->address);
+    return head ? modules_site(self->modules, head->module, frame->address - head->bias) : NULL;
 }
 
 /* NULL unless the function has counted something in the slice that was read last. */
@@ -180,28 +167,32 @@ static const uint64_t *counted(const Counters *self, const Resident *resident) {
     return any ? counters : NULL;
 }
 
-static bool is_fault(uint32_t signal) {
+bool is_fault(uint32_t signal) {
     return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
            signal == SIGABRT || signal == SIGTRAP;
 }
 
+static void add_halt(Counters *self, const Site *site, const SliceFrame *frame, bool is_innermost) {
+    Halt halt = {site->residents->pdata[0], site->stop};
+    for (unsigned copy = 1; copy < site->residents->len && !counted(self, halt.resident); copy++) {
+        halt.resident =
+            counted(self, site->residents->pdata[copy]) ? site->residents->pdata[copy] : halt.resident;
+    }
+    halt.stop.repeats = frame->repeats;
+    halt.stop.anywhere = is_innermost && frame->interrupted && (frame->thread > 0 || !is_fault(self->signal));
+    g_array_append_val(self->halts, halt);
+}
+
 static void find_halts(Counters *self, const Head *head) {
     g_array_set_size(self->halts, 0);
-    const Head *trace = g_hash_table_lookup(self->traces, GSIZE_TO_POINTER(head->process));
-    SliceFrame frames[SLICE_FRAMES];
-    for (size_t i = 0, count = trace ? read_frames(self, trace, frames) : 0; i < count; i++) {
-        const Site *site = site_in(self, head, &frames[i]);
-        if (!site || site->residents->len == 0) {
-            continue;
+    for (unsigned i = 0; i < self->frames->len; i++) {
+        const SliceFrame *frame = &g_array_index(self->frames, SliceFrame, i);
+        const Site *innermost = head_at(self, frame->address) == head ? site_of(self, frame) : NULL;
+        for (const Site *site = innermost; site; site = site->caller) {
+            if (site->residents->len > 0) {
+                add_halt(self, site, frame, site == innermost);
+            }
         }
-        Halt halt = {site->residents->pdata[0], site->stop};
-        for (unsigned copy = 1; copy < site->residents->len && !counted(self, halt.resident); copy++) {
-            halt.resident =
-                counted(self, site->residents->pdata[copy]) ? site->residents->pdata[copy] : halt.resident;
-        }
-        halt.stop.repeats = frames[i].repeats;
-        halt.stop.anywhere = frames[i].interrupted && (frames[i].thread > 0 || !is_fault(trace->signal));
-        g_array_append_val(self->halts, halt);
     }
 }
 
@@ -225,10 +216,34 @@ static void add_function(Counters *self, const Function *function, const uint64_
     }
 }
 
-static void add_slice(Counters *self, const Head *head) {
+/* Adds up what the pieces counted in one slice. Returns false if that is nothing. */
+static bool gather(Counters *self, const Head *head, Piece *const *pieces, unsigned count) {
+    bool any = pieces[count - 1]->is_last;
     g_byte_array_set_size(self->slice, (unsigned)head->size);
-    ssize_t size = pread(self->file, self->slice->data, head->size, (off_t)head->offset);
-    g_byte_array_set_size(self->slice, (unsigned)MAX(size, 0));
+    if (any && pread(trace_counters(self->trace), self->slice->data, head->size, (off_t)head->place) !=
+                   (ssize_t)head->size) {
+        return false;
+    }
+    for (unsigned i = 0; i < count; i++) {
+        for (unsigned k = 0; k < pieces[i]->counts->len; k++) {
+            const SliceCounts *part = &g_array_index(pieces[i]->counts, SliceCounts, k);
+            if (part->slice != head->place) {
+                continue;
+            }
+            if (!any) {
+                any = memset(self->slice->data, 0, head->size);
+            }
+            for (const Count *each = part->counts; each < part->counts + part->length; each++) {
+                if (each->offset / sizeof(uint64_t) < head->size / sizeof(uint64_t)) {
+                    ((uint64_t *)self->slice->data)[each->offset / sizeof(uint64_t)] += each->count;
+                }
+            }
+        }
+    }
+    return any;
+}
+
+static void add_slice(Counters *self, const Head *head) {
     find_halts(self, head);
     const GArray *residents = module_residents(head->module);
     for (unsigned i = 0; i < residents->len; i++) {
@@ -247,59 +262,114 @@ static void add_slice(Counters *self, const Head *head) {
     }
 }
 
-bool counters_read(Counters *self, TestRecord *record, GError **error) {
-    if (!read_heads(self, error)) {
-        return false;
+static void add_process(Counters *self, Piece *const *pieces, unsigned count) {
+    read_heads(self, pieces[0]->process);
+    g_array_set_size(self->frames, 0);
+    for (unsigned i = 0; i < count; i++) {
+        read_frames(self, pieces[i]);
     }
+    self->flow.is_part = count < pieces[0]->process->piece_count;
     for (unsigned i = 0; i < self->heads->len; i++) {
-        add_slice(self, &g_array_index(self->heads, Head, i));
+        const Head *head = &g_array_index(self->heads, Head, i);
+        if (gather(self, head, pieces, count)) {
+            add_slice(self, head);
+        }
+    }
+}
+
+static int compare_by_process(const void *a, const void *b) {
+    const Piece *first = *(Piece *const *)a, *second = *(Piece *const *)b;
+    return first->process != second->process
+               ? (first->process->id > second->process->id ? 1 : -1)
+               : (first->order > second->order) - (first->order < second->order);
+}
+
+void counters_read(Counters *self, const GPtrArray *pieces, TestRecord *record) {
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy((GPtrArray *)pieces, NULL, NULL);
+    g_ptr_array_set_free_func(sorted, NULL);
+    g_ptr_array_sort(sorted, compare_by_process);
+    Piece *const *all = (Piece *const *)sorted->pdata;
+    for (unsigned first = 0, end = 0; first < sorted->len; first = end) {
+        while (end < sorted->len && all[end]->process == all[first]->process) {
+            end++;
+        }
+        add_process(self, all + first, end - first);
     }
     sums_drain(&self->lines, record, test_record_add_line);
     sums_drain(&self->branches, record, test_record_add_branch);
-    return true;
 }
 
-bool counters_saw_sanitizer(const Counters *self) {
-    bool seen = false;
-    for (unsigned i = 0; i < self->heads->len; i++) {
-        seen |= g_array_index(self->heads, Head, i).sanitizer != 0;
+/* Meson ends a test that hangs with SIGTERM. */
+static bool has_hung(const TracedProcess *process, Verdict verdict) {
+    return process->signal == (uint32_t)STOP_SIGNAL ||
+           (process->signal == SIGTERM && verdict == VERDICT_TIMED_OUT);
+}
+
+/* The last process to start of those that crashed or hung: where a parent waits, the child is the cause. */
+static const Piece *find_crash(const GPtrArray *pieces, Verdict verdict) {
+    const Piece *found = NULL;
+    for (unsigned i = 0; i < pieces->len; i++) {
+        const Piece *piece = pieces->pdata[i];
+        const TracedProcess *process = piece->process;
+        bool is_crash = piece->frames ||
+                        (piece->is_last &&
+                         (process->sanitizer || is_fault(process->signal) || has_hung(process, verdict)));
+        bool is_parent =
+            found && found->process->start == process->start && process == start_process(process->start);
+        found = is_crash && !is_parent ? piece : found;
     }
-    return seen;
+    return found;
 }
 
-/* The last process to crash or hang: where a parent waits for its child, the child is the cause. */
-static const Head *find_crash(const Counters *self) {
-    for (unsigned i = self->heads->len; i-- > 0;) {
-        const Head *head = &g_array_index(self->heads, Head, i);
-        if (head->sanitizer || is_fault(head->signal) || head->signal == (uint32_t)STOP_SIGNAL) {
-            return head;
+void counters_add_frames(Counters *self, const GPtrArray *pieces, TestRecord *record) {
+    const Piece *crash = find_crash(pieces, record->verdict);
+    if (!crash) {
+        return;
+    }
+    read_heads(self, crash->process);
+    g_array_set_size(self->frames, 0);
+    read_frames(self, crash);
+    const SliceFrame *frames = (const SliceFrame *)self->frames->data;
+    /* In a hang, a thread that is busy in the project's code tells more than one that waits. */
+    uint16_t thread = 0;
+    for (size_t i = self->frames->len; i-- > 0 && has_hung(crash->process, record->verdict);) {
+        thread = frames[i].interrupted && site_of(self, &frames[i]) ? frames[i].thread : thread;
+    }
+    for (size_t i = 0; i < self->frames->len; i++) {
+        for (const Site *site = frames[i].thread == thread ? site_of(self, &frames[i]) : NULL; site;
+             site = site->caller) {
+            if (site->path && site->residents->len > 0) {
+                test_record_add_frame(record, site->path, site->stop.line, site->function);
+            }
+        }
+    }
+}
+
+const Entry *counters_entry(Counters *self, const TracedProcess *process, uint64_t address) {
+    read_heads(self, process);
+    const Head *head = head_at(self, address);
+    return head ? modules_entry(self->modules, head->module, address - head->bias) : NULL;
+}
+
+Module *counters_program(Counters *self, const TracedProcess *process) {
+    read_heads(self, process);
+    for (unsigned i = 0; i < self->heads->len; i++) {
+        Module *module = g_array_index(self->heads, Head, i).module;
+        if (module_main(module)) {
+            return module;
         }
     }
     return NULL;
 }
 
-static const Site *site_of(const Counters *self, const Head *trace, const SliceFrame *frame) {
-    const Site *site = NULL;
-    for (unsigned i = 0; i < self->heads->len && !site; i++) {
-        const Head *head = &g_array_index(self->heads, Head, i);
-        site = head->process == trace->process ? site_in(self, head, frame) : NULL;
-    }
-    return site;
-}
-
-void counters_add_frames(Counters *self, TestRecord *record) {
-    const Head *trace = find_crash(self);
-    SliceFrame frames[SLICE_FRAMES];
-    size_t count = trace ? read_frames(self, trace, frames) : 0;
-    /* In a hang, a thread that is busy in the project's code tells more than one that waits. */
-    uint16_t thread = 0;
-    for (size_t i = count; i-- > 0 && trace->signal == (uint32_t)STOP_SIGNAL;) {
-        thread = frames[i].interrupted && site_of(self, trace, &frames[i]) ? frames[i].thread : thread;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const Site *site = frames[i].thread == thread ? site_of(self, trace, &frames[i]) : NULL;
-        if (site && site->path && site->residents->len > 0) {
-            test_record_add_frame(record, site->path, site->stop.line, site->function);
+GPtrArray *counters_functions(Counters *self, const TracedProcess *process) {
+    read_heads(self, process);
+    GPtrArray *functions = g_ptr_array_new();
+    for (unsigned i = 0; i < self->heads->len; i++) {
+        const GArray *residents = module_residents(g_array_index(self->heads, Head, i).module);
+        for (unsigned k = 0; k < residents->len; k++) {
+            g_ptr_array_add(functions, (void *)g_array_index(residents, Resident, k).function);
         }
     }
+    return functions;
 }

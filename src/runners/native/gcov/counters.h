@@ -1,26 +1,28 @@
-/* The file into which one test's processes count, and its reading into lines, branches and a stack trace.
- * Each worker has its own. */
+/* Turns pieces of a trace into lines, branches and a stack trace. Each thread needs its own. */
 #pragma once
 
 #include "runners/native/gcov/modules.h"
+#include "runners/native/trace/trace.h"
 
 typedef struct Counters Counters;
 
-/* Makes the link `path`, which tests reach the file by. */
-Counters *counters_new(Modules *modules, const char *path, GError **error);
+Counters *counters_new(Modules *modules, const Trace *trace);
 void counters_free(Counters *self);
 
-/* The "NAME=VALUE" that a test needs in its environment. */
-const char *counters_setting(const Counters *self);
+/* Adds what ran in the Pieces to `record`. Their starts must be closed, and none may be listed twice. */
+void counters_read(Counters *self, const GPtrArray *pieces, TestRecord *record);
 
-/* Starts an empty file. A daemon left by an earlier test keeps the old one. */
-bool counters_reset(Counters *self, GError **error);
+/* Adds the stack of the process that crashed or hung in the pieces, if one did. */
+void counters_add_frames(Counters *self, const GPtrArray *pieces, TestRecord *record);
 
-/* Adds what the test ran to `record`. */
-bool counters_read(Counters *self, TestRecord *record, GError **error);
+/* The function that starts at an address of the process; NULL if it is unknown. */
+const Entry *counters_entry(Counters *self, const TracedProcess *process, uint64_t address);
 
-/* After counters_read: whether a sanitizer ended one of the test's processes. */
-bool counters_saw_sanitizer(const Counters *self);
+/* The module of the process's program; NULL if only its libraries are instrumented. */
+Module *counters_program(Counters *self, const TracedProcess *process);
 
-/* After counters_read: adds the stack of the process that crashed or hung, if one did. */
-void counters_add_frames(Counters *self, TestRecord *record);
+/* The Functions of all its modules. */
+GPtrArray *counters_functions(Counters *self, const TracedProcess *process);
+
+/* Tells whether a signal is one by which a program crashes. */
+bool is_fault(uint32_t signal);

@@ -1,7 +1,7 @@
 /* From an address in a program or library to its place in the source. Not thread-safe. */
 #pragma once
 
-#include "base/error.h"
+#include "runners/native/gcov/elf_file.h"
 
 typedef struct DebugInfo DebugInfo;
 
@@ -15,9 +15,15 @@ typedef struct {
     const char *file;
     uint32_t line;
     uint32_t reached; /* the greatest line with code between the start of `line` and the address */
+    bool is_optimised;
 } CodePlace;
 
-bool debug_info_place(DebugInfo *self, uint64_t address, CodePlace *place);
+/* The CodePlace of the address, then that of each call which was inlined around it. Empty if it is unknown.
+ */
+GArray *debug_info_places(DebugInfo *self, uint64_t address);
+
+/* NULL if it could not be read. */
+Elf *debug_info_file(const DebugInfo *self);
 
 /* The linker's names of the function around the address, of which a C++ constructor has several. Sets
  * `increments` to the function's Increments. */

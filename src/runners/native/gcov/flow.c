@@ -248,7 +248,7 @@ static void place_stops(Problem *self, const GcovStop *stops) {
         size_t i = turn % self->placement_count;
         doubt = place(self, &stops[i], &self->placements[i], false);
     }
-    for (size_t i = 0; i < self->placement_count && doubt.impossible > 0; i++) {
+    for (size_t i = 0; i < self->placement_count && doubt.impossible > 0 && !self->flow->is_part; i++) {
         doubt = place(self, &stops[i], &self->placements[i], true);
     }
 }
@@ -305,7 +305,7 @@ void gcov_flow_solve(GcovFlow *self, const GcovFunction *function, const uint64_
     g_autofree Placement *placements = g_new(Placement, stop_count + 1);
     Problem problem = {self, function, counters, placements, stop_count, SEARCH_BUDGET};
     place_stops(&problem, stops);
-    if (evaluate(&problem).impossible > 0) {
+    if (evaluate(&problem).impossible > 0 && !self->is_part) {
         place_unknown_stop(&problem, &placements[stop_count]);
     }
     for (uint32_t i = 0; i < function->line_count; i++) {
@@ -321,5 +321,5 @@ void gcov_flow_clear(GcovFlow *self) {
     g_free(self->lines);
     g_free(self->blocks);
     g_free(self->reached);
-    *self = (GcovFlow){0};
+    *self = (GcovFlow){.is_part = self->is_part};
 }

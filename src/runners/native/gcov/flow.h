@@ -22,6 +22,10 @@ typedef struct {
 typedef struct {
     int64_t *arcs, *lines;
 
+    /* Set this where the counters hold only a part of a process. Functions may then have begun before it or
+     * ended after it, so counts that do not balance are no sign of a stop. */
+    bool is_part;
+
     /* Private. */
     int64_t *blocks;
     bool *reached;

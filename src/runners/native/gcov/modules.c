@@ -18,6 +18,8 @@ struct Module {
     DebugInfo *debug_info; /* NULL until it is needed */
     GPtrArray *folders;    /* likewise */
     GHashTable *sites;     /* by address; a Site or NULL */
+    GHashTable *entries;   /* by address; NULL until they are needed */
+    const Function *main;
 };
 
 struct Modules {
@@ -35,6 +37,7 @@ static void free_site(void *data) {
         g_free(self->function);
         g_free((void *)self->stop.passed);
         g_ptr_array_unref(self->residents);
+        free_site(self->caller);
         g_free(self);
     }
 }
@@ -43,6 +46,7 @@ static void module_free(Module *self) {
     g_free(self->path);
     g_array_unref(self->residents);
     g_hash_table_unref(self->sites);
+    g_clear_pointer(&self->entries, g_hash_table_unref);
     g_clear_pointer(&self->folders, g_ptr_array_unref);
     g_clear_pointer(&self->debug_info, debug_info_free);
     g_free(self);
@@ -105,8 +109,7 @@ static const Unit *load_unit(Modules *self, Module *module, const char *entry, G
     }
     if (notes->stamp != stamp) {
         fail_at(error, path, 0,
-                "compiled again after %s was linked. Give each variant of an object file a name of its own, "
-                "or run `faultline clean`",
+                "compiled again after %s was linked; give each variant of an object file a name of its own",
                 build_short_path(self->build, module->path));
         return NULL;
     }
@@ -121,18 +124,20 @@ static int compare_offsets(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static Module *load_module(Modules *self, const char *layout_path, GError **error) {
-    g_autoptr(Input) layout = input_open(layout_path, error);
+static Module *load_module(Modules *self, const char *layout_path) {
+    g_autoptr(Input) layout = input_open(layout_path, NULL);
     g_autoptr(Module) module = g_new0(Module, 1);
     module->residents = g_array_new(FALSE, FALSE, sizeof(Resident));
     module->sites = g_hash_table_new_full(NULL, NULL, NULL, free_site);
     const Unit *unit = NULL;
-    for (Line line; layout && input_next_line(layout, &line, error);) {
+    for (Line line; layout && input_next_line(layout, &line, NULL);) {
         if (!module->path) {
             module->path = g_strdup(line.text);
         } else if (g_str_has_prefix(line.text, "unit ")) {
-            if (!(unit = load_unit(self, module, line.text + strlen("unit "), error))) {
-                return NULL;
+            g_autoptr(GError) problem = NULL;
+            if (!(unit = load_unit(self, module, line.text + strlen("unit "), &problem))) {
+                feedback_warn(self->build->job->feedback, "some lines cannot be ranked: %s",
+                              problem->message);
             }
         } else if (unit) {
             char *rest;
@@ -141,28 +146,79 @@ static Module *load_module(Modules *self, const char *layout_path, GError **erro
             if (resident.function && resident.offset % sizeof(uint64_t) == 0 &&
                 resident.function->graph->counter_count == g_ascii_strtoull(rest, NULL, 10)) {
                 g_array_append_val(module->residents, resident);
+                module->main =
+                    g_str_equal(resident.function->graph->name, "main") ? resident.function : module->main;
             }
         }
     }
     g_array_sort(module->residents, compare_offsets);
-    return *error || !module->path ? NULL : g_steal_pointer(&module);
+    return module->path ? g_steal_pointer(&module) : NULL;
 }
 
-Module *modules_get(Modules *self, uint64_t key, GError **error) {
+Module *modules_get(Modules *self, uint64_t key) {
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
     Module *module = g_hash_table_lookup(self->by_key, GSIZE_TO_POINTER(key));
     g_autofree char *path = module ? NULL : g_strdup_printf("%s/%" PRIx64 ".layout", self->folder, key);
-    if (path && g_file_test(path, G_FILE_TEST_EXISTS) && (module = load_module(self, path, error))) {
+    if (path && (module = load_module(self, path))) {
         g_hash_table_insert(self->by_key, GSIZE_TO_POINTER(key), module);
     }
     return module;
+}
+
+GList *modules_list(Modules *self) {
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+    return g_hash_table_get_values(self->by_key);
+}
+
+const char *module_path(const Module *self) {
+    return self->path;
+}
+
+const Function *module_main(const Module *self) {
+    return self->main;
+}
+
+static GHashTable *find_entries(Module *module) {
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < module->residents->len; i++) {
+        const Function *function = g_array_index(module->residents, Resident, i).function;
+        bool is_shared = g_hash_table_contains(by_name, function->graph->name);
+        g_hash_table_insert(by_name, (char *)function->graph->name, is_shared ? NULL : (void *)function);
+    }
+    GHashTable *entries = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (ElfSymbols each = elf_file_symbols(debug_info_file(debug_info_of(module)));
+         elf_symbols_next(&each);) {
+        const Function *function;
+        if (GELF_ST_TYPE(each.symbol.st_info) == STT_FUNC &&
+            g_hash_table_lookup_extended(by_name, each.name, NULL, (void **)&function)) {
+            Entry entry = {each.name, function ? function->path : NULL, function ? function->line : 0};
+            g_hash_table_insert(entries, GSIZE_TO_POINTER(each.symbol.st_value),
+                                g_memdup2(&entry, sizeof entry));
+        }
+    }
+    return entries;
+}
+
+/* Static functions of several files may share a name, and only the debug information tells them apart. */
+const Entry *modules_entry(Modules *self, Module *module, uint64_t address) {
+    g_mutex_lock(&self->lock);
+    module->entries = module->entries ? module->entries : find_entries(module);
+    Entry *entry = g_hash_table_lookup(module->entries, GSIZE_TO_POINTER(address));
+    g_mutex_unlock(&self->lock);
+    const Site *site = entry && !entry->path ? modules_site(self, module, address) : NULL;
+    if (site) {
+        g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+        *entry = (Entry){entry->symbol, site->path, site->stop.line};
+    }
+    return entry;
 }
 
 const GArray *module_residents(const Module *self) {
     return self->residents;
 }
 
-/* Static functions of different files may share a name, so those that also have the line are preferred. */
+/* Static functions of different files may share a name, so those that also have the line are preferred. With
+ * no names, as for a function that was inlined, the line alone decides. */
 static GPtrArray *residents_at(const Module *module, GPtrArray *names, const GcovStop *stop) {
     g_autoptr(GPtrArray) named = g_ptr_array_new();
     g_autoptr(GPtrArray) on_line = g_ptr_array_new();
@@ -171,6 +227,8 @@ static GPtrArray *residents_at(const Module *module, GPtrArray *names, const Gco
         const GcovFunction *graph = resident->function->graph;
         if (g_ptr_array_find_with_equal_func(names, graph->name, g_str_equal, NULL)) {
             g_ptr_array_add(gcov_function_has(graph, stop) ? on_line : named, resident);
+        } else if (names->len == 0 && gcov_function_has(graph, stop)) {
+            g_ptr_array_add(on_line, resident);
         }
     }
     return on_line->len > 0 ? g_steal_pointer(&on_line) : g_steal_pointer(&named);
@@ -201,18 +259,27 @@ static void narrow_down(Site *site, const GArray *increments, uint64_t address) 
 }
 
 static Site *load_site(const Modules *self, Module *module, uint64_t address) {
-    CodePlace place;
-    if (!debug_info_place(debug_info_of(module), address, &place)) {
-        return NULL;
-    }
+    g_autoptr(GArray) places = debug_info_places(debug_info_of(module), address);
     g_autoptr(GArray) increments = NULL;
     g_autoptr(GPtrArray) names = debug_info_function(module->debug_info, address, &increments);
-    Site *site = g_new(Site, 1);
-    *site = (Site){.path = build_source_path(self->build, place.folder, place.file),
-                   .function = names->len > 0 ? readable_name(names->pdata[0]) : NULL,
-                   .stop = {.file = place.file, .line = place.line, .reached = place.reached}};
-    site->residents = residents_at(module, names, &site->stop);
-    narrow_down(site, increments, address);
+    Site *site = NULL;
+    for (unsigned i = places->len; i-- > 0; g_ptr_array_set_size(names, 0)) {
+        const CodePlace *place = &g_array_index(places, CodePlace, i);
+        Site *caller = site;
+        site = g_new(Site, 1);
+        *site = (Site){.path = origins_find(self->build->origins, place->folder, place->file),
+                       .stop = {.file = place->file, .line = place->line, .reached = place->reached},
+                       .caller = caller};
+        site->residents = residents_at(module, names, &site->stop);
+        narrow_down(site, increments, address);
+        if (place->is_optimised) {
+            g_free(
+                (void *)g_steal_pointer(&site->stop.passed)); /* the code is not in the order of its blocks */
+        }
+        if (site->residents->len > 0) {
+            site->function = readable_name(((Resident *)site->residents->pdata[0])->function->graph->name);
+        }
+    }
     return site;
 }
 

@@ -8,6 +8,7 @@
 struct Unit {
     GcovNotes *notes;
     GHashTable *functions; /* by ident */
+    GHashTable *paths;
 };
 
 typedef struct {
@@ -20,29 +21,24 @@ static const char *source_path(Sources *self, const char *file) {
     void *path = NULL;
     if (!g_hash_table_lookup_extended(self->paths, file, NULL, &path)) {
         for (unsigned i = 0; i < self->folders->len && !path; i++) {
-            path = build_source_path(self->build, self->folders->pdata[i], file);
+            path = origins_find(self->build->origins, self->folders->pdata[i], file);
         }
         g_hash_table_insert(self->paths, (void *)file, path);
     }
     return path;
 }
 
-/* The bodies of GoogleTest's and Catch2's cases show a file to be test code, wherever it is kept. */
-static bool is_test_case(const char *name) {
-    return g_str_has_suffix(name, "8TestBodyEv") || strstr(name, "C_A_T_C_H_T_E_S_T") ||
-           strstr(name, "CATCH2_INTERNAL_TEST");
-}
-
 /* Tells whether any line is the project's. */
 static bool declare_lines(Function *self, Sources *sources) {
     const GcovFunction *graph = self->graph;
-    Catalog *catalog = sources->build->job->catalog;
+    Catalog *catalog = sources->build->catalog;
     g_autofree char *name = readable_name(graph->name);
     g_autoptr(GHashTable) leaders = g_hash_table_new(NULL, NULL);
-    bool any = false;
     for (uint32_t i = 0; i < graph->line_count; i++) {
         const char *path = source_path(sources, graph->lines[i].file);
-        uint32_t id = path ? catalog_line(catalog, path, graph->lines[i].line, name) : HIT_IGNORED;
+        uint32_t line = graph->lines[i].line;
+        bool exists = path && line <= origins_line_count(sources->build->origins, path);
+        uint32_t id = exists ? catalog_line(catalog, path, line, name) : HIT_IGNORED;
         void *leader;
         if (!g_hash_table_lookup_extended(leaders, GUINT_TO_POINTER(id), NULL, &leader)) {
             leader = GUINT_TO_POINTER(i);
@@ -50,12 +46,15 @@ static bool declare_lines(Function *self, Sources *sources) {
         }
         self->line_ids[i] = id;
         self->leaders[i] = GPOINTER_TO_UINT(leader);
-        if (id != HIT_IGNORED && !any && is_test_case(graph->name)) {
-            catalog_mark_test_code(catalog, path);
+        if (id != HIT_IGNORED && (!self->path || (path == self->path && line < self->line))) {
+            self->path = path;
+            self->line = line;
         }
-        any |= id != HIT_IGNORED;
     }
-    return any;
+    if (self->path && symbol_framework(graph->name) != FRAMEWORK_NONE) {
+        catalog_mark_test_code(catalog, self->path);
+    }
+    return self->path != NULL;
 }
 
 /* A block that ends in a call has ways out for exceptions, which are no decision of the code. */
@@ -90,16 +89,20 @@ static void free_function(void *data) {
 
 Unit *unit_new(GcovNotes *notes, GPtrArray *folders, const Build *build) {
     Unit *self = g_new(Unit, 1);
-    *self = (Unit){notes, g_hash_table_new_full(NULL, NULL, NULL, free_function)};
-    g_autoptr(GHashTable) paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Sources sources = {build, folders, paths};
+    *self = (Unit){notes, g_hash_table_new_full(NULL, NULL, NULL, free_function),
+                   g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    Sources sources = {build, folders, self->paths};
     for (unsigned i = 0; i < notes->functions->len; i++) {
         const GcovFunction *graph = &g_array_index(notes->functions, GcovFunction, i);
         Function *function = g_new(Function, 1);
-        *function = (Function){graph, g_new(uint32_t, graph->line_count), g_new(uint32_t, graph->line_count),
+        *function = (Function){graph,
+                               NULL,
+                               0,
+                               g_new(uint32_t, graph->line_count),
+                               g_new(uint32_t, graph->line_count),
                                g_new(uint32_t, graph->arc_count)};
         if (!graph->artificial && declare_lines(function, &sources)) {
-            declare_branches(function, build->job->catalog);
+            declare_branches(function, build->catalog);
             g_hash_table_insert(self->functions, GUINT_TO_POINTER(graph->ident), function);
         } else {
             free_function(function);
@@ -110,6 +113,7 @@ Unit *unit_new(GcovNotes *notes, GPtrArray *folders, const Build *build) {
 
 void unit_free(Unit *self) {
     g_hash_table_unref(self->functions);
+    g_hash_table_unref(self->paths);
     gcov_notes_free(self->notes);
     g_free(self);
 }

@@ -6,6 +6,8 @@
 
 typedef struct {
     const GcovFunction *graph;
+    const char *path;     /* the user's file in which it starts */
+    uint32_t line;        /* and the line */
     uint32_t *line_ids;   /* for each of the graph's lines, or HIT_IGNORED */
     uint32_t *leaders;    /* likewise: the first of the graph's lines that has the same id */
     uint32_t *branch_ids; /* for each arc, or HIT_IGNORED */

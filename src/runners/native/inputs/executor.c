@@ -1,9 +1,10 @@
-/* Launches a test, through a fork server where it can, and gathers what it left. */
+/* Each worker launches its tests, through a fork server where it can, under a trace of its own. */
 #include "runners/native/inputs/executor.h"
 
 #include "base/files.h"
 #include "base/shell.h"
-#include "c/exchange.h"
+#include "runners/native/build/products.h"
+#include "runners/native/cases/commands.h"
 #include "runners/native/inputs/judge.h"
 #include "runners/native/inputs/servers.h"
 
@@ -11,203 +12,199 @@
 
 enum { SECONDS_BEYOND_REFERENCE = 3, SLOWDOWN_ON_REFERENCE = 100 };
 
-struct Executor {
-    const Build *build;
-    GPtrArray *products;
-    Counters *counters;
+typedef struct {
+    Trace *trace;
+    Observer *observer;
     Servers *servers;
+    char **environment;
     Execution actual, reference;
-};
+} Worker;
 
-Executor *executor_new(const Build *build, GPtrArray *products, Modules *modules, unsigned worker,
-                       GError **error) {
-    g_autofree char *path = g_strdup_printf("%s/%u", build->job->scratch, worker);
-    Counters *counters = counters_new(modules, path, error);
-    if (!counters) {
-        return NULL;
+typedef struct {
+    Harness harness;
+    const Build *build;
+    GPtrArray *tests, *products;
+    GHashTable *by_name;
+
+    /* Of the run that is under way. */
+    Round *round;
+    const GPtrArray *names;
+    Worker *workers;
+} Executor;
+
+static bool worker_start(Worker *self, const Round *round, unsigned number, bool is_whole, GError **error) {
+    g_autofree char *path = g_strdup_printf("%s/%u", round->build->job->scratch, number);
+    Trace *trace = trace_open(path, error);
+    if (trace) {
+        char **environment = round_environment(round, NULL, trace);
+        *self = (Worker){trace,
+                         observer_new(round->build, round->modules, trace),
+                         servers_new(),
+                         is_whole ? g_environ_setenv(environment, WHOLE_VARIABLE, "1", TRUE) : environment,
+                         .actual = {.output = g_string_new(NULL), .errors = g_string_new(NULL)},
+                         .reference = {.output = g_string_new(NULL)}};
     }
-    Executor *self = g_new(Executor, 1);
-    *self = (Executor){build,
-                       products,
-                       counters,
-                       servers_new(),
-                       .actual = {.output = g_string_new(NULL), .errors = g_string_new(NULL)},
-                       .reference = {.output = g_string_new(NULL)}};
-    return self;
+    return trace != NULL;
 }
 
-void executor_free(Executor *self) {
-    servers_free(self->servers);
-    counters_free(self->counters);
-    g_string_free(self->actual.output, TRUE);
-    g_string_free(self->actual.errors, TRUE);
-    g_string_free(self->reference.output, TRUE);
-    g_free(self);
+static void worker_clear(Worker *self) {
+    if (self->trace) {
+        servers_free(self->servers);
+        observer_free(self->observer);
+        trace_close(self->trace);
+        g_strfreev(self->environment);
+        g_string_free(self->actual.output, TRUE);
+        g_string_free(self->actual.errors, TRUE);
+        g_string_free(self->reference.output, TRUE);
+    }
 }
 
-static bool is_changed(const char *entry, const GPtrArray *changes, unsigned from) {
-    size_t length = from < changes->len ? strcspn(entry, "=") : 0;
-    for (unsigned i = from; i < changes->len; i++) {
-        const char *change = changes->pdata[i];
-        if (strncmp(entry, change, length) == 0 && (change[length] == '=' || change[length] == '\0')) {
-            return true;
-        }
-    }
-    return false;
-}
-
-const char **test_environment(const Build *build, const TestSettings *settings, const char *const *extras) {
-    const GPtrArray *changes = settings->environment;
-    size_t count = g_strv_length((char **)extras) + g_strv_length(build->environment) + changes->len;
-    const char **all = g_new0(const char *, count + 1), **next = all;
-    while (*extras) {
-        *next++ = *extras++;
-    }
-    for (char **entry = build->environment; *entry; entry++) {
-        if (!is_changed(*entry, changes, 0)) {
-            *next++ = *entry;
-        }
-    }
-    for (unsigned i = 0; i < changes->len; i++) {
-        if (strchr(changes->pdata[i], '=') && !is_changed(changes->pdata[i], changes, i + 1)) {
-            *next++ = changes->pdata[i];
-        }
-    }
-    return all;
-}
-
-static char *pick_setting(const TestCase *test) {
-    return test->number ? g_strdup_printf(CASE_VARIABLE "=%u", test->number) : NULL;
-}
-
-/* The environment is never stored, so a test that depends on it or on others goes through its own runner. */
 static char *rerun_command(const Build *build, const TestCase *test) {
-    const TestSettings *settings = test->settings;
-    if (settings->rerun && (settings->environment->len > 0 || settings->fixtures_needed->len > 0 ||
-                            settings->pass_patterns->len > 0 || settings->must_fail)) {
-        return g_strdup(settings->rerun);
-    }
-    GString *line = g_string_new(NULL);
-    if (!g_str_equal(settings->folder, build->job->options->root)) {
-        shell_append(g_string_append(line, "(cd"), build_short_path(build, settings->folder));
-        g_string_append(line, " &&");
-    }
-    bool moved = line->len > 0;
-    g_autofree char *pick = pick_setting(test);
-    if (pick) {
-        shell_append(line, pick);
-    }
-    const char *program = path_below(test->argv[0], settings->folder);
-    g_autofree char *local = program ? g_strconcat("./", program, NULL) : NULL;
-    for (char **word = test->argv; *word; word++) {
-        shell_append(line, word == test->argv && local ? local : *word);
-    }
+    g_autofree char *command = command_in_folder(build, test->folder, NULL, test->argv);
+    GString *line = g_string_new(command);
     if (test->standard_input) {
-        const char *below = path_below(test->standard_input, settings->folder);
-        shell_append(g_string_append(line, " <"), below ? below : test->standard_input);
+        g_autofree char *original = build_original_path(build, test->standard_input);
+        shell_append(g_string_append(line, " <"),
+                     build_short_path(
+                         build, g_file_test(original, G_FILE_TEST_EXISTS) ? original : test->standard_input));
     }
-    return g_string_free(moved ? g_string_append_c(line, ')') : line, FALSE);
-}
-
-static void shorten_paths(const Build *build, char **message) {
-    GString *text = g_string_new(*message);
-    for (int i = build->is_copy ? 0 : 1; i < 2; i++) {
-        g_autofree char *prefix = g_strconcat(i == 0 ? build->folder : build->job->options->root, "/", NULL);
-        g_string_replace(text, prefix, "", 0);
-    }
-    g_free(*message);
-    *message = g_string_free(text, FALSE);
+    return g_string_free(line, FALSE);
 }
 
 /* A reference shows how long the test should take, so a hang need not cost the whole default. */
-static double time_limit(const Build *build, const TestSettings *settings, const Execution *reference) {
-    if (build->job->options->timeout > 0) {
-        return build->job->options->timeout;
-    }
-    if (reference && !reference->end.timed_out) {
-        return SECONDS_BEYOND_REFERENCE + SLOWDOWN_ON_REFERENCE * reference->end.seconds;
-    }
-    return settings->timeout != 0 ? settings->timeout : RUN_DEFAULT_TIMEOUT;
+static double time_limit(const Round *round, const Execution *reference) {
+    double limit = round->timeout > 0 ? round->timeout
+                   : reference && !reference->end.timed_out
+                       ? SECONDS_BEYOND_REFERENCE + SLOWDOWN_ON_REFERENCE * reference->end.seconds
+                       : RUN_DEFAULT_TIMEOUT;
+    int64_t deadline = round->build->deadline;
+    return deadline ? CLAMP((double)(deadline - g_get_monotonic_time()) / G_USEC_PER_SEC, 0.001, limit)
+                    : limit;
 }
 
-static bool launch(Executor *self, const TestCase *test, bool fresh, GError **error) {
-    for (unsigned i = 0; i < test->settings->required_files->len; i++) {
-        const char *name = test->settings->required_files->pdata[i];
-        g_autofree char *path = g_canonicalize_filename(name, test->settings->folder);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-            return fail_errno(error, name, "find this required file");
-        }
-    }
-    g_autofree char *pick = pick_setting(test);
-    g_autofree const char **environment = test_environment(
-        self->build, test->settings, (const char *[]){counters_setting(self->counters), pick, NULL});
-    const Product *program = fresh ? NULL : products_get(self->products, test->argv[0]);
-    ProcessSpec spec = {
-        (const char *const *)test->argv, environment,
-        test->settings->folder,          test->standard_input,
-        .last_signal = STOP_SIGNAL,      .spawn = program && program->can_serve ? servers_spawn : NULL,
-        .spawn_data = self->servers};
-    /* A fixture may start a server for the tests that follow. */
-    spec.spares_children = test->settings->fixtures_set_up->len > 0;
-    Execution *actual = &self->actual;
+/* A failure must also show in a process that was started in the ordinary way, so reruns use no server. */
+static bool launch(const Executor *self, Worker *worker, const TestCase *test, GError **error) {
+    const Product *program = self->round->variant ? NULL : products_get(self->products, test->argv[0]);
+    ProcessSpec spec = {(const char *const *)test->argv,
+                        (const char *const *)worker->environment,
+                        test->folder,
+                        test->standard_input,
+                        .last_signal = STOP_SIGNAL,
+                        .spawn = program && program->can_serve ? servers_spawn : NULL,
+                        .spawn_data = worker->servers};
+    Execution *actual = &worker->actual;
     GString *output = g_string_truncate(actual->output, 0), *errors = g_string_truncate(actual->errors, 0);
-    double limit = time_limit(self->build, test->settings, test->reference ? &self->reference : NULL);
-    return process_capture(&spec, limit, output, test_case_compares_output(test) ? errors : output,
-                           &actual->end, error);
+    return process_capture(&spec, time_limit(self->round, test->reference ? &worker->reference : NULL),
+                           output, test_case_compares_output(test) ? errors : output, &actual->end, error);
 }
 
-static bool consult_reference(Executor *self, const TestCase *test, GError **error) {
-    ProcessSpec spec = {(const char *const *)test->reference, .folder = test->settings->folder,
+static bool consult_reference(const Executor *self, Worker *worker, const TestCase *test, GError **error) {
+    ProcessSpec spec = {(const char *const *)test->reference, .folder = test->folder,
                         .input = test->standard_input};
-    return process_capture(&spec, time_limit(self->build, test->settings, NULL),
-                           g_string_truncate(self->reference.output, 0), NULL, &self->reference.end, error);
+    double limit =
+        self->build->job->options->timeout > 0 ? self->build->job->options->timeout : RUN_DEFAULT_TIMEOUT;
+    return process_capture(&spec, limit, g_string_truncate(worker->reference.output, 0), NULL,
+                           &worker->reference.end, error);
 }
 
-static bool execute(Executor *self, const TestCase *test, bool fresh, TestRecord *record, GError **error) {
+static bool execute(const Executor *self, Worker *worker, const TestCase *test, Case *result,
+                    GError **error) {
     g_autoptr(GError) problem = NULL;
-    if ((test->reference && !consult_reference(self, test, error)) ||
-        !counters_reset(self->counters, error)) {
+    if ((test->reference && !consult_reference(self, worker, test, error)) ||
+        !trace_reset(worker->trace, error)) {
         return false;
     }
-    if (!launch(self, test, fresh, &problem)) {
-        if (process_interrupted(error)) {
-            return false;
-        }
-        feedback_warn(self->build->job->feedback, "%s; the tests that need it are skipped", problem->message);
-        return true;
+    if (!launch(self, worker, test, &problem)) {
+        result->verdict = VERDICT_FAILED;
+        result->reason = g_strdup(problem->message);
+        return !process_interrupted(error);
     }
-    if (!counters_read(self->counters, record, error)) {
-        return false;
+    Execution *actual = &worker->actual;
+    if (self->build->deadline && g_get_monotonic_time() >= self->build->deadline) {
+        return fail(error, "the time for this experiment ran out");
     }
-    if (self->actual.end.timed_out && self->actual.end.seconds >= RUN_DEFAULT_TIMEOUT) {
+    if (actual->end.timed_out && actual->end.seconds >= RUN_DEFAULT_TIMEOUT) {
         feedback_warn(self->build->job->feedback,
                       "a test has timed out; if more hang, a shorter --timeout saves time");
     }
-    record->seconds = self->actual.end.seconds;
-    self->actual.sanitizer = counters_saw_sanitizer(self->counters);
-    return judge(test, &self->actual, test->reference ? &self->reference : NULL, record, error);
-}
-
-TestRecord *executor_run(Executor *self, const TestCase *test, bool fresh, GError **error) {
-    g_autoptr(TestRecord) record = test_record_new(test->name);
-    record->verdict = VERDICT_SKIPPED;
-    if (!test->disabled && !test->settings->disabled && !execute(self, test, fresh, record, error)) {
-        return NULL;
-    }
-    for (unsigned i = 0; i + 1 < test->parameters->len; i += 2) {
-        test_record_add_parameter(record, test->parameters->pdata[i], test->parameters->pdata[i + 1]);
-    }
-    record->input = test->input ? build_original_path(self->build, test->input) : NULL;
-    if (verdict_is_failure(record->verdict)) {
-        counters_add_frames(self->counters, record);
-        record->command = rerun_command(self->build, test);
-        if (record->message) {
-            shorten_paths(self->build, &record->message);
+    trace_read(worker->trace);
+    actual->sanitizer = false;
+    const GPtrArray *starts = trace_starts(worker->trace);
+    for (unsigned i = 0; i < starts->len; i++) {
+        Start *start = starts->pdata[i];
+        trace_finish_start(worker->trace, start);
+        case_add_start(result, start);
+        for (unsigned k = 0; k < start->processes->len; k++) {
+            actual->sanitizer |= ((TracedProcess *)start->processes->pdata[k])->sanitizer;
         }
     }
-    return g_steal_pointer(&record);
+    const GString *said = test_case_compares_output(test) ? actual->errors : actual->output;
+    case_take_transcript(result, said->str, said->len);
+    result->seconds = actual->end.seconds;
+    return judge(test, actual, test->reference ? &worker->reference : NULL, result, error);
 }
 
-const GString *executor_output(const Executor *self) {
-    return self->actual.output;
+static bool take_turn(unsigned index, unsigned number, void *data, GError **error) {
+    Executor *self = data;
+    const TestCase *test = g_hash_table_lookup(self->by_name, self->names->pdata[index]);
+    Worker *worker = &self->workers[number];
+    if (round_may_stop(self->round)) {
+        return true;
+    }
+    g_autoptr(Case) result = case_new(test->name);
+    if ((!worker->trace && !worker_start(worker, self->round, number, !test->is_program, error)) ||
+        !execute(self, worker, test, result, error)) {
+        return false;
+    }
+    result->is_whole = !test->is_program;
+    result->input = test->input ? build_original_path(self->build, test->input) : NULL;
+    g_ptr_array_extend(result->parameters, test->parameters, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    result->command = verdict_is_failure(result->verdict) ? rerun_command(self->build, test) : NULL;
+    return round_report(self->round, worker->observer, result, error);
+}
+
+/* Programs that failed are rerun one by one, in case they only clashed over a file or a port. */
+static bool run(Harness *harness, Round *round, const GPtrArray *names, GError **error) {
+    Executor *self = (Executor *)harness;
+    const RunJob *job = self->build->job;
+    g_autofree Worker *workers = self->workers = g_new0(Worker, job->options->jobs);
+    self->round = round;
+    self->names = names ? names : harness->tests;
+    bool is_serial = round->jobs == 1 && ((TestCase *)self->tests->pdata[0])->is_program;
+    bool ok = is_serial || runner_for_each(job, self->names->len, take_turn, self, error);
+    for (unsigned i = 0; ok && is_serial && i < self->names->len; i++) {
+        ok = take_turn(i, 0, self, error);
+    }
+    for (int i = 0; i < job->options->jobs; i++) {
+        worker_clear(&workers[i]);
+    }
+    return ok;
+}
+
+static void free_executor(Harness *harness) {
+    Executor *self = (Executor *)harness;
+    g_ptr_array_unref(harness->tests);
+    g_ptr_array_unref(self->tests);
+    g_ptr_array_unref(self->products);
+    g_hash_table_unref(self->by_name);
+    g_free(self);
+}
+
+Harness *executor_new(const Build *build, GPtrArray *tests) {
+    if (!tests || tests->len == 0) {
+        g_clear_pointer(&tests, g_ptr_array_unref);
+        return NULL;
+    }
+    Executor *self = g_new(Executor, 1);
+    *self = (Executor){{g_ptr_array_new(), false, run, free_executor},
+                       build,
+                       tests,
+                       products_find(build->folder),
+                       g_hash_table_new(g_str_hash, g_str_equal)};
+    for (unsigned i = 0; i < tests->len; i++) {
+        TestCase *test = tests->pdata[i];
+        g_ptr_array_add(self->harness.tests, test->name);
+        g_hash_table_insert(self->by_name, test->name, test);
+    }
+    return &self->harness;
 }

@@ -5,10 +5,15 @@
 #include "base/strings.h"
 #include "base/walk.h"
 #include "runners/native/build/products.h"
+#include "runners/native/cases/case.h"
 #include "runners/native/cases/parameters.h"
+#include "runners/native/cases/pattern.h"
 #include "runners/native/inputs/template.h"
+#include "runners/native/inputs/test_case.h"
+#include "source/roles.h"
 #include "table/csv.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,7 +21,6 @@ typedef struct {
     const Build *build;
     const RunOptions *options;
     char **command, **reference; /* templates */
-    TestSettings *settings;
     GPtrArray *tests;
 } Lister;
 
@@ -53,9 +57,10 @@ static TestCase *add_test(Lister *self, const char *name, Values *values, GError
     if (!argv) {
         return NULL;
     }
-    TestCase *test = test_case_new(name, argv, self->settings);
+    TestCase *test = test_case_new(name, argv, self->build->folder);
     g_ptr_array_add(self->tests, test);
-    test->standard_input = fill_path(options->standard_input, self->settings->folder, values);
+    test->is_program = g_str_equal(self->command[0], "{}") && !options->expect && !options->reference;
+    test->standard_input = fill_path(options->standard_input, self->build->folder, values);
     Values others = *values;
     test->expected_file = fill_path(options->expect, options->root, &others);
     if (test->expected_file) {
@@ -75,9 +80,11 @@ static TestCase *add_test(Lister *self, const char *name, Values *values, GError
 
 static bool add_file(Lister *self, const char *path, GError **error) {
     const char *spelt = build_short_path(self->build, path), *name = strrchr(path, '/') + 1;
+    g_autofree char *copy = g_canonicalize_filename(spelt, self->build->folder);
+    const char *given = access(copy, F_OK) == 0 ? spelt : path; /* a build folder is not copied */
     size_t extension = strrchr(name, '.') > name ? strlen(strrchr(name, '.')) : 0;
     /* A path with a slash cannot be taken for an option, nor for a program on PATH. */
-    g_autofree char *argument = g_strconcat(spelt[0] == '-' || !strchr(spelt, '/') ? "./" : "", spelt, NULL);
+    g_autofree char *argument = g_strconcat(given[0] == '-' || !strchr(given, '/') ? "./" : "", given, NULL);
     g_autofree char *base = g_strndup(argument, strlen(argument) - extension);
     g_autofree char *stem = g_strndup(name, strlen(name) - extension);
     Values values = {argument, base, stem, name};
@@ -85,7 +92,7 @@ static bool add_file(Lister *self, const char *path, GError **error) {
     if (test) {
         test->input = g_strdup(path);
         if (!values.used && !test->standard_input) {
-            test->standard_input = g_strdup(path);
+            test->standard_input = g_canonicalize_filename(given, self->build->folder);
         }
     }
     return test != NULL;
@@ -93,7 +100,7 @@ static bool add_file(Lister *self, const char *path, GError **error) {
 
 /* Where the command is the file itself, the files are test programs, and are sought among what was built. */
 static bool add_files(Lister *self, const char *pattern, GError **error) {
-    bool are_programs = g_str_equal(self->command[0], "{}") && self->build->is_copy;
+    bool are_programs = g_str_equal(self->command[0], "{}");
     g_autoptr(GPtrArray) matches =
         files_matching(are_programs ? self->build->folder : self->options->root, pattern);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
@@ -163,14 +170,42 @@ static bool add_row(Lister *self, const Sheet *sheet, size_t row, GError **error
     }
     g_free(test->name);
     test->name = g_string_free(name, FALSE);
-    test->input = test->standard_input ? g_strdup(test->standard_input) : first_file_argument(test);
+    test->input = test->standard_input ? g_strdup(test->standard_input)
+                                       : first_file_argument(test->argv + 1, test->folder);
     return true;
+}
+
+/* A spreadsheet's last row may sum up the others. */
+static bool is_total(const Sheet *sheet, size_t row) {
+    if (row == 0 || row + 1 != sheet_rows(sheet) ||
+        !pattern_matches("(?i)^\\s*((grand |sub)?totals?|sum)\\s*:?\\s*$", sheet_cell(sheet, row, 0))) {
+        return false;
+    }
+    /* Elsewhere in the column it is a value, such as the name of a command. */
+    bool is_only = true;
+    for (size_t other = 0; other < row; other++) {
+        is_only &= !g_str_equal(sheet_cell(sheet, other, 0), sheet_cell(sheet, row, 0));
+    }
+    for (size_t column = 1; is_only && column < sheet_columns(sheet); column++) {
+        double sum = 0, given = g_ascii_strtod(sheet_cell(sheet, row, column), NULL);
+        for (size_t other = 0; other < row; other++) {
+            sum += g_ascii_strtod(sheet_cell(sheet, other, column), NULL);
+        }
+        if (given != 0 && fabs(sum - given) < 1e-6 * fabs(given)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool add_table(Lister *self, const char *path, GError **error) {
     g_autoptr(Sheet) sheet = csv_read(path, "expected", error);
     for (size_t row = 0; sheet && row < sheet_rows(sheet); row++) {
-        if (!add_row(self, sheet, row, error)) {
+        if (is_total(sheet, row)) {
+            feedback_warn(self->build->job->feedback,
+                          "%s:%zu: the row '%s' is taken for a total, and is not run", path,
+                          sheet_line(sheet, row), sheet_cell(sheet, row, 0));
+        } else if (!add_row(self, sheet, row, error)) {
             g_prefix_error(error, "%s:%zu: ", path, sheet_line(sheet, row));
             return false;
         }
@@ -197,16 +232,23 @@ static const char *find_program(const Build *build, GPtrArray *products, const c
     return best;
 }
 
-/* In a copy the user's paths hold good. Otherwise the programs are in our build folder. */
-static char **locate_command(const Build *build, GPtrArray *products, const char *folder, GError **error) {
+char **inputs_locate_command(const Build *build, GError **error) {
+    const char *folder = build->folder;
+    g_autoptr(GPtrArray) products = NULL;
     const RunOptions *options = build->job->options;
     g_auto(GStrv) command = g_strdupv(options->command);
     for (char **word = command; *word; word++) {
+        g_autofree char *given = *word;
+        *word = build_relocate(build, given);
         g_autofree char *local = g_canonicalize_filename(*word, folder);
         bool is_path = strchr(*word, '/') && !strchr(*word, '{');
-        bool holds_good = build->is_copy && path_below(local, folder) && access(local, X_OK) == 0;
-        const char *program =
-            !holds_good && (word == command || is_path) ? find_program(build, products, *word) : NULL;
+        bool holds_good =
+            path_below(local, folder) && access(local, X_OK) == 0 && !g_file_test(local, G_FILE_TEST_IS_DIR);
+        bool is_sought =
+            !holds_good && (word == command ? !pattern_matches("^(g?make|ninja|cmake|(ba)?sh)$", *word)
+                                            : is_path && access(local, F_OK) != 0);
+        products = is_sought && !products ? products_find(folder) : products;
+        const char *program = is_sought ? find_program(build, products, given) : NULL;
         if (program || (word == command && (is_path || holds_good))) {
             g_free(*word);
             *word = g_strdup(program ? program : local);
@@ -252,23 +294,63 @@ static bool add_tests(Lister *self, GError **error) {
     return options->inputs || add_test(self, name, &(Values){0}, error);
 }
 
-GPtrArray *inputs_list_tests(const Build *build, GPtrArray *products, GError **error) {
+GPtrArray *inputs_list_tests(const Build *build, GError **error) {
     const RunOptions *options = build->job->options;
-    g_autoptr(TestSettings) settings = test_settings_new("", build->is_copy ? build->folder : options->root);
-    g_auto(GStrv) command = locate_command(build, products, settings->folder, error);
+    g_auto(GStrv) command = inputs_locate_command(build, error);
     g_auto(GStrv) reference = command && options->reference ? locate_reference(options, error) : NULL;
     if (!command || (options->reference && !reference)) {
         return NULL;
     }
-    settings->independent = (options->inputs || options->table) && !g_str_equal(command[0], "{}");
     g_autoptr(GPtrArray) tests = test_cases_new();
-    Lister lister = {build, options, command, reference, settings, tests};
-    return add_tests(&lister, error) ? g_steal_pointer(&tests) : NULL;
+    Lister lister = {build, options, command, reference, tests};
+    if (!add_tests(&lister, error)) {
+        return NULL;
+    }
+    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < tests->len; i++) {
+        name_make_unique(uses, &((TestCase *)tests->pdata[i])->name);
+    }
+    return g_steal_pointer(&tests);
+}
+
+char *inputs_makefile_folder(const Build *build, const char *program) {
+    g_autofree char *folder = g_strdup(program);
+    while (path_below(folder, build->folder)) {
+        *strrchr(folder, '/') = '\0';
+        if (folder_holds(folder, "Makefile")) {
+            return g_steal_pointer(&folder);
+        }
+    }
+    return g_path_get_dirname(program);
+}
+
+GPtrArray *inputs_list_programs(const Build *build) {
+    GPtrArray *tests = test_cases_new();
+    g_autoptr(GPtrArray) products = products_find(build->tree);
+    for (unsigned i = 0; i < products->len; i++) {
+        const Product *product = products->pdata[i];
+        /* libtool keeps the real programs in .libs, and scripts that can start them above it. */
+        g_autofree char *path = pattern_replace("/\\.libs/", product->path, "/");
+        const char *name = path_below(path, build->tree);
+        g_autofree char *as_source = g_strconcat(name, ".c", NULL);
+        if (product->is_program && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) &&
+            (product->has_cases || scope_role(as_source, NULL, NULL) == ROLE_TEST)) {
+            g_autofree char *folder = inputs_makefile_folder(build, path);
+            TestCase *test = test_case_new(name, g_strdupv((char *[]){path, NULL}), folder);
+            test->is_program = true;
+            g_ptr_array_add(tests, test);
+        }
+    }
+    return tests;
+}
+
+bool inputs_are_given(const RunOptions *options) {
+    return options->inputs || options->table || options->expect || options->reference ||
+           options->standard_input;
 }
 
 bool inputs_check_options(const RunOptions *options, GError **error) {
-    bool is_suite = options->inputs || options->table;
-    if ((is_suite || options->expect || options->reference || options->standard_input) && !options->command) {
+    if (inputs_are_given(options) && !options->command) {
         return fail(error,
                     "give the command to test after '--', as in: --each 'tests/*.txt' -- ./program {}");
     }

@@ -1,4 +1,4 @@
-/* The rules are CTest's, of which those of Meson and of suites of inputs are special cases. */
+/* A test fails by crashing or hanging, by its status, or by the first line of its output that differs. */
 #include "runners/native/inputs/judge.h"
 
 #include "base/input.h"
@@ -6,65 +6,7 @@
 
 #include <string.h>
 
-enum { MESSAGE_LINES = 8, SHOWN_CHARACTERS = 100 };
-
-static bool matches(const GRegex *pattern, const GString *output) {
-    return pattern && g_regex_match_full(pattern, output->str, (gssize)output->len, 0, 0, NULL, NULL);
-}
-
-static bool any_matches(const GPtrArray *patterns, const GString *output) {
-    bool found = false;
-    for (unsigned i = 0; i < patterns->len && !found; i++) {
-        found = matches(patterns->pdata[i], output);
-    }
-    return found;
-}
-
-static const char *line_start(const char *text, const char *at) {
-    while (at > text && at[-1] != '\n') {
-        at--;
-    }
-    return at;
-}
-
-/* What the output says of the failure: a sanitizer's summary or a framework's first complaint, else its end.
- */
-static char *excerpt(const GString *output) {
-    static const struct {
-        const char *mark;
-        int lines;
-    } marks[] = {
-        {"SUMMARY: ", 1},
-        {": Failure\n", MESSAGE_LINES},
-        {": FAILED:", MESSAGE_LINES},
-        {": ERROR: ", 2},
-        {": FATAL ERROR: ", 2},
-        {"error: in \"", 1},
-        {": Assertion `", 1},
-        {":FAIL", 1},
-        {"[  ERROR   ]", 2},
-        {"not ok ", 1},
-    };
-    const char *start = NULL, *end = output->str + output->len;
-    int lines = MESSAGE_LINES;
-    for (size_t i = 0; i < G_N_ELEMENTS(marks) && !start; i++) {
-        start = memmem(output->str, output->len, marks[i].mark, strlen(marks[i].mark));
-        lines = start ? marks[i].lines : lines;
-    }
-    for (int back = start ? 0 : MESSAGE_LINES / 2; back > 0; back--) {
-        start = line_start(output->str, MAX((start ? start : end) - 1, output->str));
-    }
-    const char *stop = start = line_start(output->str, start);
-    /* GoogleTest's and Catch2's rulers close a complaint. */
-    while (lines-- > 0 && stop < end &&
-           (stop == start || !(g_str_has_prefix(stop, "[  FAILED") || g_str_has_prefix(stop, "=====")))) {
-        const char *newline = memchr(stop, '\n', (size_t)(end - stop));
-        stop = newline ? newline + 1 : end;
-    }
-    g_autoptr(GRegex) ruler = g_regex_new("^[-=*_~#]{8,}$\\n?", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *text = g_strndup(start, (size_t)(stop - start));
-    return g_strstrip(g_regex_replace_literal(ruler, text, -1, 0, "", 0, NULL));
-}
+enum { SHOWN_CHARACTERS = 100 };
 
 static char *quote_line(const char *text, size_t start, size_t size) {
     return start >= size
@@ -116,67 +58,33 @@ static GString *expected_output(const TestCase *test, const GString *actual, GEr
     return text;
 }
 
-/* Sets `complaint` to why a command that ran to its end has failed, or leaves it NULL. */
-static bool find_fault(const TestCase *test, const Execution *actual, const Execution *reference,
-                       char **complaint, GError **error) {
-    const TestSettings *settings = test->settings;
+bool judge(const TestCase *test, const Execution *actual, const Execution *reference, Case *result,
+           GError **error) {
     int status = reference ? reference->end.status : test->status;
-    if (any_matches(settings->fail_patterns, actual->output)) {
-        *complaint = g_strdup("the output matches a pattern of failure");
-    } else if (settings->pass_patterns->len > 0) {
-        bool found = any_matches(settings->pass_patterns, actual->output);
-        *complaint = found ? NULL : g_strdup("the output lacks the expected pattern");
+    if ((test->is_program && actual->end.status == AUTOMAKE_SKIP_STATUS) ||
+        (reference && (reference->end.signal || reference->end.timed_out))) {
+        result->verdict = VERDICT_SKIPPED;
+    } else if (actual->end.timed_out) {
+        result->verdict = VERDICT_TIMED_OUT;
+    } else if (actual->end.signal ||
+               (actual->sanitizer && (actual->end.status != status || test_case_compares_output(test)))) {
+        result->verdict = VERDICT_CRASHED;
+        result->reason = actual->end.signal && !is_fault(actual->end.signal)
+                             ? g_strdup(g_strsignal(actual->end.signal))
+                             : NULL;
     } else if (status != ANY_STATUS && actual->end.status != status) {
-        *complaint = status == 0 ? g_strdup_printf("exit status %d", actual->end.status)
-                                 : g_strdup_printf("exit status %d, expected %d", actual->end.status, status);
-    } else if (reference) {
-        *complaint = difference(actual->output, reference->output);
+        result->verdict = VERDICT_FAILED;
+        result->reason = status != 0
+                             ? g_strdup_printf("exit status %d, expected %d", actual->end.status, status)
+                         : !*result->output ? g_strdup_printf("exit status %d", actual->end.status)
+                                            : NULL;
     } else if (test_case_compares_output(test)) {
-        g_autoptr(GString) expected = expected_output(test, actual->output, error);
-        if (!expected) {
+        g_autoptr(GString) expected = reference ? NULL : expected_output(test, actual->output, error);
+        if (!reference && !expected) {
             return false;
         }
-        *complaint = difference(actual->output, expected);
-    }
-    return true;
-}
-
-static bool is_skipped(const TestCase *test, const Execution *actual, const Execution *reference) {
-    return (actual->end.status == test->settings->skip_status && !actual->end.signal) ||
-           any_matches(test->settings->skip_patterns, actual->output) ||
-           matches(test->skipped, actual->output) ||
-           (reference && (reference->end.signal || reference->end.timed_out));
-}
-
-bool judge(const TestCase *test, const Execution *actual, const Execution *reference, TestRecord *record,
-           GError **error) {
-    const TestSettings *settings = test->settings;
-    g_autofree char *complaint = NULL;
-    bool crashed = actual->end.signal || (actual->sanitizer && test_case_compares_output(test));
-    if (is_skipped(test, actual, reference) || (crashed && settings->known_bug && !actual->end.timed_out)) {
-        record->verdict = VERDICT_SKIPPED;
-    } else if (actual->end.timed_out) {
-        record->verdict = VERDICT_TIMED_OUT;
-    } else if (crashed) {
-        record->verdict = VERDICT_CRASHED;
-        complaint = g_strdup(actual->end.signal ? g_strsignal(actual->end.signal) : "a sanitizer's error");
-    } else if (!find_fault(test, actual, reference, &complaint, error)) {
-        return false;
-    } else if (settings->must_fail) {
-        record->verdict = !complaint            ? VERDICT_FAILED
-                          : settings->known_bug ? VERDICT_SKIPPED
-                                                : VERDICT_PASSED;
-        g_free(complaint);
-        complaint = g_strdup("it should have failed");
-    } else {
-        record->verdict = !complaint ? VERDICT_PASSED : actual->sanitizer ? VERDICT_CRASHED : VERDICT_FAILED;
-    }
-    if (complaint && verdict_is_failure(record->verdict)) {
-        g_autofree char *said = excerpt(test_case_compares_output(test) ? actual->errors : actual->output);
-        /* A test's own words say more than its status does. */
-        bool obvious = !*said || (g_str_has_prefix(complaint, "exit status") && !strchr(complaint, ','));
-        record->message =
-            obvious ? g_strdup(*said ? said : complaint) : g_strconcat(complaint, "\n", said, NULL);
+        result->reason = difference(actual->output, reference ? reference->output : expected);
+        result->verdict = result->reason ? VERDICT_FAILED : VERDICT_PASSED;
     }
     return true;
 }

@@ -1,9 +1,9 @@
-/* Decides a test's verdict as its project's own runner would, and words the failure. */
+/* Decides the verdict of a test that faultline has started itself. */
 #pragma once
 
 #include "base/process.h"
+#include "runners/native/cases/case.h"
 #include "runners/native/inputs/test_case.h"
-#include "spectrum/test_record.h"
 
 /* What a command did. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     bool sanitizer; /* one ended a process of it */
 } Execution;
 
-/* Sets the record's verdict and message. `reference` is what the case's reference program did, if it has one.
+/* Sets the result's verdict and reason. `reference` is what the case's reference program did, if it has one.
  * Fails if the file of expected output cannot be read. */
-bool judge(const TestCase *test, const Execution *actual, const Execution *reference, TestRecord *record,
+bool judge(const TestCase *test, const Execution *actual, const Execution *reference, Case *result,
            GError **error);
