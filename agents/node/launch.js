@@ -3,7 +3,6 @@
 "use strict";
 const {realpathSync, writeFileSync} = require("fs");
 const {relative} = require("path");
-const {isMainThread} = require("worker_threads");
 const selection = require("./selection.js");
 const stream = require("./stream.js");
 
@@ -12,6 +11,7 @@ const PROGRAMS = {
     jest: /\/jest(-cli)?\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/,
     vitest: /\/vitest\/(vitest\.mjs|dist\/cli\.m?js)$/,
 };
+const {isMainThread} = stream;
 const {env, argv, execArgv} = process;
 
 function entry() {

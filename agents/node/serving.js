@@ -17,7 +17,8 @@ const {statSync, existsSync, readFileSync, writeFileSync, renameSync, openSync, 
 const {FAULTLINE_TEXTS: server} = process.env;
 const SOURCE = /\.([cm]?[jt]s|[jt]sx)$/;
 const TRANSPILER = /\/(tsx|jiti|esm|@esbuild-kit\/[\w-]+|esbuild-register|@swc-node\/register)\//;
-const SANDBOX = /\/(jest-runtime|@jest\/transform)\/|\/vite\/dist\/.* (loadAndTransform|doTransform)$/;
+const SANDBOX =
+    /\/(jest-runtime|jest-runner|ts-jest|@jest\/transform)\/|\/vite\/dist\/.* (loadAndTransform|doTransform)$/;
 const PAUSE_MILLISECONDS = 0.2;
 const PAUSES_BETWEEN_REQUESTS = 5000;
 
@@ -56,11 +57,12 @@ const FRAMEWORK_EDITS = [
 function reader() {
     const {prepareStackTrace, stackTraceLimit} = Error;
     const holder = {};
-    Object.assign(Error, {prepareStackTrace: (_, frames) => frames, stackTraceLimit: 8});
+    Object.assign(Error, {prepareStackTrace: (_, frames) => frames, stackTraceLimit: 10});
     Error.captureStackTrace(holder);
     const frames = Array.isArray(holder.stack) ? holder.stack : [];
     Object.assign(Error, {prepareStackTrace, stackTraceLimit});
-    const frame =
+    // ts-jest has TypeScript read a file, and gives Jest that text.
+    const frame = frames.find(each => /\/ts-jest\//.test(each.getFileName())) ??
         frames.find(each => !/^(node:)?fs(\.js)?$|graceful-fs|faultline-probe/.test(each.getFileName()));
     return `${frame?.getFileName()} ${frame?.getFunctionName()}`;
 }

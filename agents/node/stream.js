@@ -2,7 +2,9 @@
 // What it needs of `fs` is taken now, before a test can mock it.
 "use strict";
 const {openSync, closeSync, writeSync, readFileSync, existsSync} = require("fs");
-const {threadId} = require("worker_threads");
+
+// Loading worker_threads to ask would take longer than all the rest. A worker may not abort the process.
+const isMainThread = !process.abort.disabled;
 
 const ESCAPES = {
     "\\": "\\\\",
@@ -30,7 +32,9 @@ function open(folder) {
     descriptor = null;
     pending = parent ? "" : `process\t${process.pid}\n`;
     exports.spool = folder;
-    exports.path = parent ? parent.path : `${folder}/${process.pid}-${threadId}.probe`;
+    exports.path = parent ?
+        parent.path :
+        `${folder}/${process.pid}-${isMainThread ? 0 : require("worker_threads").threadId}.probe`;
 }
 
 const escape = field => String(field).replace(/[\\\t\n\r\0]/g, sign => ESCAPES[sign]);
@@ -44,10 +48,10 @@ function flush() {
     try {
         descriptor = descriptor ?? openSync(exports.path, "a");
         writeSync(descriptor, pending);
+        pending = "";
     } catch {
-        // The run is over, and this process has outlived it.
+        // A test has mocked the file system, and the records wait for its end; or else the run is over.
     }
-    pending = "";
 }
 
 // The records of a file, each as a list of fields; none if there is no such file.
@@ -59,4 +63,4 @@ function readRecords(file) {
 const relative = file => (file.startsWith(`${root}/`) ? file.slice(root.length + 1) : file);
 
 open(spool);
-Object.assign(exports, {root, parent, open, escape, write, flush, readRecords, relative});
+Object.assign(exports, {isMainThread, root, parent, open, escape, write, flush, readRecords, relative});

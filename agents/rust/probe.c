@@ -244,7 +244,6 @@ static void keep_program(TraceHeader *header, const char *folder) {
     fstat(source, &about);
     snprintf(header->program, sizeof header->program, "%s/%ju-%jd.%ld", folder, (uintmax_t)about.st_ino,
              (intmax_t)about.st_mtim.tv_sec, about.st_mtim.tv_nsec);
-    header->is_copy = true;
     bool is_linked = linkat(AT_FDCWD, "/proc/self/exe", AT_FDCWD, header->program, AT_SYMLINK_FOLLOW) == 0;
     int copy = is_linked ? -1 : open(header->program, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     while (copy >= 0 && sendfile(copy, source, NULL, FILE_SIZE) > 0) {

@@ -8,7 +8,11 @@ blocks="-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 -Cllvm-ar
 
 # Sets $object to thread_name.rs as the compiler $1 builds it.
 build_thread_name() {
-    object=$home/thread_name-$("$1" -vV | cksum | tr ' ' -).o
+    # Cargo's note on its compiler starts with a fingerprint, and is quicker to read than the compiler's version.
+    version=
+    IFS=, read -r version _ 2>/dev/null <"$CARGO_TARGET_DIR/.rustc_info.json"
+    [ -n "$version" ] || version=$("$1" -vV | cksum | tr ' ' -)
+    object=$home/thread_name-${version##*:}.o
     [ -f "$object" ] && return
     mkdir "$home/$$" &&
         "$1" --edition=2018 --crate-type=lib --emit=obj -O -Ccodegen-units=1 -o "$home/$$/o" "$home/thread_name.rs" &&

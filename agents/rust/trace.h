@@ -15,7 +15,6 @@ typedef struct {
     uint32_t process, parent_process;
     uint32_t block_count;
     uint32_t first_chunk, end_chunk; /* offsets in the file, counted in chunks */
-    uint32_t is_copy;                /* the program will be deleted, so `program` is a copy that we made */
     char program[TRACE_PATH_SIZE];
 } TraceHeader;
 

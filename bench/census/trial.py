@@ -79,12 +79,12 @@ class Trial:
         outcome.tests = self.ecosystem.count(output)
         return outcome
 
-    def ours(self, label: str) -> Outcome:
+    def ours(self, label: str, *options: str) -> Outcome:
         """Earlier runs are forgotten, so that the slip is found from the tests and not as the last change."""
         for path in self.root.glob(".faultline/*"):
             if path.name != "work":
                 shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
-        outcome, output = self.call(f"ours-{label}", [str(self.program), "run", "--check"])
+        outcome, output = self.call(f"ours-{label}", [str(self.program), "run", "--check", *options])
         if self.store.exists():
             outcome.tests = self.query("SELECT count(*) FROM tests")[0][0]
         else:

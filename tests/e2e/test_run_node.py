@@ -12,7 +12,7 @@ PRICES = """
     const UNUSED = 3;
     function discount(total/*: number*/, coupon/*: any*/ = null) {
         if (total < 0)
-            throw new RangeError("negative total");
+            throw new RangeError("negative total") // a brace must not land in this comment
         const off = coupon
             ? coupon.amount.cents
             : RATE;
@@ -52,11 +52,18 @@ TYPED = {"src/prices.ts": MODULE["src/prices.js"].replace("/*", "").replace("*/"
 NODE_TEST = 'import {describe, it} from "node:test";' + IMPORT + CASES
 SIDE_BY_SIDE = 'describe("both", {concurrency: 2}, () => {' + CONCURRENT.format(it="it") + "});"
 WITH_ROWS = CASES + CONCURRENT.format(it="it.concurrent") + ROWS
+STRICT = {"strict": True, "module": "commonjs", "lib": ["es2015"], "types": [], "skipLibCheck": True}
+TS_JEST = {
+    "tsconfig.json": json.dumps({"compilerOptions": STRICT | {"esModuleInterop": True, "target": "es2017"}}),
+    "globals.d.ts": "declare const describe: any, it: any, console: any, require: any, setTimeout: any;",
+}
+TYPED_CASES = 'import {discount} from "../src/prices"; const assert = require("assert");' + CASES
 PROJECTS = {
     "mocha": ("mocha", "commonjs", COMMON_JS, "js", REQUIRE + CASES),
     "mocha-esm": ("mocha", "module", MODULE, "js", IMPORT + CASES),
     "mocha-tsx": ("NODE_OPTIONS='--import tsx' mocha test/*.ts", "commonjs", TYPED, "ts", IMPORT + CASES),
     "jest": ("jest", "commonjs", COMMON_JS, "js", REQUIRE + WITH_ROWS),
+    "ts-jest": ("jest --preset ts-jest", "commonjs", TYPED | TS_JEST, "ts", TYPED_CASES),
     "vitest": ("vitest run --globals", "module", TYPED, "ts", IMPORT + WITH_ROWS),
     "node": ("node --test", "module", MODULE, "js", NODE_TEST + SIDE_BY_SIDE),
 }
@@ -268,6 +275,7 @@ def test_a_change_in_one_package_of_a_workspace_is_confirmed_in_a_copy(faultline
 
 def test_values_tell_when_a_function_fails(faultline, project):
     source = """
+        export interface Sink<in T> { put(value: T): void } // newer than the grammar
         export class Badge {
             constructor(private word: string) {}
             initial(): string {

@@ -41,6 +41,15 @@ static void surround(Rewrite *self, const SyntaxNode *node, uint32_t offset, con
     g_array_append_vals(self->insertions, pair, 2);
 }
 
+/* A statement without a semicolon takes in a comment at the end of its line. */
+static uint32_t end_of_code(const SyntaxNode *node) {
+    const SyntaxNode *last = node;
+    NODE_EACH_CHILD (child, node) {
+        last = child->is_extra || child->start == child->end ? last : child;
+    }
+    return last == node ? node->end : end_of_code(last);
+}
+
 static void add_call(Rewrite *self, const Site *site, const char *call) {
     static const struct {
         const char *before_call, *after_call, *closing;
@@ -58,7 +67,7 @@ static void add_call(Rewrite *self, const Site *site, const char *call) {
     g_autofree char *text = g_strconcat(follows_directive ? ";" : "", forms[site->form].before_call, call,
                                         forms[site->form].after_call, NULL);
     bool is_at_end = site->form == SITE_AFTER || site->form == SITE_MISSING_ELSE;
-    surround(self, node, offset, is_at_end ? "" : text, node->end,
+    surround(self, node, offset, is_at_end ? "" : text, end_of_code(node),
              is_at_end ? text : forms[site->form].closing);
 }
 
@@ -127,7 +136,7 @@ static char *visit(const Rewrite *self, const char *event, unsigned watch, uint3
 static void watch_value(Rewrite *self, const SyntaxNode *value, unsigned watch, uint32_t line) {
     g_autofree char *call = visit(self, "return", watch, line, NULL);
     g_autofree char *before = g_strconcat(call, ",\"return\",(", NULL);
-    surround(self, value, value->start, before, value->end, "))");
+    surround(self, value, value->start, before, end_of_code(value), "))");
 }
 
 /* A `try` around the body would change the scope of functions declared in it, and TypeScript allows none
@@ -150,7 +159,7 @@ static void watch_function(Rewrite *self, const SyntaxNode *function, const Watc
     if (allows_try(function, body)) {
         g_autofree char *thrown = visit(self, "throw", index, watch->last_line, NULL);
         g_autofree char *after = g_strdup_printf("}catch(__error){throw %s,\"throw\",__error)}", thrown);
-        surround(self, body, block_opening(body), "try{", body->end - 1, after);
+        surround(self, body, block_opening(body), "try{", end_of_code(body) - 1, after);
     }
     for (const SyntaxNode *node = body; node < body + body->size;
          node += node_has(node, TAG_FUNCTION) ? node->size : 1) {
@@ -199,14 +208,15 @@ GString *text_with_watches(const SyntaxTree *tree, const GArray *sites, const ch
         }
     }
     bool is_watched = self.insertions->len > 0;
-    g_autofree char *name = g_strdup(self.name);
-    g_autoptr(GString) text = finish_rewrite(&self);
     /* A watched name may be out of scope. The comment moves the lines, but each call carries its own. */
     bool is_typed = tree->language != SYNTAX_JAVASCRIPT;
-    if (is_typed) {
-        g_string_insert(text, g_str_has_prefix(text->str, "#!") ? (gssize)strcspn(text->str, "\n") + 1 : 0,
-                        "// @ts-nocheck\n");
+    if (is_typed && is_watched) {
+        const SyntaxNode *first = node_child(tree->root, 0);
+        first = node_is(first, "hash_bang_line") ? node_next(first) : first;
+        surround(&self, tree->root, first->start, "// @ts-nocheck\n", first->start, "");
     }
+    g_autofree char *name = g_strdup(self.name);
+    g_autoptr(GString) text = finish_rewrite(&self);
     g_string_append_printf(
         text, "\n;function %s%s{__faultline.part(\"watcher\").visit(p,n?[n,()=>v]:r);return v}\n", name,
         is_typed ? "<T,>(p,r,n?,v?:T):T" : "(p,r,n,v)");

@@ -57,10 +57,11 @@ void scripts_free(Scripts *self) {
     g_free(self);
 }
 
+/* Settings and the helpers of tests are neither tests nor ranked. */
 static bool is_settings(const char *path) {
     return g_regex_match_simple(
         "(^|/)(\\.[^/]*|[^/]*\\.(config|conf|workspace)(\\.\\w+)?\\.\\w+|(jest|vitest)[.-]setup\\.\\w+|"
-        "setup-?[tT]ests\\.\\w+)$|(^|/)__(mocks|fixtures)__/",
+        "setup-?[tT]ests\\.\\w+)$|(^|/)(__mocks__|__fixtures__|specs?/(fixtures?|helpers?|support))/",
         path, G_REGEX_RAW, 0);
 }
 
@@ -181,11 +182,11 @@ static bool is_watched(const Variant *variant, const char *path) {
 }
 
 static GString *count_script(Scripts *self, Script *script, const char *path, const SyntaxTree *tree) {
-    if (!tree || tree->error_line) {
+    if (!tree || sites_unread_line(tree)) {
         feedback_warn(self->job->feedback,
                       tree ? "%s:%u: cannot read this syntax, so the file's lines are not ranked"
                            : "%s is larger than %u bytes, so its lines are not ranked",
-                      path, tree ? tree->error_line : SYNTAX_MAX_LENGTH);
+                      path, tree ? sites_unread_line(tree) : SYNTAX_MAX_LENGTH);
         return NULL;
     }
     g_autoptr(GArray) sites = sites_find(tree);
@@ -205,7 +206,7 @@ GString *scripts_load(Scripts *self, const char *folder, const char *path, const
     *is_test = script->is_test;
     if (variant) {
         g_autoptr(GArray) sites =
-            tree && !tree->error_line && is_watched(variant, path) ? sites_find(tree) : NULL;
+            tree && !sites_unread_line(tree) && is_watched(variant, path) ? sites_find(tree) : NULL;
         return sites ? text_with_watches(tree, sites, path, variant->watches, variant->watch_count) : NULL;
     }
     bool is_included = scope_matches(path, (const char **)options->include);

@@ -14,10 +14,18 @@ static bool is_in_field(const SyntaxNode *node, const char *field) {
     return g_str_equal(node->field, field);
 }
 
+/* Node knows what compiled CommonJS exports by the exact form of these statements. */
+static bool is_compiled_export(const SyntaxNode *node) {
+    return node_is(node_parent(node), "program") &&
+           (g_str_has_prefix(node->text, "Object.defineProperty(exports,") ||
+            g_str_has_prefix(node->text, "Object.keys(_"));
+}
+
 /* Types and imports run no code of this file. Vitest finds tests among the source by `import.meta.vitest`. */
 static bool is_passed_over(const SyntaxNode *node) {
     const SyntaxNode *condition = node_is(node, "if_statement") ? node_field(node, "condition") : NULL;
-    return node->is_extra || node_spells(node_child(condition, 0), "import.meta.vitest") ||
+    return node->is_extra || is_compiled_export(node) ||
+           node_spells(node_child(condition, 0), "import.meta.vitest") ||
            IS_ONE_OF(node, "type_annotation", "type_arguments", "type_parameters", "type_alias_declaration",
                      "interface_declaration", "ambient_declaration", "function_signature", "method_signature",
                      "abstract_method_signature", "index_signature", "implements_clause", "import_statement",
@@ -204,4 +212,14 @@ GArray *sites_find(const SyntaxTree *tree) {
         node += is_token ? node->size : 1;
     }
     return sites;
+}
+
+uint32_t sites_unread_line(const SyntaxTree *tree) {
+    for (const SyntaxNode *node = tree->root; tree->error_line && node_contains(tree->root, node);) {
+        if (node_is(node, "ERROR") || node->start == node->end) {
+            return node->line;
+        }
+        node += node > tree->root && is_passed_over(node) ? node->size : 1;
+    }
+    return 0;
 }

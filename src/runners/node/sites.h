@@ -31,3 +31,7 @@ uint32_t block_opening(const SyntaxNode *block);
 
 /* Tells whether a statement is an `export`, or assigns to the exports of CommonJS. */
 bool statement_exports(const SyntaxNode *statement);
+
+/* The first line with code that the grammar could not read, or 0. Sites cannot be trusted if there is one. An
+ * error within a type does no harm, and most of the syntax that is newer than the grammar is in types. */
+uint32_t sites_unread_line(const SyntaxTree *tree);

@@ -14,15 +14,23 @@
 #include "rust/trace.h"
 
 #define POLL_SECONDS 0.1
+#define DOC_READING_SECONDS 0.5
+
+/* A doc test that ran as a program of its own. Its name is known only from rustdoc's output. */
+typedef struct {
+    Observed *seen;
+    char *symbol; /* see rust_program_doc_symbol */
+} LoneDocTest;
 
 typedef struct {
     const AttemptSettings *settings;
     char *folder;
     Process child;
     GHashTable *hung;     /* the tasks that we ended */
-    GPtrArray *traces;    /* once the command has ended */
+    GPtrArray *traces;    /* while tests are being observed */
     GHashTable *programs; /* by path */
-    Attempt *attempt;
+    GArray *lone_doc_tests;
+    Attempt *attempt; /* NULL until the command has ended */
 } Watcher;
 
 static GPtrArray *read_traces(const char *folder) {
@@ -97,7 +105,9 @@ static void add_thread(Watcher *self, const RustTrace *trace, unsigned index, bo
                        Observed *seen) {
     const TracedThread *thread = trace->threads->pdata[index];
     seen->has_died = seen->has_died || (thread->has_died && trace->process == self->child.pid);
-    const RustProgram *program = self->settings->wants_lines ? program_of(self, trace) : NULL;
+    /* A doc test that hangs is known by its lines. */
+    bool wants_lines = self->settings->wants_lines || self->settings->target->kind == TARGET_DOC;
+    const RustProgram *program = wants_lines ? program_of(self, trace) : NULL;
     if (program) {
         rust_program_add_lines(program, thread, was_stopped, seen->lines);
     }
@@ -121,59 +131,40 @@ static void add_thread(Watcher *self, const RustTrace *trace, unsigned index, bo
     }
 }
 
-/* The function's name has the file and line. A doc test with a `main` of its own is the one nearest to that.
- */
-static const char *doc_test_of(Watcher *self, const RustTrace *trace) {
-    const RustProgram *program = program_of(self, trace);
-    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(RustLine));
-    if (program) {
-        rust_program_add_lines(program, trace->threads->pdata[0], false, lines);
-    }
-    const char *symbol = program ? rust_program_doc_symbol(program) : NULL;
-    const char *best = NULL;
-    long least = LONG_MAX;
-    const GPtrArray *tests = self->attempt->report->tests;
-    for (unsigned i = 0; lines->len && i < tests->len; i++) {
-        const char *name = ((HarnessTest *)tests->pdata[i])->name;
-        uint32_t line = 0;
-        g_autofree char *path = target_doc_place(self->settings->target, name, &line);
-        g_autofree char *spelt =
-            path ? g_strdup_printf("_doctest_main_%.*s_%u_", (int)(strstr(name, " - ") - name), name, line)
-                 : NULL;
-        RustLine first = g_array_index(lines, RustLine, 0);
-        long distance = labs((long)first.line - (long)line);
-        bool fits =
-            path &&
-            (symbol
-                 ? g_str_has_prefix(symbol, g_strcanon(spelt, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_'))
-                 : g_str_equal(path, first.path));
-        if (fits && distance < least && !g_hash_table_contains(self->attempt->observed, name)) {
-            best = name;
-            least = distance;
-        }
-    }
-    return best;
+static void free_observed(void *data) {
+    Observed *seen = data;
+    g_array_unref(seen->lines);
+    g_array_unref(seen->frames);
+    g_free(seen);
 }
 
 static void observe_test(Watcher *self, const RustTrace *trace, unsigned index) {
     const TracedThread *thread = trace->threads->pdata[index];
-    const char *name = index > 0                                    ? thread->name->str
-                       : self->settings->target->kind == TARGET_DOC ? doc_test_of(self, trace)
-                                                                    : "";
-    if (!name) {
-        return;
-    }
-    const HarnessTest *test = harness_test(self->attempt->report, name);
+    const HarnessTest *test = self->attempt && (index > 0 || self->settings->target->kind == TARGET_CUSTOM)
+                                  ? harness_test(self->attempt->report, thread->name->str)
+                                  : NULL;
     Observed *seen = g_new(Observed, 1);
     *seen =
         (Observed){g_array_new(false, false, sizeof(RustLine)), g_array_new(false, false, sizeof(RustLine)),
                    .has_hung = g_hash_table_contains(self->hung, GINT_TO_POINTER(thread->task)),
                    .has_ended = thread->has_ended};
-    g_hash_table_insert(self->attempt->observed, test->name, seen);
     add_thread(self, trace, index,
-               !test->has_verdict || test->verdict == VERDICT_FAILED || test->should_panic, seen);
+               !test || !test->has_verdict || test->verdict == VERDICT_FAILED || test->should_panic, seen);
+    if (test) {
+        g_hash_table_insert(self->attempt->observed, test->name, seen);
+        return;
+    }
+    const RustProgram *program = g_hash_table_lookup(self->programs, trace->program);
+    LoneDocTest lone = {seen, g_strdup(program ? rust_program_doc_symbol(program) : NULL)};
+    g_array_append_val(self->lone_doc_tests, lone);
+    g_autofree char *path = g_strdup_printf("%s/%d.trace", self->folder, trace->process);
+    unlink(path);
+    if (g_hash_table_remove(self->programs, trace->program) && path_below(trace->program, self->folder)) {
+        unlink(trace->program);
+    }
 }
 
+/* While the command runs, only finished doc tests are read: each holds a program of some megabytes. */
 static void observe_tests(Watcher *self) {
     g_autoptr(GPtrArray) traces = read_traces(self->folder);
     g_autoptr(GHashTable) programs =
@@ -182,22 +173,51 @@ static void observe_tests(Watcher *self) {
     self->programs = programs;
     for (unsigned i = 0; i < traces->len; i++) {
         const RustTrace *trace = traces->pdata[i];
-        for (unsigned k = 0; k < trace->threads->len; k++) {
+        bool is_due = self->attempt || (process_has_ended(trace->process, 0) && !is_harness(self, trace));
+        for (unsigned k = 0; is_due && k < trace->threads->len; k++) {
             if (starts_test(self, trace, k)) {
                 observe_test(self, trace, k);
             }
         }
-        if (trace->is_copy) {
-            g_hash_table_remove(programs, trace->program);
-        }
     }
 }
 
-static void free_observed(void *data) {
-    Observed *seen = data;
-    g_array_unref(seen->lines);
-    g_array_unref(seen->frames);
-    g_free(seen);
+/* The symbol has the file and line. A doc test with a `main` of its own has none, and is the one nearest to
+ * the first line that it ran. */
+static void name_lone_doc_test(const Watcher *self, LoneDocTest lone) {
+    const HarnessReport *report = self->attempt->report;
+    RustLine first = lone.seen->lines->len ? g_array_index(lone.seen->lines, RustLine, 0) : (RustLine){0};
+    char *best = NULL;
+    long least = LONG_MAX;
+    for (unsigned i = 0; first.path && i < report->tests->len; i++) {
+        char *name = ((HarnessTest *)report->tests->pdata[i])->name;
+        uint32_t line = 0;
+        g_autofree char *path = target_doc_place(self->settings->target, name, &line);
+        g_autofree char *spelt =
+            path ? g_strdup_printf("_doctest_main_%.*s_%u_", (int)(strstr(name, " - ") - name), name, line)
+                 : NULL;
+        long distance = labs((long)first.line - (long)line);
+        bool fits =
+            path &&
+            (lone.symbol ? g_str_has_prefix(lone.symbol,
+                                            g_strcanon(spelt, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_'))
+                         : g_str_equal(path, first.path));
+        if (fits && distance < least && !g_hash_table_contains(self->attempt->observed, name)) {
+            best = name;
+            least = distance;
+        }
+    }
+    if (best) {
+        g_hash_table_insert(self->attempt->observed, best, lone.seen);
+    } else {
+        free_observed(lone.seen);
+    }
+    g_free(lone.symbol);
+}
+
+/* Those with symbols go first, which leaves fewer names for the others to be mistaken for. */
+static int compare_lone_doc_tests(const void *first, const void *second) {
+    return !((const LoneDocTest *)first)->symbol - !((const LoneDocTest *)second)->symbol;
 }
 
 /* Bytes that are NUL become spaces. */
@@ -213,10 +233,15 @@ static char *read_output(const char *path) {
 
 /* If we are asked to stop, as nextest does at its own time limit, whatever is running has hung. */
 static void supervise(Watcher *self) {
+    double next_reading = 0;
     for (double next_look = self->settings->timeout; !process_wait(&self->child, POLL_SECONDS);) {
         double age = (double)(g_get_monotonic_time() - self->child.started) / G_USEC_PER_SEC;
         if (process_interrupted(NULL)) {
             return;
+        }
+        if (self->settings->target->kind == TARGET_DOC && age > next_reading) {
+            observe_tests(self);
+            next_reading = age + DOC_READING_SECONDS;
         }
         if (age > next_look) {
             end_hung_tests(self);
@@ -240,7 +265,8 @@ Attempt *attempt_run(const AttemptSettings *settings, const char *const *argv, G
     ProcessSpec spec = {argv, (const char **)environment, .output = open(output, flags, 0600),
                         .errors = open(errors, flags, 0600)};
     g_autoptr(GHashTable) hung = g_hash_table_new(NULL, NULL);
-    Watcher self = {settings, folder, .hung = hung};
+    g_autoptr(GArray) lone = g_array_new(false, false, sizeof(LoneDocTest));
+    Watcher self = {settings, folder, .hung = hung, .lone_doc_tests = lone};
     bool started = process_start(&self.child, &spec, error);
     close(spec.output);
     close(spec.errors);
@@ -256,6 +282,10 @@ Attempt *attempt_run(const AttemptSettings *settings, const char *const *argv, G
             harness_parse(settings->target->kind == TARGET_CUSTOM ? "" : self.attempt->output);
         self.attempt->observed = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_observed);
         observe_tests(&self);
+        g_array_sort(lone, compare_lone_doc_tests);
+        for (unsigned i = 0; i < lone->len; i++) {
+            name_lone_doc_test(&self, g_array_index(lone, LoneDocTest, i));
+        }
     }
     remove_tree(folder, NULL);
     return self.attempt;

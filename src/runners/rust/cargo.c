@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/process.h"
 #include "base/shell.h"
 #include "base/walk.h"
 #include "runners/mirror.h"
@@ -137,12 +136,13 @@ void cargo_note_dependencies(const RunJob *job) {
         g_auto(GStrv) parts = g_match_info_fetch_all(match);
         catalog_add_dependency(job->catalog, (Dependency){parts[1], parts[2]});
     }
-    g_autoptr(GString) version = g_string_new(NULL);
-    ProcessEnd end;
-    if (process_capture(
-            &(ProcessSpec){(const char *[]){"rustc", "--version", NULL}, .folder = job->options->root}, 0,
-            version, NULL, &end, NULL)) {
-        catalog_add_dependency(job->catalog, (Dependency){"rustc", g_strchomp(version->str)});
+    g_autofree char *note = g_build_filename(job->workspace, "target/.rustc_info.json", NULL);
+    g_autofree char *compiler = NULL;
+    g_auto(GStrv) parts = g_file_get_contents(note, &compiler, NULL, NULL)
+                              ? g_regex_split_simple("\"rustc (\\d[^ \"]*)", compiler, G_REGEX_RAW, 0)
+                              : NULL;
+    if (parts && parts[0] && parts[1]) {
+        catalog_add_dependency(job->catalog, (Dependency){"rustc", parts[1]});
     }
 }
 

@@ -17,7 +17,7 @@ GStrv cargo_narrow(char *const *command, GHashTable *selectors);
 /* "cargo test", with the command's choice of toolchain, features and profile. */
 char *cargo_rerun_start(char *const *command);
 
-/* Tells the catalog of the packages in Cargo.lock. */
+/* Tells the catalog of the packages in Cargo.lock, and of the compiler that Cargo has used. */
 void cargo_note_dependencies(const RunJob *job);
 
 /* Brings a copy of the project in the workspace up to date with the variant, and returns its path. */

@@ -106,7 +106,7 @@ static void free_rust(void *state) {
 
 static void read_own(char **fields, TestRecord *record, void *data) {
     Rust *self = data;
-    if (record && g_str_equal(fields[0], "lines")) {
+    if (record && self->is_recorded && g_str_equal(fields[0], "lines")) {
         rust_sources_add_hits(self->sources, fields[1], fields[2], record);
     } else if (record && g_str_equal(fields[0], "rerun")) {
         g_hash_table_insert(self->selectors, g_strdup(record->name), g_strdup(fields[1]));

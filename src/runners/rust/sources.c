@@ -139,7 +139,9 @@ static void declare_token(RustSources *self, const char *path, const SyntaxNode 
 static void name_lines(GArray *lines, const SyntaxNode *definition) {
     g_autofree char *name = node_has(definition, TAG_FUNCTION) ? definition_qualified_name(definition)
                                                                : node_text(node_field(definition, "name"));
-    const char *kept = g_intern_string(name);
+    g_auto(GStrv) parts = g_strsplit(name ? name : "", ".", -1);
+    g_autofree char *path = name ? g_strjoinv("::", parts) : NULL;
+    const char *kept = g_intern_string(path);
     for (uint32_t line = definition->line; kept && line <= definition->last_line; line++) {
         g_array_index(lines, SourceLine, line).function = kept;
     }

@@ -73,12 +73,10 @@ RustTrace *rust_trace_parse(const void *bytes, size_t size) {
         return NULL;
     }
     RustTrace *self = g_new(RustTrace, 1);
-    *self = (RustTrace){(pid_t)header.process,
-                        (pid_t)header.parent_process,
-                        g_strndup(header.program, sizeof header.program),
-                        header.is_copy != 0,
-                        g_array_new(false, false, sizeof(uint32_t)),
-                        g_ptr_array_new_with_free_func(free_thread)};
+    *self = (RustTrace){
+        (pid_t)header.process, (pid_t)header.parent_process, g_strndup(header.program, sizeof header.program),
+
+        g_array_new(false, false, sizeof(uint32_t)), g_ptr_array_new_with_free_func(free_thread)};
     g_array_append_vals(self->addresses, (const TraceHeader *)bytes + 1, header.block_count);
     thread_at(self, 1);
     for (size_t i = header.first_chunk; i < end; i++) {

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     pid_t process, parent_process;
     char *program;
-    bool is_copy;       /* `program` is the reader's to delete */
+
     GArray *addresses;  /* uint32_t, by block; 0 for one that the compiler removed */
     GPtrArray *threads; /* TracedThread, by number less 1. The main thread is always there */
 } RustTrace;
