@@ -50,6 +50,8 @@ static const KnownCall rows[] = {
     {"java.io.FileInputStream java.io.FileOutputStream java.io.FileReader java.io.FileWriter "
      "java.io.RandomAccessFile java.util.zip.ZipFile java.util.jar.JarFile java.nio.channels.FileChannel",
      "new open", HAZARD_FILE, WHEN_PATH},
+    {"java.util.Scanner", "new", HAZARD_FILE, WHEN_FILE},
+    {"java.io.PrintWriter java.io.PrintStream", "new", HAZARD_FILE, WHEN_FILE_OR_NAME},
     {"java.nio.file.Files", "read* write* new* lines list walk* copy move delete* createFile createDirector*",
      HAZARD_FILE, WHEN_PATH},
     {"java.io.File java.nio.file.Files",
@@ -194,6 +196,10 @@ static bool meets(const Code *call, CallCondition condition) {
         return n_arguments == 1;
     case WHEN_NO_CLOCK:
         return n_arguments == 0 || (type && name_matches(type->name, "ZoneId ZoneOffset DateTimeZone"));
+    case WHEN_FILE:
+    case WHEN_FILE_OR_NAME:
+        type = n_arguments ? code_child(call, 1)->type : NULL;
+        return type && words_hold(condition == WHEN_FILE ? "File Path" : "File String", type->name);
     default:
         return true;
     }

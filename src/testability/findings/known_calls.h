@@ -10,7 +10,10 @@ typedef enum {
     WHEN_NO_ARGUMENTS,
     WHEN_ONE_ARGUMENT,
     WHEN_NO_CLOCK, /* no argument is a clock */
-    WHEN_PATH,     /* it depends on who chooses the path: the receiver, or else the first argument */
+    /* The rest are about files. */
+    WHEN_FILE,         /* as WHEN_PATH, if the first argument is a file */
+    WHEN_FILE_OR_NAME, /* likewise, or a string */
+    WHEN_PATH,         /* it depends on who chooses the path: the receiver, or else the first argument */
 } CallCondition;
 
 /* Names are separated by spaces. One that ends in "*" is a prefix, and "new" stands for a constructor. */

@@ -116,6 +116,7 @@ static void note_reach(const Round *round, const Trace *trace, const Finding *fi
                 (hazard_acts(hazard) ? marks->touched : marks->result) >> i & 1) {
                 *reach = finding->reach.hazard ? finding->reach
                                                : (Reach){hazard, finding->class->file, finding->line};
+                reach->is_kept |= !(marks->touched >> i & 1);
             }
         }
     }

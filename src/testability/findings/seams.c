@@ -33,6 +33,16 @@ static bool is_one_step(const SourceMethod *method) {
     return true;
 }
 
+static bool uses_own_field(const SourceMethod *method) {
+    CODE_EACH_NODE (code, method->body) {
+        if (code_variable(code) && code->variable->kind == VARIABLE_FIELD &&
+            code->variable->owner == method->owner) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool seam_is_adapter(const SourceMethod *method) {
     const unsigned fixed = MODIFIER_STATIC | MODIFIER_PRIVATE;
     if (method->kind != METHOD_PLAIN || method->modifiers & fixed || !is_one_step(method)) {
@@ -40,7 +50,7 @@ bool seam_is_adapter(const SourceMethod *method) {
     }
     bool is_open = !((method->modifiers | method->owner->modifiers) & MODIFIER_FINAL);
     return method->overrides || method->modifiers & (MODIFIER_OVERRIDE | MODIFIER_PROTECTED) ||
-           (is_open && !method->n_parameters && method->is_called_later);
+           (is_open && !method->n_parameters && method->is_called_later && !uses_own_field(method));
 }
 
 bool call_is_logging(const Code *call) {

@@ -37,13 +37,15 @@ static bool is_only_named(const Finder *self, const Code *path) {
             value_is_given(path));
 }
 
-/* A path that the test chooses can lead into a temporary folder. */
+/* A path that the test chooses can lead into a temporary folder. Still, each test would need a file for a
+ * constructor that opens one. */
 static void find_file_use(Finder *self, const Code *call, const KnownCall *known, bool has_object) {
     const Code *path = has_object ? call + 1 : code_child(call, 1);
-    if (path && value_is_fixed(path)) {
+    bool is_setup = self->method->kind == METHOD_CONSTRUCTOR && known->hazard == HAZARD_FILE;
+    if (path && (is_setup || value_is_fixed(path))) {
         add(self, call, (Use){known->hazard});
     } else if (path && known->hazard == HAZARD_FILE && is_only_named(self, path)) {
-        add(self, call, (Use){known->hazard, .needs_branches = self->method->kind == METHOD_PLAIN});
+        add(self, call, (Use){known->hazard, .needs_branches = true});
     }
 }
 
@@ -86,7 +88,7 @@ static bool is_made_here(const Finder *self, const Code *object) {
 static void find_library_use(Finder *self, const Code *code, const KnownCall *known) {
     bool has_object = !code->is_class && code->kind != CODE_NEW && !code[1].is_class &&
                       code[1].kind != CODE_EMPTY && !call_is_static(code);
-    if (known->condition == WHEN_PATH) {
+    if (known->condition >= WHEN_FILE) {
         find_file_use(self, code, known, has_object);
     } else if (!known->deeds && (!has_object || is_made_here(self, code + 1)) &&
                !is_harmless(self, code, known->hazard)) {
@@ -124,6 +126,15 @@ static bool is_creation(const Code *code) {
     return code->kind == CODE_NEW || (call_is_static(code) && code->type && code->type->name == code->name);
 }
 
+static bool is_getter(const SourceMethod *method) {
+    CODE_EACH_NODE (code, method ? method->body : NULL) {
+        if (code_is_call(code)) {
+            return false;
+        }
+    }
+    return method && method->body;
+}
+
 static bool uses_changing_field(const SourceMethod *method) {
     CODE_EACH_NODE (code, method ? method->body : NULL) {
         if (code_variable(code) && code->variable->history.is_changed) {
@@ -144,12 +155,20 @@ static void find_built_use(Finder *self, const Code *call, Place built) {
         return;
     }
     const SourceMethod *callee = method_run_on(class, call);
-    bool is_service = is_named_as_service(class) && !wraps_other_object(self, built.code);
+    /* A field of the project's own interface is meant to be replaced. A class of this package that was not
+     * read may do anything. */
+    const SourceVariable *field = code_variable(call + 1);
+    bool is_kept = field && field->kind == VARIABLE_FIELD && !(field->modifiers & MODIFIER_STATIC);
+    const SourceClass *declared = is_kept ? field->type.class : NULL;
+    bool is_suspect =
+        declared && ((declared->origin == ORIGIN_SOURCE && source_class_is_interface(declared)) ||
+                     (class->origin == ORIGIN_UNKNOWN && class->package == self->method->owner->package));
+    bool is_service = (is_suspect || is_named_as_service(class)) && !wraps_other_object(self, built.code);
     if (is_service || is_foreign_code(self, callee)) {
         add(self, call,
             (Use){is_service ? HAZARD_COLLABORATOR : HAZARD_NONE, ROUTE_BUILT, built,
                   .callee = is_foreign_code(self, callee) ? callee : NULL,
-                  .needs_branches = built.method->kind == METHOD_PLAIN});
+                  .needs_branches = built.method->kind == METHOD_PLAIN || !is_named_as_service(class)});
     }
 }
 
@@ -184,7 +203,8 @@ static void find_singleton_use(Finder *self, const Code *call, Place found) {
     }
     const SourceMethod *callee = is_project_object ? method_run_on(class, call) : NULL;
     bool has_state =
-        is_project_object && (is_accessor ? class_has_state(class) : uses_changing_field(callee));
+        is_project_object && (uses_changing_field(callee) ||
+                              (is_accessor && class_has_state(class) && (says_so || !is_getter(callee))));
     add(self, call,
         (Use){has_state || says_so ? HAZARD_SINGLETON : HAZARD_NONE, ROUTE_SINGLETON, found,
               .callee = is_foreign_code(self, callee) ? callee : NULL,
@@ -250,7 +270,8 @@ static void find_state_use(Finder *self, const Code *code) {
     const SourceVariable *field = code->variable;
     bool is_open_switch = source_class_is_java(field->owner) &&
                           !(field->modifiers & (MODIFIER_FINAL | MODIFIER_PRIVATE)) && field->type.class &&
-                          field->type.class->kind == CLASS_PRIMITIVE && !field->type.dimensions;
+                          (field->type.class->kind == CLASS_PRIMITIVE || is_text(code)) &&
+                          !field->type.dimensions;
     Reach reach = field->history.is_changed ? (Reach){0} : reach_of_setting(self, field);
     if (!(field->history.is_changed || is_open_switch || reach.hazard) || method_runs_at_load(self->method)) {
         return;

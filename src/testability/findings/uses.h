@@ -9,6 +9,7 @@ typedef struct {
     Hazard hazard;
     const SourceFile *file;
     unsigned line;
+    bool is_kept; /* the method does not run that line, but uses a value that comes from it */
 } Reach;
 
 /* How the code comes to depend on the hazard. */

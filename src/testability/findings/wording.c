@@ -108,8 +108,9 @@ static void append_reach(GString *text, const Finding *self) {
         g_string_append_printf(text, ", whose %s()", callee->name);
     }
     g_autofree char *file = g_path_get_basename(self->reach.file->path);
-    g_string_append_printf(text, " %s (%s:%u)", hazard_kind(self->reach.hazard)->deed, file,
-                           self->reach.line);
+    bool is_kept = self->reach.is_kept && self->reach.hazard != HAZARD_ENVIRONMENT;
+    g_string_append_printf(text, " %s%s (%s:%u)", is_kept ? "relies on code that " : "",
+                           hazard_kind(self->reach.hazard)->deed, file, self->reach.line);
 }
 
 char *finding_describe(const Finding *self) {

@@ -197,3 +197,17 @@ class Late {
 
     void setLink(Socket link) { this.link = link; }
 }
+
+interface Rates { int of(String country); }
+
+class Flat implements Rates { public int of(String country) { return 20; } }
+
+class Invoice {
+    private final Rates rates = new Flat(); // => 2 builds its own collaborator with new Flat() when it is built
+
+    boolean isHigh() { return rates.of("FR") > 9; }
+
+    boolean isListed() throws IOException {
+        return new Scanner(new File("list")).nextInt() > new Scanner("7").nextInt(); // => 2 uses the real file system through new Scanner() in isListed()
+    }
+}
