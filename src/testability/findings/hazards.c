@@ -47,6 +47,7 @@ static const HazardKind kinds[HAZARDS] = {
                         "Pass in the function that runs the program."},
     [HAZARD_SCREEN] = {"screen", "needs a screen", "Move the logic to a class that opens no window.",
                        "Move the logic to code that opens no window."},
+    [HAZARD_URL] = {"network", "opens a URL", "Put the request behind an interface, and pass that in."},
     [HAZARD_NETWORK] =
         {"network", "uses the network",
          "Pass in the connection, or a client behind an interface, so that a test can mock it.",

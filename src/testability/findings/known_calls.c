@@ -64,7 +64,7 @@ static const KnownCall rows[] = {
     {"java.nio.channels.SocketChannel java.nio.channels.ServerSocketChannel "
      "java.nio.channels.DatagramChannel",
      "open", HAZARD_NETWORK},
-    {"java.net.URL", "openConnection openStream getContent", HAZARD_NETWORK},
+    {"java.net.URL", "openConnection openStream getContent", HAZARD_URL},
     {"java.net.InetAddress", "getByName getAllByName", HAZARD_NETWORK},
     {"java.rmi.Naming javax.mail.Transport jakarta.mail.Transport", "lookup bind rebind send",
      HAZARD_NETWORK},

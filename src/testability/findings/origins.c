@@ -71,8 +71,11 @@ static bool is_fixed(const Code *value, unsigned *steps) {
                (only_value(variable) && ++*steps < MOST_STEPS && is_fixed(only_value(variable), steps));
     }
     bool is_library_call =
-        code_is_call(value) && value[1].type && value[1].type->origin != ORIGIN_SOURCE &&
-        !name_matches(value->name, "createTemp* mkdtemp mkstemp gettempdir Temporary* NamedTemp*");
+        code_is_call(value) && value[1].type &&
+        name_matches(
+            value[1].type->qualified,
+            "java.io.File java.nio.file.Path* java.lang.S* os os.path os.environ pathlib* builtins.str") &&
+        !name_matches(value->name, "createTemp*");
     if (!is_library_call && value->kind != CODE_BINARY && value->kind != CODE_INDEX &&
         value->kind != CODE_MEMBER) {
         return false;
@@ -163,7 +166,8 @@ static bool is_container(const SourceVariable *variable) {
                         "java.util.* java.lang.ThreadLocal java.lang.InheritableThreadLocal "
                         "java.lang.StringBu* builtins.list builtins.dict builtins.set collections.* "
                         "weakref.* contextvars.ContextVar com.google.common.cache.*") &&
-           !g_str_has_prefix(type->qualified, "java.util.logging.");
+           !g_str_has_prefix(type->qualified, "java.util.logging.") &&
+           !g_str_has_suffix(type->name, "FieldUpdater"); /* which changes the object that it is given */
 }
 
 static bool changes_container(const Code *code) {

@@ -9,7 +9,7 @@ void origins_trace(SourceProject *project);
 /* Tells whether a test can choose the value: it is, or comes out of, an argument or an injected field. */
 bool value_is_given(const Code *value);
 
-/* Tells whether the value is put together from literals and library calls alone. */
+/* Tells whether the value is put together from literals, settings and the calls that join paths. */
 bool value_is_fixed(const Code *value);
 
 /* An expression, and the method that it is in. */

@@ -6,6 +6,8 @@
  * order. */
 #include "testability/findings/review.h"
 
+#include <string.h>
+
 #include "metrics/hierarchy.h"
 #include "source/language.h"
 #include "testability/findings/branches.h"
@@ -100,6 +102,13 @@ static Trace *trace_causes(const Round *round, const SourceClass *top, const GAr
     return trace;
 }
 
+/* A cache changes how fast its callers get an answer, and not the answer. */
+static bool is_cache(const Use *use) {
+    const char *name =
+        use->hazard == HAZARD_STATIC_STATE && use->route == ROUTE_DIRECT ? use->shown.code->name : NULL;
+    return name && (strstr(name, "cache") || strstr(name, "Cache") || strstr(name, "CACHE"));
+}
+
 /* Notes the worst hazard that each method of the class leads its callers to. */
 static void note_reach(const Round *round, const Trace *trace, const Finding *findings, unsigned count) {
     GHashTableIter each;
@@ -111,6 +120,7 @@ static void note_reach(const Round *round, const Trace *trace, const Finding *fi
             const Finding *finding = &findings[i];
             Hazard hazard = finding->use.hazard;
             bool is_passed_on = hazard >= HAZARD_STATIC_STATE && hazard != HAZARD_DEAD_CODE &&
+                                !is_cache(&finding->use) &&
                                 (!finding->use.needs_branches || (finding->reach.hazard && finding->decided));
             if (is_passed_on && hazard > reach->hazard &&
                 (hazard_acts(hazard) ? marks->touched : marks->result) >> i & 1) {

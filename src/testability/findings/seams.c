@@ -76,7 +76,14 @@ static bool tests_presence(const Code *condition) {
     }
     if (condition->kind == CODE_BINARY) {
         return has_given_sibling(condition + 1, code_next(condition), NULL) &&
-               (code_is_null(condition + 1) || code_is_null(code_last_child(condition)));
+               (code_is_null(condition + 1) || code_is_null(code_last_child(condition)) ||
+                (condition[1].kind == CODE_LITERAL &&
+                 condition[1].detail == LITERAL_STRING)); /* "key" in given */
+    }
+    if (call_is_static(condition)) {
+        return name_matches(condition->name,
+                            "nonNull isNull* hasText hasLength isEmpty isBlank isNotEmpty isNotBlank") &&
+               has_given_sibling(condition + 1, code_next(condition), NULL);
     }
     bool is_flag = condition->type && condition->type->kind == CLASS_PRIMITIVE;
     return value_is_given(condition) &&

@@ -125,3 +125,12 @@ class Lookup {
 
     private void readObject(ObjectInputStream in) {}
 }
+
+class Gate {
+    private static final java.util.concurrent.atomic.AtomicIntegerFieldUpdater<Gate> STATE = null;
+    private static final Clock DEFAULT_CLOCK = Clock.systemUTC();
+
+    boolean open() { return STATE.compareAndSet(this, 0, 1); }
+
+    String user(String given) { return Objects.nonNull(given) ? given : System.getProperty("user.name"); }
+}

@@ -88,3 +88,10 @@ class Options:
 
 def shout(options: Options):
     options.loud = True
+
+
+def unpack(**options):
+    from scratch import new_folder
+
+    link = options.pop("link") if "link" in options else sqlite3.connect("shop.db")
+    return link if os.listdir(new_folder()) else None
