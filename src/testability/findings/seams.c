@@ -154,6 +154,15 @@ static bool can_be_replaced(const SourceVariable *variable, const SourceMethod *
     return (is_first_value && (!acts || has_other_constructor)) || is_under_presence_test(path);
 }
 
+/* A clock or generator in a static field has read nothing yet. It is a default if its name says so, or if a
+ * test can set the field. */
+static bool is_default_source(const SourceVariable *field) {
+    return field->type.class && words_hold("Clock Random SecureRandom", field->type.class->name) &&
+           field->modifiers & MODIFIER_STATIC &&
+           (g_str_has_prefix(field->name, "DEFAULT_") ||
+            (field->modifiers & (MODIFIER_PUBLIC | MODIFIER_FINAL)) == MODIFIER_PUBLIC);
+}
+
 bool seam_is_default(Place value, bool acts) {
     const SourceMethod *method = value.method;
     g_autoptr(GPtrArray) path = path_to(method->body, value.code);
@@ -171,6 +180,7 @@ bool seam_is_default(Place value, bool acts) {
             return false;
         }
     }
-    return method->name &&
-           can_be_replaced(hierarchy_find_field(method->owner, method->name), method, path, acts);
+    const SourceVariable *field = method->name ? hierarchy_find_field(method->owner, method->name) : NULL;
+    return can_be_replaced(field, method, path, acts) ||
+           (field && value.code == method->body && is_default_source(field));
 }

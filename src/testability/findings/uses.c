@@ -49,7 +49,7 @@ static void find_file_use(Finder *self, const Code *call, const KnownCall *known
     }
 }
 
-/* A calendar that is set to a time at once does not keep the one that it started with. */
+/* A calendar that is set to another time does not keep the one that it started with. */
 static bool is_reset(const Finder *self, const Code *made) {
     CODE_EACH_NODE (code, self->method->body) {
         if (code->kind == CODE_CALL && name_matches(code->name, "setTime setTimeInMillis clear setSeed") &&

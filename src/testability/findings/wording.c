@@ -8,9 +8,20 @@ static bool is_java(const Finding *self) {
     return source_class_is_java(self->class);
 }
 
+/* A lambda runs when it is called, not where it is written. */
+static bool is_in_lambda(const Finding *self) {
+    Place place = self->use.shown;
+    CODE_EACH_NODE (code, place.code ? place.method->body : NULL) {
+        if (code->kind == CODE_LAMBDA && code < place.code && place.code < code_next(code)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_setup_work(const Finding *self) {
     const SourceMethod *method = self->use.shown.method;
-    return method && method->kind != METHOD_PLAIN && hazard_acts(self->use.hazard) &&
+    return method && method->kind != METHOD_PLAIN && hazard_acts(self->use.hazard) && !is_in_lambda(self) &&
            self->use.shown.code == self->use.trigger.code && self->use.route != ROUTE_BUILT;
 }
 
@@ -82,6 +93,9 @@ static char *describe_place(const Finding *self) {
     const SourceMethod *method = self->use.shown.method;
     if (!method) {
         return g_strdup("");
+    }
+    if (method->kind != METHOD_PLAIN && is_in_lambda(self)) {
+        return g_strdup(" in a lambda");
     }
     if (method->kind == METHOD_INITIALISER) {
         return g_strdup(!(method->modifiers & MODIFIER_STATIC) ? " when it is built"
