@@ -74,6 +74,14 @@ def test_python_has_findings_across_modules_and_no_prediction(faultline):
     assert "%" not in faultline("testability", "shop").stdout
 
 
+def test_python_is_read_however_it_was_saved(faultline):
+    text = b"import time\n# caf\xe9\ndef due():\n\treturn time.time() > 9\n"
+    forms = [text, b"\xef\xbb\xbf" + text, text.replace(b"\n", b"\r\n"), text.replace(b"\n", b"\r")]
+    for number, form in enumerate(forms):
+        (faultline.folder / f"m{number}.py").write_bytes(form)
+    assert [each["reasons"][0]["line"] for each in faultline.json("testability")["classes"]] == [4] * 4
+
+
 def test_branches_are_outcomes_of_conditions_and_methods_without_one(faultline):
     source = """
         class Loop { static int f(int[] all) { for (int n : all) { if (n > 0) return 1; } return 0; } }

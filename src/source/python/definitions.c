@@ -315,7 +315,12 @@ static bool says_generated(const SyntaxNode *root) {
 
 static void read_file(void *reader, SourceFile *file, const char *text, size_t length) {
     PythonReader *self = reader;
-    g_autoptr(SyntaxTree) tree = syntax_parse(".py", text, length);
+    /* Python ends a line at a lone carriage return too, and the grammar does not. */
+    g_autofree char *respelt = length && !memchr(text, '\n', length) ? g_memdup2(text, length) : NULL;
+    for (size_t i = 0; respelt && i < length; i++) {
+        respelt[i] = (char)(text[i] == '\r' ? '\n' : text[i]);
+    }
+    g_autoptr(SyntaxTree) tree = syntax_parse(".py", respelt ? respelt : text, length);
     if (!tree) {
         file->problem = "larger than the limit of 4 MB";
         return;
