@@ -15,6 +15,7 @@ from pathlib import Path
 from harness import FAULTLINE, Command, Comparison, Timing, scratch, time_once
 
 ROUNDS = 7
+MODULES = 4000
 TOOLS = ("pytest==8.4.2", "pytest-cov==7.0.0")
 
 
@@ -83,23 +84,44 @@ def with_bug(library: Library, python: Path) -> Path:
     return folder
 
 
-def interleaved(commands: dict[str, Command], folder: Path) -> dict[str, Timing]:
+def interleaved(commands: dict[str, Command], folder: Path, rounds: int = ROUNDS) -> dict[str, Timing]:
     """The median of each, after a round that fills every cache of compiled code."""
     # coverage.py's other core credits a line to the first test only.
-    options = {"cwd": folder, "env": {**os.environ, "COVERAGE_CORE": "ctrace"}}
+    options = {"cwd": folder, "env": {**os.environ, "COVERAGE_CORE": "ctrace", "PYTHONDONTWRITEBYTECODE": ""}}
     for name in ("plain", "ours"):
         time_once(commands[name], (0, 1), **options)
-    rounds = [
+    timings = [
         {name: time_once(command, (0, 1), **options) for name, command in commands.items()}
-        for _ in range(ROUNDS)
+        for _ in range(rounds)
     ]
     return {
-        name: sorted((each[name] for each in rounds), key=lambda t: t.seconds)[ROUNDS // 2]
+        name: sorted((each[name] for each in timings), key=lambda t: t.seconds)[rounds // 2]
         for name in commands
     }
 
 
+def many_modules(python: Path) -> Comparison:
+    """The worst case for the probe: each test does little, and each module has only one."""
+    folder = scratch("python") / "modules"
+    if not (folder / "pytest.ini").exists():
+        (folder / "package").mkdir(parents=True, exist_ok=True)
+        (folder / "package/__init__.py").touch()
+        for n in range(MODULES):
+            source = "LIMIT = 10\ndef cap(n):\n    if n > LIMIT:\n        return LIMIT\n    return n\n"
+            (folder / f"package/m{n}.py").write_text(source)
+        for first in range(0, MODULES, 10):
+            test = "from package import m{0}\ndef test_{0}():\n    assert m{0}.cap(3) == 3\n"
+            (folder / f"test_{first}.py").write_text("".join(map(test.format, range(first, first + 10))))
+        (folder / "pytest.ini").touch()
+    plain: Command = [python, "-m", "pytest"]
+    times = interleaved({"plain": plain, "ours": [FAULTLINE, "run", "--", *plain]}, folder, rounds=3)
+    return Comparison(
+        f"`run`, {MODULES:,} small modules, green", times["ours"], "plain pytest", times["plain"]
+    )
+
+
 def run() -> Iterator[Comparison]:
+    yield many_modules(environment(sys.executable, f"3.{sys.version_info.minor}", *TOOLS))
     for base in interpreters():
         minor = minor_of(base)
         python = environment(base, f"3.{minor}", *TOOLS)
@@ -108,7 +130,7 @@ def run() -> Iterator[Comparison]:
             plain: Command = [python, "-m", "pytest", library.tests]
             commands: dict[str, Command] = {
                 "plain": plain,
-                "ours": [FAULTLINE, "run", "--", *plain],
+                "ours": [FAULTLINE, "run", "--budget=0", "--", *plain],
                 "cov": [*plain, f"--cov={library.name}", "--cov-context=test", "--cov-report="],
             }
             times = interleaved(commands, folder)

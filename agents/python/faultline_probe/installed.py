@@ -6,6 +6,9 @@ The runner lists the project's top-level packages and modules (src/runners/pytho
 from __future__ import annotations
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 
 from .system import read_file
 
@@ -37,3 +40,25 @@ class Installed:
             if text is not None and place in named:
                 stale = stale or path
         return stale, False
+
+
+def installed_copies(root: str) -> dict[str, str]:
+    """Returns the installed file of each loaded module that stands for a source, by that source."""
+    installed = Installed()
+    files = [path for _, path in loaded_files() if is_installed(path, root)]
+    return {
+        source: path
+        for path in files
+        for source, is_equal in [installed.source_of(path)]
+        if source and is_equal
+    }
+
+
+def loaded_files() -> Iterator[tuple[str, str]]:
+    """Yields the name and the file of each loaded module."""
+    for name, module in list(sys.modules.items()):
+        with suppress(AttributeError):
+            # A lazy module would load itself at any ordinary look at it.
+            path = object.__getattribute__(module, "__dict__").get("__file__")
+            if isinstance(path, str):
+                yield name, path

@@ -6,9 +6,11 @@ import os
 import sys
 from contextlib import suppress
 
-from .installed import is_installed
+from .installed import is_installed, loaded_files
 from .stream import record
 from .subprocesses import AGENT
+
+FIRST_PATH = tuple(folder + "/" for folder in sys.path if os.path.isabs(folder))
 
 
 def installed_packages() -> str:
@@ -30,19 +32,12 @@ def installed_packages() -> str:
 def loose_modules(root: str) -> str:
     """Lists the loaded modules of no distribution, such as those of a checkout beside the project."""
     known = (root, AGENT, os.path.dirname(os.__file__) + "/")
-    records = []
-    for name, module in list(sys.modules.items()):
-        with suppress(AttributeError):
-            # A lazy module would load itself at any ordinary look at it.
-            path = object.__getattribute__(module, "__dict__").get("__file__")
-            if isinstance(path, str) and not path.startswith(known) and not is_installed(path, root):
-                records.append(record("package", name, "", path) if _is_lasting(name, path) else "")
-    return "".join(records)
-
-
-def _is_lasting(name: str, path: str) -> bool:
-    """Tests import modules that they have written to temporary folders, which are not on the first path."""
-    return name != "__main__" and path.startswith(FIRST_PATH)
-
-
-FIRST_PATH = tuple(folder + "/" for folder in sys.path if os.path.isabs(folder))
+    # Tests also import what they have written to temporary folders, but those were not on the path at first.
+    files = [
+        (name, path) for name, path in loaded_files() if path.startswith(FIRST_PATH) and name != "__main__"
+    ]
+    return "".join(
+        record("package", name, "", path)
+        for name, path in files
+        if not path.startswith(known) and not is_installed(path, root)
+    )

@@ -17,10 +17,11 @@ from typing import Any
 
 from . import first_environment, warm
 from .failures import MESSAGE_LIMIT, Failure, describe
+from .installed import installed_copies
 from .orders import Orders, case_name
 from .packages import installed_packages, loose_modules
 from .project import is_test_module, mark_of_file
-from .stream import Stream, lay_out, record
+from .stream import Stream, escape, lay_out, record
 from .system import append_to_file, read_file
 
 KEY, CASE_KEY = 0, 1  # A process runs one test at a time.
@@ -47,6 +48,7 @@ class Session:
         earlier = read_file(stream.spool + "/names") or b""
         self._seen = Counter(earlier.decode().split("\0"))
         self._new_names: list[str] = []
+        self._watcher: Any = None
 
         # Of the test that is running:
         self.name = ""
@@ -70,11 +72,18 @@ class Session:
         trace = os.open(self.stream.stem + ".trace", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         faulthandler.enable(trace, all_threads=False)
         faulthandler.register(signal.SIGUSR2, trace, all_threads=False, chain=True)
-        self._watcher: Any = None
-        if self.orders.watches:
-            from .watching import Watcher
 
-            self._watcher = Watcher(self.orders.watches)
+    def _make_watcher(self, watches: str) -> Any:
+        """The watcher finds code by its file, which for an installed package is not the source."""
+        from .watching import Watcher
+
+        if self._watcher:
+            return self._watcher  # This process runs several suites.
+        text = os.fsdecode(read_file(watches) or b"")
+        for source, copy in installed_copies(self.root).items():
+            text = text.replace(f"\t{escape(source)}\t", f"\t{escape(copy)}\t")
+        append_to_file(own := self.stream.stem + ".watches", os.fsencode(text))
+        return Watcher(own)
 
     def unique_name(self, name: str) -> str:
         """Numbers the tests of one name: suites are parametrized by hand, and tox runs one several times."""
@@ -98,6 +107,8 @@ class Session:
             return []
         if stem != self.stream.stem:
             self.take_orders()
+        if self.orders.watches:
+            self._watcher = self._make_watcher(self.orders.watches)
         wanted = [name for name in names if self.orders.wants(name)]
         return sorted(wanted, key=self.orders.position) if self.orders.is_ordered else wanted
 

@@ -10,7 +10,6 @@ import __future__
 import ast
 import gc
 import os
-import sys
 from _lsprof import Profiler
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -18,6 +17,7 @@ from types import CodeType, FunctionType
 from typing import NamedTuple
 
 from . import first_environment
+from .installed import loaded_files
 from .orders import Orders
 from .project import walk
 from .system import read_file
@@ -33,7 +33,7 @@ class Sources:
         self.root = first_environment["FAULTLINE_ROOT"]
         self.copy = first_environment.get("FAULTLINE_COPY", self.root)
         self.changed = {path: read_file(f"{self.copy}/{path}") for path in orders.changed}
-        self.loaded: set[object] | None = None
+        self.loaded: set[str] | None = None
 
     def differences(self, orders: Orders) -> Iterator[tuple[str, bytes | None, bytes | None]]:
         """Yields each file of the copy that has changed since, with its old and its new contents."""
@@ -46,7 +46,7 @@ class Sources:
     def has_outdated_start(self, orders: Orders) -> bool:
         """Tells whether pytest's settings have changed, or a module that is already loaded as a plug-in."""
         if self.loaded is None:
-            self.loaded = {getattr(module, "__dict__", {}).get("__file__") for module in sys.modules.values()}
+            self.loaded = {path for _, path in loaded_files()}
         return any(
             path.endswith(SETTINGS_ENDINGS) or path in self.loaded for path, *_ in self.differences(orders)
         )
