@@ -99,7 +99,11 @@ class Importer:
         if event in RUNS_CODE:
             code = arguments[0]
             filename = getattr(code, "co_filename", "<")
-            if self.project.source(filename) and not self.has_probes(code):
+            # A script such as manage.py only starts the tests, and to trace it would slow them all.
+            is_launcher = not self.stream.is_helper and filename == getattr(
+                sys.modules["__main__"], "__file__", ""
+            )
+            if not is_launcher and self.project.source(filename) and not self.has_probes(code):
                 self.trace(filename)
 
     def trace(self, filename: str) -> None:

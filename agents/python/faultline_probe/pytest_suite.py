@@ -60,8 +60,7 @@ class SuiteHooks:
         if report.passed and not (session.orders.lists_tests and name in session.orders.names):
             return
         ids = session.stream.drain()
-        session.start_stand_in(name, self.tests.command(report.nodeid or "."))
-        session.add_hits(ids)
+        session.start_stand_in(name, self.tests.command(report.nodeid or "."), ids)
         session.result.output = str(report.longrepr)
         if self.error:
             session.note_exception(self.error)

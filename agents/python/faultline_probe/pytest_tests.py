@@ -63,6 +63,9 @@ class TestHooks:
         self.failed: set[Any] = set()
         self.test_files: set[str] = set()
         self.command_start = pytest_command(config)
+        self.root = str(config.rootdir)
+        self.starts_in_root = self.root == str(config.invocation_params.dir)
+        self.has_timeouts = config.pluginmanager.has_plugin("timeout")
         self.subtests = Subtests(session)
         self.fixtures = SharedFixtures(session)
         config.pluginmanager.register(self.fixtures, "faultline-fixtures")
@@ -71,41 +74,41 @@ class TestHooks:
         self.item: Any = None
         self.verdict = "skipped"
         self.was_retried = False
-        self.last_error: BaseException | None = None
+        self.last_call: Any = None
 
     def command(self, nodeid: str) -> str:
-        return f"{self.command_start} {shlex.quote(self.config.cwd_relative_nodeid(nodeid))}"
+        target = nodeid if self.starts_in_root else self.config.cwd_relative_nodeid(nodeid)
+        return f"{self.command_start} {shlex.quote(target)}"
 
     def description_of(self, item: Any) -> list[tuple[object, ...]]:
         values = getattr(getattr(item, "callspec", None), "params", {})
         items: list[tuple[object, ...]] = [("param", name, spell(value)) for name, value in values.items()]
-        if self.config.pluginmanager.has_plugin("timeout") and (limit := _own_time_limit(item)):
+        if self.has_timeouts and (limit := _own_time_limit(item)):
             items.append(("limit", limit + TIMEOUT_MARGIN))
         path, line, _ = item.location
-        place = ("place", f"{self.config.rootdir}/{path}", "" if line is None else line + 1)
+        place = ("place", f"{self.root}/{path}", "" if line is None else line + 1)
         return [("command", self.command(item.nodeid)), place, *items]
 
-    def note_module(self, module: Any) -> None:
+    def note_module(self, module: Any) -> list[int]:
+        """Returns the ids that each test of the module has."""
         path = getattr(module, "__file__", None)
         if path and path not in self.test_files and not is_test_module(path):
             self.test_files.add(path)
             # Where every file is searched for tests, they stand among the code that they test.
             if "*.py" not in self.config.getini("python_files"):
                 self.stream.write(record("testcode", path))
-        self.session.add_hits(self.session.module_marks(module))
+        return self.session.module_marks(module)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
         self.item, self.verdict, self.was_retried = item, "skipped", False
         description = self.description_of(item)
-        if self.session.orders.changed and not self.session.orders.watches:
-            # To print a traceback takes longer than most tests, and only the message is asked for.
-            item.repr_failure = item._repr_failure_py = lambda error, **_: error.typename
         self.session.note_outside()
-        self.session.start(self.names.get(item, item.nodeid), description)
+        ids = []
         if isinstance(item, pytest.Function):
-            self.note_module(item.module)
+            ids = self.note_module(item.module)
             self.subtests.watch(item.cls, item.name, str(description[1][1]))
+        self.session.start(self.names.get(item, item.nodeid), description, ids)
         outcome = yield
         if self.stream.is_helper:
             return  # The test forked, and its child came back here.
@@ -129,16 +132,16 @@ class TestHooks:
         with examples_of(getattr(item, "obj", None), self.session):
             yield
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: Any) -> Wrapper:
-        yield  # The hook for unittest's tests sets the exception.
-        self.last_error = call.excinfo.value if call.excinfo else None
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, call: Any) -> None:
+        self.last_call = call  # The hook for unittest's tests has yet to set its exception.
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if self.item is None:
             return
         result = self.session.result
-        error, self.last_error = self.last_error, None
+        call, self.last_call = self.last_call, None
+        error = call.excinfo.value if call and call.excinfo else None
         if hasattr(report, "context"):
             self.note_subtest(report, error)
             return

@@ -60,7 +60,7 @@ class Session:
 
         if stream.owner != os.getpid():
             stream.leave_parent()
-        stream.has_session = True
+        stream.has_session = stream.is_between_tests = True
         self.take_orders()
         if stream.has_marks:
             stream.write(installed_packages())
@@ -127,21 +127,25 @@ class Session:
         """Reports and returns the lines that have run since the last test."""
         ids = self.stream.drain()
         if ids:
-            self.stream.write(record("outside", " ".join(map(str, ids))))
+            self.stream.write_soon(record("outside", " ".join(map(str, ids))))
         return ids
 
-    def start(self, name: str, description: list[tuple[object, ...]]) -> None:
-        """Opens a test. Each item of `description` is a record without its key, and holds for cases too."""
-        self.name, self.result, self.cases, self.common_ids = name, Result(), {}, []
+    def start(self, name: str, description: list[tuple[object, ...]], ids: list[int]) -> None:
+        """Opens a test that has the lines `ids` already.
+
+        Each item of `description` is a record without its key, and holds for the test's cases too.
+        """
+        self.name, self.result, self.cases, self.common_ids = name, Result(), {}, list(ids)
         self._description, self.case_count = description, 0
-        self.stream.write(record("start", KEY, name) + self._described(KEY))
+        self.stream.is_between_tests = False
+        self.stream.write(record("start", KEY, name) + self._described(KEY) + _hits(KEY, ids))
         if self._watcher:
             self._watcher.start()
 
-    def start_stand_in(self, name: str, command: str) -> None:
+    def start_stand_in(self, name: str, command: str, ids: list[int]) -> None:
         """Opens a test that stands for a module or class that could not be loaded or set up."""
         self.stream.write(record("expect", 1))
-        self.start(name, [("command", command), ("settled",)])
+        self.start(name, [("command", command), ("settled",)], ids)
 
     def _described(self, key: int) -> str:
         return "".join([record(kind, key, *fields) for kind, *fields in self._description])
@@ -194,6 +198,13 @@ class Session:
         result.ids += self.stream.drain()
         if self._watcher:
             result.observed += self._watcher.stop()
+        records = self._case_records() if self.cases or self.orders.cases else [self._ending(KEY, result)]
+        self.stream.write("".join(records))
+        self.stream.is_between_tests = True
+
+    def _case_records(self) -> list[str]:
+        """Returns the records of the test's cases, and then those that close the test."""
+        result, verdict = self.result, self.result.verdict
         # What fails within a test that is expected to fail is no failure.
         failed_cases = [case for case in self.cases.values() if case.verdict == "failed"]
         if verdict not in ("passed", "failed") or (verdict == "passed" and failed_cases):
@@ -211,7 +222,7 @@ class Session:
         fails_itself = verdict == "failed" and (result.failure or not failed_cases)
         is_divided = cases and not fails_itself and not self.orders.lists_tests
         records.append(record("divided", KEY) if is_divided else self._ending(KEY, result))
-        self.stream.write("".join(records))
+        return records
 
     def _ending(self, key: int, result: Result) -> str:
         records = [_hits(key, result.ids)]

@@ -31,8 +31,7 @@ def report_failed_start(stream: Stream, error: BaseException) -> None:
         return
     ids = stream.drain()
     session = Session(stream)
-    session.start(COMMAND_TEST, [("settled",)])
-    session.add_hits(ids)
+    session.start(COMMAND_TEST, [("settled",)], ids)
     session.result.failure = failure
     session.result.output = "".join(format_exception(type(error), error, error.__traceback__))
     session.end("failed")

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 TABLE_SIZE = 1 << 26  # Sparse: only the pages in use take space.
 MAP_FIXED = 0x10
+UNWRITTEN_LIMIT = 200
 FIRST_ID = 8
 EPOCH, NEXT_ID = 0, 1  # The words in front of the marks.
 
@@ -34,7 +35,7 @@ def escape(text: str) -> str:
 def record(*fields: object) -> str:
     texts = list(map(str, fields))
     whole = "".join(texts)
-    return "\t".join(texts if escape(whole) == whole else map(escape, texts)) + "\n"
+    return "\t".join(texts if whole.isprintable() and "\\" not in whole else map(escape, texts)) + "\n"
 
 
 class Marks(mmap.mmap):
@@ -48,6 +49,8 @@ class Stream:
         self.has_marks = has_marks
         self.has_session = False  # This process has begun to run tests.
         self.is_in_suite = False  # It is running them now, so a suite that starts is part of a test.
+        self.is_between_tests = False
+        self._unwritten: list[str] = []
         self.is_helper = parent is not None
         self.spool, self.stem, self.owner = spool, parent or "", os.getpid()
         if not parent:
@@ -66,6 +69,7 @@ class Stream:
 
     def _forked(self) -> None:
         self.is_helper = self.is_helper or self.has_session
+        self.is_between_tests, self._unwritten = False, []
         self._declaring = _thread.RLock()
 
     def start_file(self, spool: str) -> None:
@@ -100,9 +104,18 @@ class Stream:
         append_to_file(self.stem + ".probe", b"".join(declarations))
 
     def write(self, records: str) -> None:
+        if self._unwritten:
+            records, self._unwritten = "".join([*self._unwritten, records]), []
         if self.stem:
             data = records.encode("utf-8", "backslashreplace").replace(b"\0", b"\\\\0")
             append_to_file(self.stem + ".probe", data)
+
+    def write_soon(self, records: str) -> None:
+        """Between tests, no crash can make these records needed, so they may wait for others."""
+        if self.is_between_tests and len(self._unwritten) < UNWRITTEN_LIMIT:
+            self._unwritten.append(records)
+        else:
+            self.write(records)
 
     def declare(self, layout: Layout) -> int:
         """Gives ids to a layout, unless a process of this stream has done so. Returns their base."""
@@ -116,7 +129,7 @@ class Stream:
                     if key not in self._bases:
                         base = self._bases[key] = self.header[NEXT_ID]
                         self.header[NEXT_ID] = base + size
-                        self.write(f"base\t{base}\n{records}")
+                        self.write_soon(f"base\t{base}\n{records}")
                         self._bases_read += Real.write(descriptor, f"{base} {key}\n".encode())
                 finally:
                     Real.close(descriptor)

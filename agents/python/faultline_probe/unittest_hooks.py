@@ -133,7 +133,7 @@ class Hooks:
                 mended.append(name)
         for name in mended:
             if name not in self.failed_set_ups:
-                self.session.start_stand_in(name, "")
+                self.session.start_stand_in(name, "", [])
                 self.session.end("passed")
 
     def has_test_under(self, start: str) -> bool:
@@ -171,9 +171,9 @@ class Hooks:
         self.test, self.verdict, self.output_start = test, "passed", _output_size()
         self.subtests.watch(kind, method_name, code.co_filename if code else "")
         session.note_outside()
-        session.start(self.names.get(id(test), test.id()), description)
         shared = self.shared_ids.get(kind, []) + self.shared_ids.get(kind.__module__, [])
-        session.add_hits(session.module_marks(module) + shared + (self.import_ids if is_unloadable else []))
+        ids = session.module_marks(module) + shared + (self.import_ids if is_unloadable else [])
+        session.start(self.names.get(id(test), test.id()), description, ids)
         self.around.enter_context(examples_of(method, session))
         self.started = self.clock()
 
@@ -196,8 +196,7 @@ class Hooks:
         if is_set_up:
             ids = self.stream.drain()
             self.failed_set_ups.add(test.id())
-            self.session.start_stand_in(test.id(), self.commands.command(test.id()))
-            self.session.add_hits(ids)
+            self.session.start_stand_in(test.id(), self.commands.command(test.id()), ids)
         self.verdict = "failed"
         self.session.result.output += "".join(format_exception(*error))
         if test.id().startswith(UNLOADABLE):
@@ -209,7 +208,9 @@ class Hooks:
 
     def skip(self, test: Any, _reason: object) -> None:
         if self.test is None:
-            self.session.start_stand_in(self.names.get(id(test), test.id()), self.commands.command(test.id()))
+            self.session.start_stand_in(
+                self.names.get(id(test), test.id()), self.commands.command(test.id()), []
+            )
             self.session.end("skipped")
         elif test is self.test and self.verdict != "failed":
             self.verdict = "skipped"
