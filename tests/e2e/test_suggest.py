@@ -134,6 +134,26 @@ SUM = """
 JUNIT = "/usr/share/java/junit4.jar"
 QUICK_JVM = "-XX:TieredStopAtLevel=1"
 PROJECTS = {
+    "c": (
+        [],
+        {
+            "sum.c": SUM,
+            "test_sum.c": """
+                #include <stdlib.h>
+                int sum_to(int last);
+                int main(int count, char **words) { return sum_to(atoi(words[1])) != atoi(words[2]); }
+                """,
+            "CMakeLists.txt": """
+                cmake_minimum_required(VERSION 3.20)
+                project(sum C)
+                enable_testing()
+                add_executable(test_sum test_sum.c sum.c)
+                add_test(none test_sum 0 0)
+                add_test(three test_sum 3 6)
+                add_test(four test_sum 4 10)
+                """,
+        },
+    ),
     "java": (
         [
             *("--build", f"javac -J{QUICK_JVM} -g -cp {JUNIT} -d out src/*/java/*.java"),
