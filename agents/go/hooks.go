@@ -213,6 +213,7 @@ func (s *faultlineSession) notePanic(test *faultlineTest, value interface{}) {
 	message := fmt.Sprint("panic: ", value)
 	s.Lock()
 	defer s.Unlock()
+	s.hasPanicked = true
 	test.current().failed = false // it tells more than an earlier complaint
 	test.current().fail(message)
 }

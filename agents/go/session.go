@@ -11,11 +11,15 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 )
 
 // The name of the test that stands for a package's start-up. src/runners/go/names.h has it too.
 const faultlineStartUp = "(start-up)"
+
+// See noteDelay.
+const faultlineLimitAfterPanic = time.Second
 
 type faultlineTest struct {
 	parent     *faultlineTest
@@ -53,6 +57,7 @@ type faultlineSession struct {
 	limit         time.Duration
 	watchdog      *time.Timer
 	stops, over   bool // it is to stop at a failure; and has
+	hasPanicked   bool
 	root          *faultlineTest
 	tests         map[*common]*faultlineTest
 	running       []*faultlineTest
@@ -79,7 +84,7 @@ func faultlineStart() *faultlineSession {
 	stem := filepath.Join(folder, "go-"+process)
 	faultlineCheck(s.marks.open(stem + ".marks"))
 	faultlineCheck(s.spool.open(stem))
-	s.watchdog = time.AfterFunc(time.Hour, faultlineShowStacks)
+	s.watchdog = time.AfterFunc(time.Hour, s.noteDelay)
 	s.spool.write("process", process)
 	s.root = s.newTest(nil, faultlineStartUp)
 	s.resume(s.root)
@@ -114,8 +119,22 @@ func faultlineSet(names []string) map[string]bool {
 	return set
 }
 
-// faultline is about to end this process, and then reads where each goroutine was.
-func faultlineShowStacks() {
+// A test has taken long. faultline is about to end this process, and then reads where each goroutine was.
+//
+// A panic that was stopped may have left a lock held. A test that is slow after one is therefore not blamed, but
+// run again: the process dies in its start-up, which is no failure, and faultline starts a new one.
+func (s *faultlineSession) noteDelay() {
+	s.Lock()
+	defer s.Unlock()
+	if s.hasPanicked {
+		for len(s.running) > 0 {
+			s.suspend(s.running[0])
+		}
+		s.spool.write("start", "0", s.prefix+faultlineStartUp)
+		s.spool.write("own", "0", "printed", strconv.FormatInt(s.spool.offset, 10))
+		s.spool.flush()
+		syscall.Exit(1)
+	}
 	stacks := make([]byte, 1<<20)
 	os.Stderr.Write(append([]byte("\nfaultline: out of time\n"), stacks[:runtime.Stack(stacks, true)]...))
 }
@@ -217,7 +236,11 @@ func (s *faultlineSession) resume(test *faultlineTest) {
 	s.spool.write("own", test.key, "hits", test.own.String())
 	s.spool.write("own", test.key, "printed", strconv.FormatInt(s.spool.offset, 10))
 	s.spool.flush()
-	s.watchdog.Reset(s.limit)
+	if s.hasPanicked && s.limit > faultlineLimitAfterPanic {
+		s.watchdog.Reset(faultlineLimitAfterPanic)
+	} else {
+		s.watchdog.Reset(s.limit)
+	}
 }
 
 // Tells whether it was running.

@@ -53,7 +53,8 @@ def test_each_case_has_its_own_verdict_and_lines(shop):
         "ends::TestEnds/quits": ("crashed", {12}),
         "ends::TestEnds/last": ("passed", set()),
         "ends::TestBurst": ("crashed", {16, 17, 18, 19, 22}),
-        "ends::TestAfterwards": ("passed", set()),
+        "ends::TestLock/left": ("failed", set()),
+        "ends::TestLock/wanted": ("passed", set()),
     }
 
 

@@ -171,7 +171,8 @@ static bool pass_on(Run *self, TestRecord *record, GError **error) {
 
 static bool add(TestSink *sink, TestRecord *record, GError **error) {
     Run *self = (Run *)sink;
-    if (record->verdict == VERDICT_CRASHED || record->verdict == VERDICT_TIMED_OUT) {
+    bool has_panicked = record->message && g_str_has_prefix(record->message, "panic: ");
+    if (has_panicked || record->verdict == VERDICT_CRASHED || record->verdict == VERDICT_TIMED_OUT) {
         go_orders_add(self->orders, "dead", record->name);
         if (!write_orders(self, error)) {
             return false;

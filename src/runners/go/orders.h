@@ -11,7 +11,8 @@
  *   stop    -                      end after the first failure of a test that is asked for
  *   asked   NAME                   report this test, even if its subtests would stand for it
  *   done    NAME                   leave out this top-level test
- *   dead    NAME                   leave out this test, subtest or row, which has ended a process */
+ *   dead    NAME                   leave out this test, subtest or row, which has panicked or ended a process
+ */
 #pragma once
 
 #include "runners/go/coverage.h"

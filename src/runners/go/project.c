@@ -66,7 +66,8 @@ static bool holds_only_modules(const char *root) {
 
 bool go_project_detect(const RunOptions *options) {
     if (!options->command) {
-        return is_go_root(options->root) || holds_only_modules(options->root);
+        g_autoptr(GPtrArray) tests = files_matching(options->root, "*_test.go");
+        return is_go_root(options->root) || tests->len > 0 || holds_only_modules(options->root);
     }
     g_autofree char *program = g_path_get_basename(options->command[0]);
     return g_str_equal(program, "go") || g_str_equal(program, "gotestsum") ||

@@ -1,6 +1,9 @@
 package ends
 
-import "testing"
+import (
+	"sync"
+	"testing"
+)
 
 func TestEnds(t *testing.T) {
 	t.Run("spins", func(t *testing.T) { Spin() })
@@ -10,4 +13,9 @@ func TestEnds(t *testing.T) {
 
 func TestBurst(t *testing.T) { Burst() }
 
-func TestAfterwards(t *testing.T) {}
+var lock sync.Mutex
+
+func TestLock(t *testing.T) {
+	t.Run("left", func(t *testing.T) { lock.Lock(); panic("held") })
+	t.Run("wanted", func(t *testing.T) { lock.Lock() })
+}
