@@ -21,6 +21,9 @@ func faultlineMain(m *M) func() {
 	}
 	s.Lock()
 	defer s.Unlock()
+	s.gather()
+	s.spool.write("own", s.root.key, "start-up", s.root.own.String())
+	s.root.own = nil
 	s.suspend(s.root)
 	tests, targets, examples := m.tests, m.fuzzTargets, m.examples
 	m.tests, m.fuzzTargets, m.examples = nil, nil, nil

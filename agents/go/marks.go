@@ -35,6 +35,7 @@ func FaultlineMove(key string, pointer interface{}) bool {
 	}
 	marks := &faultline.marks
 	if place, ok := marks.planned[key]; ok && place.end <= len(marks.memory) {
+		delete(marks.planned, key) // it may be handed over twice
 		target := (*unsafe.Pointer)((*[2]unsafe.Pointer)(unsafe.Pointer(&pointer))[1])
 		copy(marks.memory[place.start:place.end], (*[1 << 30]byte)(*target)[:place.end-place.start])
 		*target = unsafe.Pointer(&marks.memory[place.start])

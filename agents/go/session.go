@@ -1,6 +1,6 @@
 // Follows the tests of one package. They form a tree: tests, their subtests, and the rows of their tables.
 // Only the innermost that is running is open for faultline, and gets the marks that are set. It also counts
-// what its ancestors ran before it, and what the package's initialisers and TestMain ran.
+// what its ancestors ran before it. What the package's initialisers and TestMain ran is reported apart.
 package testing
 
 import (

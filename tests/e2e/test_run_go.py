@@ -149,6 +149,38 @@ def test_a_workspace_in_shards_after_an_edit_and_with_a_module_that_does_not_bui
     )
 
 
+START_UP = """
+    package p
+    var squares = build()
+    var Name string
+    var known = map[string]bool{}
+    func build() []int {
+        return []int{0, 1, 4}
+    }
+    func init() {
+        Name = "p"
+        register()
+    }
+    func register() { delete(known, "") }
+    func Square(n int) int { return squares[n] }
+"""
+
+
+def test_start_up_counts_for_the_tests_that_read_what_it_made(faultline):
+    tests = """
+        package p_test
+        import ("p"; "testing")
+        func TestSquare(t *testing.T) { p.Square(1) }
+        func TestName(t *testing.T) { t.Log(p.Name) }
+    """
+    write_files(faultline.folder, {"go.mod": "module p\ngo 1.18\n", "p.go": START_UP, "p_test.go": tests})
+    faultline("run")
+    assert {name: lines(test) for name, test in stored_tests(faultline.folder / LAST).items()} == {
+        "TestSquare": {13, 2, 6, 10, 12},
+        "TestName": {9, 10, 12},
+    }
+
+
 def test_new_with_a_value_is_read(faultline):
     """Go 1.26 allows it. The file is for another system, so that any version of Go can test the package."""
     source = "package a\nfunc f() { _, _ = new(g(1, 2)), new([]int) }\n"
@@ -163,7 +195,8 @@ def test_a_panic_at_start_up_under_a_script(faultline):
         {
             "go.mod": "module p\ngo 1.18\n",
             "test.sh": "go test -coverprofile cover.out ./...\n",
-            "p.go": "package p\nvar all = f()\nfunc f() []int {\nvar none []int\nreturn none[:1]\n}\n",
+            "p.go": "package p\n\nfunc f() []int {\nvar none []int\nreturn none[:1]\n}\n",
+            "a.go": "package p\nvar all = f()\n",
             "p_test.go": 'package p\nimport "testing"\nfunc TestNothing(t *testing.T) {}\n',
         },
     )

@@ -28,9 +28,10 @@ typedef struct {
     TestSink *next;
     GString *orders;
     char *orders_path;
-    GHashTable *met;      /* names */
-    GHashTable *children; /* from a top-level test to the names that it had in the last run */
-    GHashTable *printed;  /* from a test's name to how much its process had printed before it */
+    GHashTable *met;       /* names */
+    GHashTable *children;  /* from a top-level test to the names that it had in the last run */
+    GHashTable *printed;   /* from a test's name to how much its process had printed before it */
+    GHashTable *start_ups; /* from a package to the lines that count for each of its tests */
     unsigned passed_on, failures;
 } Run;
 
@@ -44,16 +45,18 @@ static void run_clear(Run *self) {
     g_hash_table_unref(self->met);
     g_hash_table_unref(self->children);
     g_hash_table_unref(self->printed);
+    g_hash_table_unref(self->start_ups);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
 static void credit(const Run *self, const char *marks, TestRecord *record) {
-    for (char *end; self->call->coverage && g_ascii_isdigit(*marks); marks = end + (*end == ' ')) {
-        go_coverage_credit(self->call->coverage, strtoul(marks, &end, 10), record);
+    if (self->call->coverage) {
+        go_coverage_credit(self->call->coverage, marks, record);
     }
 }
 
-/* `open GO_NAME MARKS`, `hits MARKS` or `printed OFFSET`. The command holds the first until it is completed.
+/* `open GO_NAME MARKS`, `hits MARKS`, `start-up MARKS` or `printed OFFSET`. The command holds the first until
+ * it is completed.
  */
 static void read_own(char **fields, TestRecord *record, void *data) {
     Run *self = data;
@@ -63,7 +66,10 @@ static void read_own(char **fields, TestRecord *record, void *data) {
         credit(self, fields[2], record);
     } else if (record && g_str_equal(fields[0], "hits")) {
         credit(self, fields[1], record);
-    } else if (record) {
+    } else if (record && g_str_equal(fields[0], "start-up") && self->call->coverage) {
+        g_hash_table_insert(self->start_ups, go_name_package(record->name),
+                            go_coverage_start_up(self->call->coverage, fields[1]));
+    } else if (record && g_str_equal(fields[0], "printed")) {
         g_hash_table_insert(self->printed, g_strdup(record->name),
                             GSIZE_TO_POINTER(strtoull(fields[1], NULL, 10)));
     }
@@ -84,11 +90,13 @@ static void explain_death(const char *stem, TestRecord *record, void *data) {
     g_autofree char *marks_path = g_strconcat(stem, ".marks", NULL),
                     *printed_path = g_strconcat(stem, ".printed", NULL);
     g_autoptr(GMappedFile) marks = g_mapped_file_new(marks_path, false, NULL);
-    for (size_t id = 0; marks && self->call->coverage && id < g_mapped_file_get_length(marks); id++) {
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t id = 0; marks && id < g_mapped_file_get_length(marks); id++) {
         if (g_mapped_file_get_contents(marks)[id]) {
-            go_coverage_credit(self->call->coverage, id, record);
+            g_string_append_printf(list, "%zu ", id);
         }
     }
+    credit(self, list->str, record);
     record->output =
         read_from(printed_path, (off_t)GPOINTER_TO_SIZE(g_hash_table_lookup(self->printed, record->name)));
     if (go_read_last_words(record->output, record)) {
@@ -123,6 +131,10 @@ static void complete(TestRecord *record, void *data) {
     g_autofree char *pattern =
         go_name && !g_str_equal(go_name, GO_START_UP) ? go_name_pattern(go_name) : NULL;
     record->command = go_project_package_command(self->call->project, package, pattern);
+    const GArray *shared = g_hash_table_lookup(self->start_ups, package);
+    for (unsigned i = 0; shared && i < shared->len; i++) {
+        test_record_add_line(record, g_array_index(shared, uint32_t, i), 1);
+    }
     trim_message(record);
     for (unsigned i = 0; i < record->frames->len; i++) {
         TestFrame *frame = record->frames->pdata[i];
@@ -195,8 +207,8 @@ static void explain_build(const Run *self, TestRecord *record) {
     g_autoptr(GMatchInfo) match = NULL;
     g_auto(GStrv) parts =
         g_regex_match(regex, record->output, 0, &match) ? g_match_info_fetch_all(match) : NULL;
-    const char *own = parts ? strstr(parts[1], "/go/files/") : NULL;
-    const char *path = own ? own + strlen("/go/files/") : parts ? parts[1] : NULL;
+    const char *own = parts ? strstr(parts[1], GO_STAND_INS "/") : NULL;
+    const char *path = own ? own + strlen(GO_STAND_INS "/") : parts ? parts[1] : NULL;
     if (path) {
         g_free(record->message);
         record->message = g_strdup_printf("%s:%s: %s", path, parts[2], parts[3]);
@@ -240,11 +252,12 @@ bool go_call_run(const GoCall *call, TestSink *sink, GError **error) {
         {add, omit},
         call,
         sink,
-        go_orders_new(job->options, call->tests, call->variant, call->coverage, call->earlier),
+        go_orders_new(job->options, call->tests, call->variant, call->files, call->earlier),
         g_build_filename(job->scratch, "orders", NULL),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
     for (char *const *name = call->earlier; !selection_is_whole(call->tests) && !call->tests->only && *name;
          name++) {
         g_autofree char *top = go_name_top_level(*name);

@@ -9,7 +9,8 @@ typedef struct {
     const GoProject *project;
     const char *const *argv;
     const char *folder;   /* the root, or a copy of it */
-    GoCoverage *coverage; /* NULL where no lines are wanted */
+    const GArray *files;  /* GoFile; NULL where no lines are wanted */
+    GoCoverage *coverage; /* likewise */
     const Variant *variant;
     const TestSelection *tests;
     char *const *earlier; /* the names of the last recorded run's tests */

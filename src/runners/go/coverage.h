@@ -1,32 +1,19 @@
-/* The instrumented files of a Go project, and what each of their marks stands for. */
+/* Turns the marks that the probe reports into the catalog's lines and branches. A list of marks is their
+ * numbers between spaces. */
 #pragma once
 
-#include "runners/runner.h"
-#include "source/syntax/tree.h"
-
-typedef struct {
-    char *path; /* from the root */
-    char *key;  /* as in instrument.h */
-    bool is_test;
-    char *stand_in;      /* the instrumented copy; NULL if the file could not be read as Go */
-    unsigned start, end; /* of its marks among those of all files */
-
-    /* Private. */
-    SyntaxTree *tree;
-    GArray *marks;
-    bool is_declared;
-} GoFile;
+#include "runners/go/files.h"
 
 typedef struct GoCoverage GoCoverage;
 
-/* Instruments the files, which are paths below `folder`, into the folder `into`. */
-GoCoverage *go_coverage_new(const RunJob *job, const char *folder, const GPtrArray *paths, const char *into,
-                            bool has_race_detector, GError **error);
+/* `files` holds GoFile, and must outlive the result. */
+GoCoverage *go_coverage_new(Catalog *catalog, const GArray *files);
 void go_coverage_free(GoCoverage *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GoCoverage, go_coverage_free)
 
-/* Of GoFile. */
-const GArray *go_coverage_files(const GoCoverage *self);
+/* Adds to a test what the marks stand for. The first mark of a file declares all its lines to the catalog. */
+void go_coverage_credit(GoCoverage *self, const char *marks, TestRecord *record);
 
-/* Adds to a test what a mark stands for. The first mark of a file declares all its lines to the catalog. */
-void go_coverage_credit(GoCoverage *self, unsigned mark, TestRecord *record);
+/* Takes the marks of a package's start-up, and returns the lines that count for each of its tests (reach.h).
+ */
+GArray *go_coverage_start_up(GoCoverage *self, const char *marks);

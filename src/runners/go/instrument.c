@@ -148,7 +148,7 @@ static void rewrite(const Rewriter *self, const SyntaxNode *node, bool is_test) 
         insert_mark(self, node->start, "", line_mark(self, node));
     }
     if (node_is(node, "package_clause")) {
-        insert(self, node->end, g_strdup(";import _faultline \"testing\""));
+        insert(self, node->end, g_strdup(GO_IMPORT_PROBE));
     } else if (is_test) {
         if (node_is(node, "for_statement")) {
             announce_rows(self, node);
@@ -174,8 +174,7 @@ GString *go_instrument(const SyntaxTree *tree, const char *key, bool is_test, bo
     NODE_EACH_CHILD (node, tree->root) {
         imports_end = node_has(node, TAG_IMPORT) ? node->end : imports_end;
     }
-    insert(&self, imports_end,
-           g_strdup_printf(";var _=_faultline.FaultlineMove(\"%s\",&_faultline_%s)", key, key));
+    insert(&self, imports_end, g_strdup_printf(GO_MOVE_MARKS, key, key));
     /* The pointer is set by the linker, so it is valid even for the initialisers of earlier files. */
     g_autoptr(GString) tail = g_string_new(NULL);
     g_string_printf(tail,

@@ -19,6 +19,11 @@ typedef struct {
 GString *go_instrument(const SyntaxTree *tree, const char *key, bool is_test, bool has_race_detector,
                        GArray *marks);
 
+/* Go text that imports the probe, and a format for the text that hands it a file's marks; that takes the key
+ * twice. */
+#define GO_IMPORT_PROBE ";import _faultline \"testing\""
+#define GO_MOVE_MARKS ";var _=_faultline.FaultlineMove(\"%s\",&_faultline_%s)"
+
 /* A file's marks take up a whole number of these bytes, so that the probe can search them by words. */
 enum { GO_MARKS_ALIGNMENT = 8 };
 static inline unsigned go_marks_size(unsigned count) {

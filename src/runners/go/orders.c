@@ -43,13 +43,12 @@ static void add_done(GString *orders, const TestSelection *tests, char *const *e
 }
 
 GString *go_orders_new(const RunOptions *options, const TestSelection *tests, const Variant *variant,
-                       const GoCoverage *coverage, char *const *earlier) {
+                       const GArray *files, char *const *earlier) {
     GString *orders = g_string_new(NULL);
     double limit = variant && variant->timeout > 0 ? variant->timeout : options->timeout;
     g_string_printf(orders, "limit\t%.0fms\n%s%s%s", 1000 * (limit > 0 ? limit : RUN_DEFAULT_TIMEOUT),
                     limit > 0 ? "" : "lenient\t-\n", variant && variant->is_ordered ? "ordered\t-\n" : "",
                     variant && variant->stops_at_failure ? "stop\t-\n" : "");
-    const GArray *files = coverage ? go_coverage_files(coverage) : NULL;
     for (unsigned i = 0; files && i < files->len; i++) {
         const GoFile *file = &g_array_index(files, GoFile, i);
         g_string_append_printf(orders, "marks\t%s\t%u\t%u\t%s\n", file->key, file->start, file->end,

@@ -5,7 +5,7 @@
  *
  *   limit   DURATION               the time that a test may take
  *   lenient -                      the command's own -timeout, if it has one, replaces the limit
- *   marks   KEY START END ROLE     where a file's marks lie (coverage.h); ROLE is `test` or `source`
+ *   marks   KEY START END ROLE     where a file's marks lie (files.h); ROLE is `test` or `source`
  *   only    NAME                   run this top-level test, and none that is not listed so
  *   ordered -                      run them in that order
  *   stop    -                      end after the first failure of a test that is asked for
@@ -15,10 +15,11 @@
  */
 #pragma once
 
-#include "runners/go/coverage.h"
+#include "runners/go/files.h"
 
-/* `earlier` holds the names of all tests of the last recorded run. `coverage` and `variant` may be NULL. */
+/* `earlier` holds the names of all tests of the last recorded run. `files`, of GoFile, and `variant` may be
+ * NULL. */
 GString *go_orders_new(const RunOptions *options, const TestSelection *tests, const Variant *variant,
-                       const GoCoverage *coverage, char *const *earlier);
+                       const GArray *files, char *const *earlier);
 
 void go_orders_add(GString *orders, const char *kind, const char *name);

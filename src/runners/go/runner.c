@@ -19,19 +19,7 @@ typedef struct {
     json_t *probe; /* its part of each overlay */
 } GoRun;
 
-static void add_stand_ins(json_t *overlay, const GoCoverage *coverage, const char *folder) {
-    const GArray *files = go_coverage_files(coverage);
-    for (unsigned i = 0; i < files->len; i++) {
-        const GoFile *file = &g_array_index(files, GoFile, i);
-        g_autofree char *path = g_build_filename(folder, file->path, NULL);
-        if (file->stand_in) {
-            json_object_set_new(overlay, path, json_string(file->stand_in));
-        }
-    }
-}
-
-static void declare_files(const RunJob *job, const GoCoverage *coverage) {
-    const GArray *files = go_coverage_files(coverage);
+static void declare_files(const RunJob *job, const GArray *files) {
     for (unsigned i = 0; i < files->len; i++) {
         const GoFile *file = &g_array_index(files, GoFile, i);
         if (!file->stand_in) {
@@ -52,19 +40,20 @@ static bool record(const GoRun *self, GoCall call, TestSink *sink, GError **erro
         return false;
     }
     g_autoptr(GPtrArray) paths = go_list_files(call.folder, ".go");
-    g_autoptr(GoCoverage) coverage =
-        go_coverage_new(job, call.folder, paths, "go/files", self->project->has_race_detector, error);
-    if (!coverage) {
+    json_auto_t *overlay = json_object();
+    g_autoptr(GArray) files =
+        go_files_instrument(job, call.folder, paths, self->project->has_race_detector, overlay, error);
+    if (!files) {
         return false;
     }
-    declare_files(job, coverage);
-    json_auto_t *overlay = json_object();
-    add_stand_ins(overlay, coverage, call.folder);
+    declare_files(job, files);
+    g_autoptr(GoCoverage) coverage = go_coverage_new(job->catalog, files);
     g_autofree char *path = g_build_filename(job->workspace, NAMES_FILE, NULL);
     g_autofree char *names = NULL;
     g_file_get_contents(path, &names, NULL, NULL);
     /* A run that was cut short may have met tests that the last whole one did not. */
     g_auto(GStrv) earlier = g_strsplit(names && !job->options->resume ? names : "", "\n", -1);
+    call.files = files;
     call.coverage = coverage;
     call.earlier = earlier;
     feedback_remark(job->feedback, "Running the tests with %s",
@@ -143,12 +132,11 @@ static bool try_variant(const GoRun *self, GoCall call, TestSink *sink, GError *
     }
     g_autoptr(GPtrArray) packages = packages_of(project, call.tests),
                          paths = test_files_of(call.folder, packages);
-    g_autoptr(GoCoverage) rows =
-        go_coverage_new(job, call.folder, paths, "go/files", project->has_race_detector, error);
-    if (!rows) {
+    g_autoptr(GArray) files =
+        go_files_instrument(job, call.folder, paths, project->has_race_detector, overlay, error);
+    if (!files) {
         return false;
     }
-    add_stand_ins(overlay, rows, call.folder);
     g_autoptr(GString) script = g_string_new("s=0; ");
     for (unsigned i = 0; packages && i < packages->len; i++) {
         g_autofree char *command = go_project_package_command(project, packages->pdata[i], NULL);
