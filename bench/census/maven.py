@@ -2,6 +2,7 @@
 else Debian's source package."""
 
 import re
+import shlex
 import shutil
 import tempfile
 from pathlib import Path
@@ -26,8 +27,13 @@ def from_source_release(coordinate: str, folder: Path) -> None:
 def prepare(entry: Entry, folder: Path) -> Setup:
     fetch = {"source-release": from_source_release, "test-sources": from_maven, "debian": from_debian}
     fetch[entry.words[0]](entry.package, folder)
+    # Apache's licence check must not take faultline's store for a part of the project.
+    excludes = folder.with_name("rat-excludes")
+    excludes.write_text(".faultline/**\n")
+    java_home = Path(shutil.which("javac") or "").resolve().parents[1]
+    environment = {"JAVA_HOME": str(java_home), "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
     return Setup(
-        "mvn --batch-mode test", environment={"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+        f"mvn --batch-mode test -Drat.excludesFile={shlex.quote(str(excludes))}", environment=environment
     )
 
 

@@ -9,6 +9,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/shell.h"
+#include "store/store_folder.h"
 
 EMBEDDED_DECLARE(jvm_agent);
 EMBEDDED_DECLARE(gradle_script);
@@ -80,8 +81,18 @@ static GString *command_without(const JvmProject *self, const char *dropped) {
     return line;
 }
 
+/* Apache's builds fail on any file without a licence, and would take ours for the project's. */
+static bool hide_from_rat(JvmProject *self, GError **error) {
+    const char patterns[] = STORE_NAME "*\n" STORE_NAME "/**\n";
+    g_autofree char *file = runner_install(self->job, "jvm/rat-excludes", patterns, strlen(patterns), error);
+    if (file && !jvm_project_mentions(self, "rat\\.excludesFile")) {
+        g_ptr_array_add(self->argv, g_strconcat("-Drat.excludesFile=", file, NULL));
+    }
+    return file != NULL;
+}
+
 /* Surefire and Failsafe append their `debug` property to the forked JVM's options, after any argLine. */
-static void attach_to_maven(JvmProject *self) {
+static bool attach_to_maven(JvmProject *self, GError **error) {
     static const struct {
         const char *name, *filter, *variable;
     } plugins[] = {{"surefire", "test", "FAULTLINE_RERUN"}, {"failsafe", "it.test", "FAULTLINE_RERUN_IT"}};
@@ -102,6 +113,7 @@ static void attach_to_maven(JvmProject *self) {
     if (jvm_project_mentions(self, "forkCount[>=]\\s*0\\b(?!\\.)|forkMode[>=]\\s*(never|none)")) {
         attach_to_all(self);
     }
+    return hide_from_rat(self, error);
 }
 
 static bool attach_to_gradle(JvmProject *self, GError **error) {
@@ -199,11 +211,9 @@ JvmProject *jvm_project_open(const RunJob *job, GError **error) {
     }
     read_settings(self);
     describe_job(self);
-    if (self->tool == JVM_MAVEN) {
-        attach_to_maven(self);
-    } else if (self->tool == JVM_OTHER) {
+    if (self->tool == JVM_OTHER) {
         attach_to_all(self);
-    } else if (!attach_to_gradle(self, error)) {
+    } else if (!(self->tool == JVM_MAVEN ? attach_to_maven : attach_to_gradle)(self, error)) {
         return NULL;
     }
     return g_steal_pointer(&self);
