@@ -135,6 +135,7 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *unu
 }
 
 static void note_stack(uint32_t what, uint32_t value) {
+    note_name();
     thread.frames = 0;
     if (note(what, value)) {
         _Unwind_Backtrace(note_frame, NULL);

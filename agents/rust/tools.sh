@@ -34,7 +34,7 @@ faultline-rustdoc)
     ;;
 esac
 
-kind= harness=custom previous=
+kind= harness=custom previous= optimisation= assertions=off
 for word; do
     case $previous:$word in
     --crate-name:build_script_* | --crate-name:___) exec "$@" ;;
@@ -44,6 +44,8 @@ for word; do
     --crate-type:*) kind=$word ;;
     --out-dir:*) folder=$word ;;
     -C:extra-filename=*) suffix=${word#*=} ;;
+    -C:opt-level=[1-3sz]) optimisation=${word#*=} ;;
+    -C:debug-assertions=*) assertions=${word#*=} ;;
     *:--test) harness=standard kind=test ;;
     --cfg:test) kind=test ;;
     *:*.rs) source=$word ;;
@@ -55,9 +57,12 @@ case $kind in
 test)
     # What the supervisor of this program needs to name its tests: see src/runners/rust/target.h.
     printf '%s\n' "$harness" "$PWD" "$source" "$CARGO_PKG_NAME" "$crate" "$CARGO_BIN_NAME" \
-        "${CARGO_TARGET_TMPDIR:+outside}" >"$folder/$crate$suffix.faultline"
+        "${CARGO_TARGET_TMPDIR:+outside}" "$optimisation" >"$folder/$crate$suffix.faultline"
     build_thread_name "$1" || exit
     set -- "$@" "-Clink-arg=$object"
     ;;
 esac
+if [ -n "$optimisation" ] && [ "${0##*/}" = faultline-rustc-unoptimised ]; then
+    set -- "$@" -Copt-level=0 "-Cdebug-assertions=$assertions"
+fi
 exec "$@" $blocks -L "native=$home" -l static=faultline_probe

@@ -179,10 +179,12 @@ def test_the_change_that_broke_a_test_is_confirmed_in_a_copy(faultline, tmp_path
         #[test]
         fn above() { assert_eq!(clamp(20, 1, 9), 9); }
     """
-    manifest = '[package]\nname = "clamp"\nversion = "0.1.0"\n[lib]\ndoctest = false\n'
+    manifest = '[package]\nname = "clamp"\n[lib]\ndoctest = false\n[profile.test]\nopt-level = 2\n'
     write_files(tmp_path, {"Cargo.toml": manifest, "src/lib.rs": source, ".gitignore": "Cargo.lock\n"})
     commit = "git init -q && git add . && git -c user.name=a -c user.email=a@a commit -qm good"
     subprocess.run(commit, shell=True, cwd=tmp_path, check=True)
     write_files(tmp_path, {"src/lib.rs": source.replace("min(high)", "min(high - 1)")})
     [bug] = faultline.json("run", "--reruns=0", "--budget=200")["bugs"]
     assert (bug["cause"]["confirmed"], bug["cause"]["file"], bug["cause"]["line"]) == (True, "src/lib.rs", 3)
+    # The optimiser folds the whole test away, so these come from a second build.
+    assert ran(stored_tests(tmp_path / LAST)["src/lib.rs::above"], "src/lib.rs") == {2, 3}

@@ -43,13 +43,18 @@ static bool holds(const char *root, const char *pattern) {
 
 static bool has_other_tests(const char *root) {
     bool is_python = holds(root, "{pyproject.toml,setup.py,setup.cfg}");
-    return holds(root, "{Cargo.toml,go.mod,pom.xml,build.gradle*,conftest.py,pytest.ini,tox.ini,manage.py}") ||
-           holds(root, is_python ? "{.,*,*/*,src/*/*}/{test*.py,*_test.py}" : "{.,test,tests}/{test*.py,*_test.py}") ||
+    return holds(root,
+                 "{Cargo.toml,go.mod,pom.xml,build.gradle*,conftest.py,pytest.ini,tox.ini,manage.py}") ||
+           holds(root, is_python ? "{.,*,*/*,src/*/*}/{test*.py,*_test.py}"
+                                 : "{.,test,tests}/{test*.py,*_test.py}") ||
            holds(root, "{test,tests}/*.{c,cc,cpp,cxx}");
 }
 
 static bool starts_other_tests(const char *command) {
-    return g_regex_match_simple("^(\\S+=\\S* )*(\\S*/)?(python\\S*|pytest|tox|uv|poetry|cargo|go|ctest|cmake|meson|mvnw?|gradlew?)( |$)", command, 0, 0);
+    return g_regex_match_simple(
+        "^(\\S+=\\S* )*(\\S*/)?(python\\S*|pytest|tox|uv|poetry|cargo|go|ctest|cmake|meson|mvnw?|gradlew?)( "
+        "|$)",
+        command, 0, 0);
 }
 
 bool node_project_detect(const RunOptions *options) {
@@ -57,13 +62,18 @@ bool node_project_detect(const RunOptions *options) {
     if (options->inputs || options->table || starts_other_tests(program)) {
         return false;
     }
-    if (g_regex_match_simple("(^|/)(node(js)?|np[mx]|pnp[mx]|yarn(pkg)?|corepack|jest|vitest|_?mocha|tsx|ts-node)$|\\.[cm]?[jt]s$", program, 0, 0)) {
+    if (g_regex_match_simple(
+            "(^|/"
+            ")(node(js)?|np[mx]|pnp[mx]|yarn(pkg)?|corepack|jest|vitest|_?mocha|tsx|ts-node)$|\\.[cm]?[jt]s$",
+            program, 0, 0)) {
         return true;
     }
     g_autoptr(json_t) package = read_package(options->root);
     const char *script = test_script(package);
-    bool is_tested = script ? !starts_other_tests(script) : installed_framework(package) || is_workspace(package, options->root);
-    bool is_native = !holds(options->root, "{*,{src,lib,test,tests}/*}.{js,cjs,mjs,ts}") && holds(options->root, "{.,src,lib}/*.{c,cc,cpp,cxx}");
+    bool is_tested = script ? !starts_other_tests(script)
+                            : installed_framework(package) || is_workspace(package, options->root);
+    bool is_native = !holds(options->root, "{*,{src,lib,test,tests}/*}.{js,cjs,mjs,ts}") &&
+                     holds(options->root, "{.,src,lib}/*.{c,cc,cpp,cxx}");
     return is_tested && !is_native && !has_other_tests(options->root);
 }
 

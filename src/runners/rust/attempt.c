@@ -126,8 +126,12 @@ static void add_thread(Watcher *self, const RustTrace *trace, unsigned index, bo
             }
         }
     }
-    if (program && was_stopped && seen->frames->len == 0) {
-        rust_program_add_frames(program, thread, seen->frames);
+    if (program && was_stopped) {
+        /* The frames are lines that ran too: the compiler puts no probe in a function that can only panic. */
+        unsigned first = seen->lines->len;
+        rust_program_add_frames(program, thread, seen->lines);
+        unsigned count = seen->frames->len ? 0 : seen->lines->len - first;
+        g_array_append_vals(seen->frames, count ? &g_array_index(seen->lines, RustLine, first) : NULL, count);
     }
 }
 

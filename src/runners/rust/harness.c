@@ -67,7 +67,9 @@ static void read_report(HarnessReport *self, char *text, bool has_ended) {
     g_autofree char *announcements = g_strndup(text, successes ? (size_t)(successes - text) : strlen(text));
     read_announcements(self, announcements);
     for (unsigned i = first; has_ended && i < self->tests->len; i++) {
-        ((HarnessTest *)self->tests->pdata[i])->has_verdict = true;
+        HarnessTest *test = self->tests->pdata[i];
+        test->has_verdict = true;
+        test->verdict = test->verdict == VERDICT_FAILED ? VERDICT_PASSED : test->verdict;
     }
     g_auto(GStrv) lines = g_strsplit(names ? names + 1 : "", "\n", -1);
     for (char **line = lines; *line; line++) {

@@ -194,7 +194,7 @@ static void add_callers(const RustProgram *self, Dwarf_Die *unit, Dwarf_Die *sco
     if (dwarf_tag(scope) == DW_TAG_inlined_subroutine && dwarf_getsrcfiles(unit, &files, NULL) == 0) {
         RustLine caller = {
             path_of(self, unit, dwarf_filesrc(files, number_of(scope, DW_AT_call_file), NULL, NULL)),
-            number_of(scope, DW_AT_call_line)};
+            number_of(scope, DW_AT_call_line), 1};
         g_array_append_vals(frames, &caller, caller.path != NULL);
     }
 }
@@ -207,7 +207,7 @@ void rust_program_add_frames(const RustProgram *self, const TracedThread *thread
             Dwarf_Line *line = dwarf_haspc(unit, call) == 1 ? dwarf_getsrc_die(unit, call) : NULL;
             int number = 0;
             if (line && dwarf_lineno(line, &number) == 0) {
-                RustLine frame = {path_of(self, unit, dwarf_linesrc(line, NULL, NULL)), number};
+                RustLine frame = {path_of(self, unit, dwarf_linesrc(line, NULL, NULL)), number, 1};
                 g_array_append_vals(frames, &frame, frame.path && number);
                 add_callers(self, unit, unit, call, frames);
                 break;

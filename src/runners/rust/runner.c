@@ -29,7 +29,8 @@ typedef struct {
     char *rerun_start;
     RustSources *sources;
     GHashTable *selectors; /* of each test's target, by its name */
-    bool is_recorded;      /* the call that is running */
+    bool wants_lines;      /* of the command that is running */
+    bool is_optimised;     /* some target is */
 } Rust;
 
 /* The folder is named after its contents, so that Cargo builds again with a new probe. */
@@ -39,9 +40,13 @@ static char *install_tools(const RunJob *job, GError **error) {
         size_t size;
     } files[] = {
 #define FILE_OF(name, embedded) {name, EMBEDDED(embedded), EMBEDDED_SIZE(embedded)}
-        FILE_OF("libfaultline_probe.a", rust_probe), FILE_OF("thread_name.rs", rust_thread_name),
-        FILE_OF("faultline-run", rust_tools),        FILE_OF("faultline-rustdoc", rust_tools),
-        FILE_OF("faultline-rustc", rust_tools),      FILE_OF("faultline-rustc-for-copy", rust_tools),
+        FILE_OF("libfaultline_probe.a", rust_probe),
+        FILE_OF("thread_name.rs", rust_thread_name),
+        FILE_OF("faultline-run", rust_tools),
+        FILE_OF("faultline-rustdoc", rust_tools),
+        FILE_OF("faultline-rustc", rust_tools),
+        FILE_OF("faultline-rustc-for-copy", rust_tools),
+        FILE_OF("faultline-rustc-unoptimised", rust_tools),
     };
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
@@ -106,9 +111,10 @@ static void free_rust(void *state) {
 
 static void read_own(char **fields, TestRecord *record, void *data) {
     Rust *self = data;
-    if (record && self->is_recorded && g_str_equal(fields[0], "lines")) {
+    if (record && self->wants_lines && g_str_equal(fields[0], "lines")) {
         rust_sources_add_hits(self->sources, fields[1], fields[2], record);
-    } else if (record && g_str_equal(fields[0], "rerun")) {
+    } else if (record && g_str_equal(fields[0], "target")) {
+        self->is_optimised = self->is_optimised || *fields[3];
         g_hash_table_insert(self->selectors, g_strdup(record->name), g_strdup(fields[1]));
         g_free(record->command);
         record->command = g_strconcat(self->rerun_start, " ", fields[2], NULL);
@@ -117,7 +123,7 @@ static void read_own(char **fields, TestRecord *record, void *data) {
 
 static void complete(TestRecord *record, void *data) {
     const Rust *self = data;
-    if (self->is_recorded) {
+    if (self->wants_lines) {
         rust_sources_complete(self->sources, record);
     }
 }
@@ -134,37 +140,108 @@ static GStrv command_for(const Rust *self, const TestSelection *tests) {
     return narrow ? narrow : g_strdupv(self->argv);
 }
 
-static bool run(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
-                GError **error) {
-    Rust *self = state;
+/* `wrapper` names the build. `copy` is NULL to run in the root. */
+static bool run_command(Rust *self, const char *wrapper, const char *copy, const TestSelection *tests,
+                        const Variant *variant, TestSink *sink, GError **error) {
     const RunJob *job = self->job;
-    bool needs_copy = variant && variant->file_count;
-    g_autofree char *copy = needs_copy ? cargo_update_copy(job, variant, error) : NULL;
-    if (needs_copy && !copy) {
-        return false;
-    }
     char timeout[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_dtostr(timeout, sizeof timeout,
                    variant && variant->timeout > 0 ? variant->timeout : job->options->timeout);
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(self->environment), "FAULTLINE_TIMEOUT", timeout, true);
     environment = g_environ_setenv(environment, "FAULTLINE_FOLDER", copy ? copy : job->options->root, true);
-    environment = set_path(environment, "RUSTC_WORKSPACE_WRAPPER", self->tools,
-                           copy ? "faultline-rustc-for-copy" : "faultline-rustc");
+    environment =
+        self->wants_lines ? g_environ_setenv(environment, "FAULTLINE_LINES", "1", true) : environment;
+    environment = set_path(environment, "RUSTC_WORKSPACE_WRAPPER", self->tools, wrapper);
     g_auto(GStrv) argv = command_for(self, tests);
     ProbeCommand command = {(const char **)argv, (const char **)environment, .folder = copy,
                             .variant = variant,  .read_own = read_own,       .complete = complete,
                             .data = self};
     ProbeSummary summary;
-    self->is_recorded = !variant;
-    if (!probe_run(job, &command, tests, sink, &summary, error)) {
-        return false;
+    return probe_run(job, &command, tests, sink, &summary, error) &&
+           (summary.tests > 0 || summary.end.status == 0 ||
+            runner_fail_red(job, "the tests did not build; fix this and run again:", error));
+}
+
+/* Passes tests on, but holds them back once one is optimised. */
+typedef struct {
+    TestSink sink;
+    TestSink *next;
+    const Rust *rust;
+    GPtrArray *held;
+    GHashTable *by_name;
+    bool has_failure;
+} Holder;
+
+static bool hold(TestSink *sink, TestRecord *record, GError **error) {
+    Holder *self = (Holder *)sink;
+    self->has_failure = self->has_failure || verdict_is_failure(record->verdict);
+    if (!self->rust->is_optimised) {
+        return self->next->add(self->next, record, error);
     }
+    TestRecord *kept = test_record_take(record);
+    g_ptr_array_add(self->held, kept);
+    g_hash_table_insert(self->by_name, kept->name, kept);
+    return true;
+}
+
+static void pass_on_omission(TestSink *sink, const char *name) {
+    sink_omit(((Holder *)sink)->next, name);
+}
+
+static bool take_lines(TestSink *sink, TestRecord *again, GError **error G_GNUC_UNUSED) {
+    TestRecord *record = g_hash_table_lookup(((Holder *)sink)->by_name, again->name);
+    if (record && record->verdict == again->verdict) {
+        TestRecord optimised = *record;
+        record->lines = again->lines;
+        record->frames = again->frames;
+        again->lines = optimised.lines;
+        again->frames = optimised.frames;
+    }
+    return true;
+}
+
+/* Optimised code has lost many of its lines. Its verdicts stand, but if there is a failure to explain, the
+ * lines come from a second run without optimisation, as far as that gets in reasonable time. */
+static bool run_recorded(Rust *self, const TestSelection *tests, TestSink *sink, GError **error) {
+    enum { SLOWDOWN_ALLOWED = 10, LEAST_SECONDS = 120 };
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)test_record_free);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    Holder holder = {{hold, pass_on_omission}, sink, self, held, by_name};
+    int64_t started = g_get_monotonic_time();
+    bool ok = run_command(self, "faultline-rustc", NULL, tests, NULL, &holder.sink, error);
+    if (ok && held->len && holder.has_failure) {
+        feedback_remark(self->job->feedback, "Running the tests again without optimisation, for their lines");
+        int64_t now = g_get_monotonic_time();
+        Variant bounded = {
+            .deadline = now + MAX(SLOWDOWN_ALLOWED * (now - started), LEAST_SECONDS * G_TIME_SPAN_SECOND)};
+        holder.sink = (TestSink){take_lines};
+        g_autoptr(GError) problem = NULL;
+        if (!run_command(self, "faultline-rustc-unoptimised", NULL, tests, &bounded, &holder.sink,
+                         &problem)) {
+            feedback_warn(self->job->feedback, "some tests keep the fewer lines of optimised code: %s",
+                          problem->message);
+        }
+    }
+    cargo_note_dependencies(self->job);
+    for (unsigned i = 0; i < held->len; i++) {
+        ok = sink->add(sink, held->pdata[i], ok ? error : NULL) && ok;
+    }
+    return ok;
+}
+
+static bool run(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
+                GError **error) {
+    Rust *self = state;
+    self->wants_lines = !variant;
     if (!variant) {
-        cargo_note_dependencies(job);
+        return run_recorded(self, tests, sink, error);
     }
-    return summary.tests > 0 || summary.end.status == 0 ||
-           runner_fail_red(job, "the tests did not build; fix this and run again:", error);
+    if (!variant->file_count) {
+        return run_command(self, "faultline-rustc", NULL, tests, variant, sink, error);
+    }
+    g_autofree char *copy = cargo_update_copy(self->job, variant, error);
+    return copy && run_command(self, "faultline-rustc-for-copy", copy, tests, variant, sink, error);
 }
 
 const Runner rust_runner = {"cargo", cargo_detect, prepare, run, free_rust};

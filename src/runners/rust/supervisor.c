@@ -64,7 +64,7 @@ static void report_test(Supervisor *self, const Attempt *attempt, const HarnessT
     const Observed *seen = g_hash_table_lookup(attempt->observed, test->name);
     g_autofree char *words = target_rerun_words(target, test->name);
     RECORD(self, "start", "0", g_hash_table_lookup(self->names, test->name));
-    RECORD(self, "own", "0", "rerun", target->selector, words);
+    RECORD(self, "own", "0", "target", target->selector, words, target->is_optimised ? "optimised" : "");
     RustLine place =
         seen && seen->lines->len ? g_array_index(seen->lines, RustLine, 0) : (RustLine){target->source};
     g_autofree char *doc_path = target_doc_place(target, test->name, &place.line);
@@ -98,6 +98,11 @@ static const char *verdict_of(const Supervisor *self, const Attempt *attempt, co
     }
     if (is_custom) {
         return attempt->end.signal ? "crashed" : attempt->end.status ? "failed" : "passed";
+    }
+    /* A test's own output may look like the harness's, but a test that has run has had a thread. */
+    if (!seen && test->verdict == VERDICT_PASSED && self->settings.target->kind == TARGET_STANDARD &&
+        g_hash_table_size(attempt->observed)) {
+        return NULL;
     }
     if (test->has_verdict) {
         return test->verdict == VERDICT_PASSED    ? "passed"
@@ -235,11 +240,13 @@ int rust_supervise(char **argv) {
     g_autofree char *variant = g_build_filename(spool, "variant", NULL);
     g_autofree char *orders = NULL;
     g_file_get_contents(variant, &orders, NULL, NULL);
-    bool is_ordered = orders && g_str_has_prefix(orders, "ordered") && !g_getenv("NEXTEST");
+    bool is_ordered = orders && g_str_has_prefix(orders, "ordered");
     if (is_ordered) {
         g_setenv("RUST_TEST_THREADS", "1", true);
     }
-    Supervisor self = {{target, project, spool, timeout, !orders}, selection, .records = records};
+    Supervisor self = {{target, project, spool, timeout, g_getenv("FAULTLINE_LINES") != NULL},
+                       selection,
+                       .records = records};
     g_autoptr(GError) error = NULL;
     int status = may_be_wanted(&self) ? run_tests(&self, &error) : 0;
     g_clear_pointer(&self.names, g_hash_table_unref);

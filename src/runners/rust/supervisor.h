@@ -3,7 +3,8 @@
  * as a probe does (runners/probe.h). Its `own` records are:
  *
  *   lines   PATH LINE:COUNT ...       what the test ran of a file
- *   rerun   SELECTOR WORDS            Cargo's options for its target, and the words that run it alone */
+ *   target  SELECTOR WORDS OPTIMISED  Cargo's options for its target, the words that run it alone, and a
+ *                                     field that is empty unless the target is optimised */
 #pragma once
 
 #define RUST_SUPERVISOR_OPTION "--supervise-rust"

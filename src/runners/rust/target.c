@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/shell.h"
 
-enum { HARNESS, FOLDER, SOURCE, PACKAGE, CRATE, BINARY, IS_OUTSIDE_CRATE, FACT_COUNT };
+enum { HARNESS, FOLDER, SOURCE, PACKAGE, CRATE, BINARY, IS_OUTSIDE_CRATE, OPTIMISATION, FACT_COUNT };
 
 /* A crate's name has underscores where its target's may have dashes; the file's name tells. */
 static char *selector_of(char **facts) {
@@ -68,6 +68,7 @@ Target *target_new(char **argv, const char *project, const char *spool) {
                            g_strdupv(argv), g_strdup(facts[FOLDER]), .package = g_strdup(facts[PACKAGE]),
                            .selector = selector_of(facts)};
     self->source = from_root(is_rustdoc ? word_after(argv, "--test") : facts[SOURCE], self->folder, project);
+    self->is_optimised = is_program && *facts[OPTIMISATION];
     g_autofree char *key = g_strconcat(self->source, self->selector, NULL);
     g_autofree char *process = g_strdup_printf("%d", getpid());
     self->mark = claim_mark(spool, key, is_rustdoc ? process : argv[0]);

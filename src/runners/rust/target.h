@@ -16,6 +16,7 @@ typedef struct {
     char *mark;   /* " [2]" where the command builds this target a second time, with other features; or "" */
     char *package;
     char *selector; /* Cargo's options for it, such as "--test api" */
+    bool is_optimised;
 } Target;
 
 /* `argv` is what Cargo wants to run. Returns NULL if that runs no tests. */
