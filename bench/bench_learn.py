@@ -64,10 +64,7 @@ def training(table: Path, name: str, threads: int) -> Comparison:
 def run() -> Iterator[Comparison]:
     sources = java_base()
     for name, path, runs in [("java.base", sources, 3), ("one file", sources / "java/util/Scanner.java", 21)]:
-        ours, base = (
-            measure([FAULTLINE, command, "--format=csv", path], runs)
-            for command in ("testability", "metrics")
-        )
+        ours, base = (measure([FAULTLINE, command, path], runs) for command in ("testability", "metrics"))
         yield Comparison(f"`testability`, {name}", ours, "`metrics`", base)
     table = published_table()
     for threads in (1, 2):

@@ -126,6 +126,25 @@ TEST(sampled_boosting_learns_alike_on_any_threads) {
     assert_true(share_right(scores, truth) > 0.95);
 }
 
+TEST(revised_sums_are_those_of_a_whole_prediction) {
+    g_autoptr(Matrix) rows = random_rows(300, 4, 3);
+    g_autoptr(Matrix) targets = xor_targets(rows);
+    g_autoptr(Matrix) others = random_rows(300, 4, 5);
+    g_autoptr(Ensemble) ensemble = fit_sampled_xor(rows, targets, 1);
+    for (size_t feature = 0; feature < rows->columns; feature++) {
+        g_autoptr(Matrix) revised = ensemble_predict(ensemble, rows);
+        g_autoptr(GArray) crossings = ensemble_find_crossings(ensemble, rows, feature);
+        for (size_t row = 0; row < rows->rows; row++) {
+            matrix_row(rows, row)[feature] = matrix_row(others, row)[feature];
+        }
+        ensemble_revise(ensemble, crossings, rows, revised);
+        g_autoptr(Matrix) whole = ensemble_predict(ensemble, rows);
+        for (size_t i = 0; i < whole->rows * whole->columns; i++) {
+            assert_float_equal(revised->values[i], whole->values[i], 1e-4);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(orders_put_nan_last_and_ranks_share_ties),
@@ -135,6 +154,7 @@ int main(void) {
         cmocka_unit_test(too_few_rows_give_their_mean),
         cmocka_unit_test(monotone_constraints_hold_against_the_data),
         cmocka_unit_test(sampled_boosting_learns_alike_on_any_threads),
+        cmocka_unit_test(revised_sums_are_those_of_a_whole_prediction),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
