@@ -74,6 +74,21 @@ def test_a_patch_for_one_of_two_bugs_is_not_called_passing(faultline, tmp_path):
     assert any("+    if not letters:" in patch["diff"] for patch in patches)
 
 
+def test_a_module_that_failed_to_load_is_mended_only_if_its_tests_pass(faultline, tmp_path):
+    tests = """
+        import unittest, table
+        LAST = table.last("abc")
+
+        class T(unittest.TestCase):
+            def test_last(self): self.assertEqual(LAST, "c")
+        """
+    write_files(tmp_path, {"table.py": "def last(row):\n    return row[len(row)]\n", "test_table.py": tests})
+    faultline("run", "--budget=0", "--", *UNITTEST)
+    patches = faultline.json("suggest", "--tries=12")["patches"]
+    passing = [patch["diff"].splitlines()[-1] for patch in patches if patch["all_pass"]]
+    assert passing == ["+    return row[len(row) - 1]"]
+
+
 HARMFUL = """
     import contextlib, os, shutil, signal, socket
 

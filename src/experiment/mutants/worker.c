@@ -109,6 +109,26 @@ static bool any_has_failed(GHashTable *records) {
     return false;
 }
 
+/* Some tests are reported only when they are asked for by name, such as a random example, or a module that
+ * failed to load and now does. Returns NULL if those cannot be run. */
+static GHashTable *add_missing_tests(Worker *self, GHashTable *records, const Variant *variant) {
+    const Spectrum *spectrum = self->plan->spectrum;
+    g_autoptr(TestSelection) missing = selection_only(NULL);
+    for (uint32_t i = 0; i < spectrum->test_count; i++) {
+        if (!g_hash_table_contains(records, spectrum->tests[i].name)) {
+            selection_add(missing, spectrum->tests[i].name);
+        }
+    }
+    GHashTable *more = missing->names->len ? session_try(self->session, missing, variant, NULL) : records;
+    for (guint i = 0; more && i < missing->names->len; i++) {
+        TestRecord *record = g_hash_table_lookup(more, missing->names->pdata[i]);
+        if (record) {
+            g_hash_table_insert(records, record->name, record);
+        }
+    }
+    return more ? records : NULL;
+}
+
 /* A test that is skipped or missing with the mutant has not passed. */
 void worker_check_suite(bool has_overlay, void *assignment) {
     Worker self;
@@ -120,6 +140,7 @@ void worker_check_suite(bool has_overlay, void *assignment) {
     VariantFile file = mutated_file(self.plan, mutant);
     Variant variant = {&file, 1, .is_cold = true, .timeout = 10 + 10 * self.plan->slowest_passing};
     GHashTable *records = session_try(self.session, selection_all((Shard){0, 1}), &variant, NULL);
+    records = records ? add_missing_tests(&self, records, &variant) : NULL;
     TestSelection *lost = selection_only(NULL);
     Trial *trial = &self.progress->trials[mutant];
     uint32_t passed[OUTCOME_FAIL + 1] = {0};
