@@ -6,7 +6,7 @@ SF110_LABELS ?= ../shared/testability
 SF110 ?= $(SF110_LABELS)/sources
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: all demo test check lint format fuzz bench census regressions models-testability install deb clean setup-build setup-test setup-bench
+.PHONY: all demo test check lint format fuzz bench census accuracy models regressions models-testability install deb clean setup-build setup-test setup-bench
 
 all: build/build.ninja
 	@cmake --build build
@@ -84,6 +84,24 @@ regressions: setup-bench
 models-testability: all
 	@test -d $(SF110) || { echo "$(SF110) is absent; give the sources as SF110=FOLDER" >&2; exit 2; }
 	build/faultline train --labels $(SF110_LABELS)/labels.csv $(SF110)/*/ --folds $(SF110_LABELS)/folds.csv -o models/testability.model
+
+# Both fetch the projects of bench/real_bugs/projects.toml, and keep their runs in $(CASES) for the next call.
+CASES ?= build/real-bugs
+REAL_BUGS = PYTHONPATH=bench $(VENV)/bin/python -m real_bugs $(CASES)
+
+accuracy: setup-bench
+	@$(MAKE) --no-print-directory all
+	$(REAL_BUGS) record --use test $(ONLY)
+	$(REAL_BUGS) score
+
+# The testability model is trained too, where its sources are at hand.
+models: setup-bench
+	@$(MAKE) --no-print-directory all
+	$(REAL_BUGS) record --use train $(ONLY)
+	$(REAL_BUGS) seed --use train --most 12 md4c libvterm
+	build/faultline train-ranker --refine $(foreach language,python java c,--real $(CASES)/train/$(language)) \
+		$(CASES)/seeded-train/c --folds 5 -o models/ranking.model
+	@test ! -d $(SF110) || $(MAKE) --no-print-directory models-testability
 
 install: all
 	cmake --install build --prefix $(PREFIX)
