@@ -70,7 +70,34 @@ static double read_report(const Spectrum *spectrum, const Test *test, const char
     return count ? report->share : 0;
 }
 
-void testimony_weigh(const Spectrum *spectrum, double *scores) {
+/* The same for a line that the watched values show to be the only origin of the test's wrong result. */
+static double read_origin(const GArray *origins, const Test *test, double *named) {
+    static const double share = 0.85;
+    for (guint i = 0; i < origins->len; i++) {
+        uint32_t element = g_array_index(origins, uint32_t, i);
+        if (index_set_contains(test->elements, element)) {
+            named[element] += share;
+            return share;
+        }
+    }
+    return 0;
+}
+
+static GArray *find_origins(const Evidence *evidence) {
+    GArray *origins = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t i = 0; evidence->observations && i < evidence->spectrum->element_count; i++) {
+        float measures[LINE_MEASURES];
+        bool is_watched =
+            evidence->tallies[i].failed &&
+            observations_measure(evidence->observations, &evidence->spectrum->elements[i], measures);
+        g_array_append_vals(origins, &i, is_watched && measures[MEASURE_ONLY_ORIGIN] >= 0.5F);
+    }
+    return origins;
+}
+
+void testimony_weigh(const Evidence *evidence, double *scores) {
+    const Spectrum *spectrum = evidence->spectrum;
+    g_autoptr(GArray) origins = find_origins(evidence);
     g_autofree double *named = g_new0(double, spectrum->element_count);
     double taken = 0, total = 0;
     unsigned read = 0;
@@ -81,7 +108,7 @@ void testimony_weigh(const Spectrum *spectrum, double *scores) {
             share = read_report(spectrum, test, test->output, &reports[i], named);
             share = share ? share : read_report(spectrum, test, test->message, &reports[i], named);
         }
-        taken += share;
+        taken += share || test->outcome != OUTCOME_FAIL ? share : read_origin(origins, test, named);
         read += test->outcome == OUTCOME_FAIL;
     }
     for (uint32_t i = 0; taken && i < spectrum->element_count; i++) {

@@ -190,12 +190,13 @@ static json_t *diagnosis_json(const Diagnosis *diagnosis) {
                 suspects, json_pack("[i o]", (int)suspect->element, json_number(suspect->probability)));
         }
         json_array_append_new(
-            bugs, json_pack("{so so so ss so so so so ss}", "values", report_values_json(diagnosis, bug),
-                            "cause", report_cause_json(bug), "history", json_text(bug->history), "standing",
-                            report_bug_standing(bug), "suspects", suspects, "tests",
-                            indices_json((const uint32_t *)bug->tests->data, bug->tests->len), "condition",
-                            json_text(bug->condition), "caveat", json_text(bug->caveat), "confidence",
-                            confidence_name(bug->confidence)));
+            bugs,
+            json_pack("{sb so so so ss so so so so ss}", "marksNone", bug->marks_none, "values",
+                      report_values_json(diagnosis, bug), "cause", report_cause_json(bug), "history",
+                      json_text(bug->history), "standing", report_bug_standing(bug), "suspects", suspects,
+                      "tests", indices_json((const uint32_t *)bug->tests->data, bug->tests->len), "condition",
+                      json_text(bug->condition), "caveat", json_text(bug->caveat), "confidence",
+                      confidence_name(bug->confidence)));
     }
     return json_pack(
         "{ss so so so so}", "method", diagnosis->method, "patches",

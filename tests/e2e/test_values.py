@@ -117,3 +117,201 @@ def test_show_says_what_is_wrong_with_a_name(words):
     assert "could be any of 2" in words.error("show", "t", ".faultline/last")
     assert "no test's name holds 'zebra'" in words.error("show", "zebra")
     assert "no line that tests can run" in words.error("show", "words.py:12")
+
+
+def test_a_green_run_runs_each_test_once(tmp_path):
+    test = 'import calc\ndef test_once():\n    open("runs", "a").write("x")\n    assert calc.one() == 1\n'
+    faultline = project(tmp_path, {"calc.py": "def one():\n    return 1\n", "test_calc.py": test})
+    faultline("run", "--", sys.executable, "-m", "pytest")
+    assert (tmp_path / "runs").read_text() == "x"
+
+
+# Every construct that the rewriting of C must survive, under the strictest flags.
+SHAPES = """
+    #include <stdio.h>
+    #include <stdlib.h>
+    #define TWICE(x) ((x) + (x))
+    struct box { unsigned wide : 3; const char *label; struct box *next; double sides[2]; };
+    static const char *label_of(const struct box *box) { return box ? box->label : 0; }
+    static int depth(struct box *box, long limit, struct box copy) {
+        int count = 0, i;
+        char tag[4] = "abc";
+        for (i = 0; i < 2; i++)
+            if (copy.sides[i] < 0) count--; else if (tag[i] == 'z') goto done; else count += copy.wide;
+        while (box && box->next &&
+               box->next->wide < TWICE(limit))
+            box = box->next;
+        switch (count) {
+        case 1: count++; break;
+        default: do count += 0; while (0);
+        }
+    done:
+    #if 0
+        { count = 0; }
+    #endif
+        return count + (label_of(box)[0] == 'x');
+    }
+    int main(int argc, char **argv) {
+        struct box box = {1, "x", NULL, {1, 2}};
+        int number = argc > 1 ? atoi(argv[1]) : 0;
+        box.wide = (unsigned)number % 4;
+        return depth(number == 5 ? NULL : &box, number, box) < 0;
+    }
+    """
+
+CPP_SHAPES = """
+    #include <cstdlib>
+    #include <fstream>
+    #include <memory>
+    #include <string>
+    #include <vector>
+    struct Trap {
+        int plain = 0;
+        size_t size() const { return std::ofstream("SPRUNG") ? 1 : 0; }
+        const Trap *operator->() const { return size() ? this : this; }
+    };
+    enum class Mode { up, down };
+    static char first(const std::string &word, std::vector<int> items, Trap trap, Mode mode) {
+        if (mode == Mode::down && trap->plain)
+            return 'x';
+        for (auto item : items)
+            if (auto twice = 2 * item; twice < 0) return '-';
+        return word.at(0);
+    }
+    int main(int, char **argv) {
+        int number = std::atoi(argv[1]);
+        return first(std::string(number == 5 ? 0 : 2 + number % 2, 'a'), {1, number + 1}, {}, Mode::up) != 'a';
+    }
+    """
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "compiler", "condition"),
+    [
+        ("shapes.c", SHAPES, "gcc -std=c89 -O2", "`box` is NULL"),
+        ("shapes.c", SHAPES, "clang -std=c11", "`box` is NULL"),
+        ("shapes.cc", CPP_SHAPES, "g++ -std=c++17", "`word` is empty"),
+    ],
+)
+def test_values_of_c_and_cpp(tmp_path, name, source, compiler, condition):
+    table = "number\n" + "".join(f"{number}\n" for number in range(1, 13))
+    source = source.replace("SPRUNG", str(tmp_path / "sprung"))
+    faultline = project(tmp_path, {name: source, "rows.csv": table})
+    build = f"{compiler} -Wall -Wextra -Werror {name} -o shapes"
+    [bug] = faultline.json("run", "--build", build, "--table=rows.csv", "--", "./shapes", "{number}")["bugs"]
+    assert [
+        (value["failing"], value["passing"]) for value in bug["values"] if value["condition"] == condition
+    ][:1] == [(1, 0)]
+    assert not (tmp_path / "sprung").exists()
+
+
+def run_inputs(tmp_path, source, inputs, flags=""):
+    files = {f"in/{number}.txt": text for number, text in enumerate(inputs)}
+    faultline = project(tmp_path, {"main.c": source, **files})
+    return faultline.json("run", "--build", f"cc {flags} main.c -o main", "--each=in/*", "--", "./main")[
+        "bugs"
+    ]
+
+
+def test_code_that_only_reports_a_failure_is_not_blamed(tmp_path):
+    source = """
+        #include <stdio.h>
+        static void tell(int wanted, int found) {
+            printf("wanted %d", wanted);
+            printf(", found %d\\n", found);
+        }
+        static int convert(char unit, int amount) {
+            if (unit == 'h')
+                return amount * 6;
+            if (unit == 'd')
+                return amount * 144;
+            return amount;
+        }
+        int main(void) {
+            int amount, wanted;
+            char unit;
+            int found = scanf("%d%c %d", &amount, &unit, &wanted) == 3 ? convert(unit, amount) : -1;
+            if (found != wanted) {
+                tell(wanted, found);
+                return 1;
+            }
+            return 0;
+        }
+        """
+    inputs = [
+        "1m 1",
+        "7000m 7000",
+        "10m 10",
+        "900m 900",
+        "20m 20",
+        "1h 60",
+        "2h 120",
+        "3h 180",
+        "1d 1440",
+        "2d 2880",
+    ]
+    bugs = run_inputs(tmp_path, source, inputs)
+    assert sorted(marked(bug)[0] for bug in bugs) == ["main.c:10", "main.c:8"]
+
+
+def test_the_line_that_allocated_too_little_is_marked(tmp_path):
+    source = """
+        #include <stdio.h>
+        #include <stdlib.h>
+        static long *pair_new(void) {
+            return calloc(1, sizeof(long));
+        }
+        static long second(const long *pair) {
+            long found = pair[1];
+            return found;
+        }
+        int main(void) {
+            long *pair = pair_new();
+            long value = getchar() == 's' ? second(pair) : pair[0];
+            free(pair);
+            return value != 0;
+        }
+        """
+    [bug] = run_inputs(tmp_path, source, ["f", "g", "h", "s"], "-g -fsanitize=address")
+    assert "main.c:4" in marked(bug)
+
+
+def test_an_oddity_of_the_one_failing_input_is_no_condition(tmp_path):
+    source = """
+        #include <stdio.h>
+        int main(void) {
+            for (int letter; (letter = getchar()) != EOF;)
+                if (letter == 'q')
+                    return 1;
+            return 0;
+        }
+        """
+    inputs = [f"some words {'and more ' * (number % 7)}" for number in range(30)] + ["na\u00efve and more q"]
+    [bug] = run_inputs(tmp_path, source, inputs)
+    assert "ASCII" not in (bug["condition"] or "") and "length" not in (bug["condition"] or "")
+
+
+def test_a_rule_on_two_arguments(tmp_path):
+    fares = """
+        def fare(zone, age):
+            return 100 - 50 * (age >= 65) + 20 * (zone == "outer") * (age < 65)
+        """
+    tests = """
+        import unittest
+        from fares import fare
+
+        class Fares(unittest.TestCase):
+            pass
+
+        def add(number, zone, age):
+            expected = 100 - 50 * (age >= 65) + 20 * (zone == "outer")
+            setattr(Fares, f"test_{number * 7 % 37}", lambda self: self.assertEqual(fare(zone, age), expected))
+
+        for number in range(36):
+            add(number, ["inner", "middle", "outer"][number % 3], 30 + 5 * (number // 3))
+        """
+    faultline = project(tmp_path, {"fares.py": fares, "test_fares.py": tests})
+    [bug] = faultline.json("run", "--", sys.executable, "-m", "unittest")["bugs"]
+    best = bug["values"][0]
+    assert sorted(best["condition"].split(" and ")) == ["age >= 65", "zone = outer"]
+    assert (best["failing"], best["passing"]) == (5, 0)

@@ -1,8 +1,10 @@
 /* Follows data backwards through the lines that the failing tests ran.
  *
  * A line feeds another if it writes a name that the other reads, in the same function, or a field of that
- * name in any function. The slice starts at the lines on a failure's stack, and a line's distance is the
- * number of such steps from it. A line also answers for the odd values in the names that it writes. */
+ * name in any function; if it returns from a function that the other calls; or if it calls the function whose
+ * parameter the other reads. One slice starts at the line where a test crashed, and one at the lines that
+ * write or return what the failed assertion names. A line's distance is the number of such steps from there.
+ * A line also answers for the odd values in the names that it writes. */
 #include <math.h>
 
 #include "experiment/values/findings.h"
@@ -10,7 +12,10 @@
 
 typedef struct {
     Place *place;
+    const Watch *watch;
+    NodeRange nodes;
     GPtrArray *reads, *writes;
+    bool returns;
 } FlowLine;
 
 static void clear_line(void *pointer) {
@@ -35,13 +40,25 @@ static bool writes_name(const FlowLine *line, const Place *reader, const char *n
     return false;
 }
 
-static bool feeds(const FlowLine *line, const FlowLine *reader) {
-    for (guint i = 0; i < reader->reads->len; i++) {
-        if (writes_name(line, reader->place, reader->reads->pdata[i])) {
+static bool mentions(NodeRange nodes, SyntaxTags tags, const char *name) {
+    for (const SyntaxNode *node = nodes.first; node < nodes.end; node++) {
+        if (node_has(node, tags) && node_spells(node, name)) {
             return true;
         }
     }
     return false;
+}
+
+static bool feeds(const FlowLine *line, const FlowLine *reader) {
+    bool reads_parameter = false;
+    for (guint i = 0; i < reader->reads->len; i++) {
+        if (writes_name(line, reader->place, reader->reads->pdata[i])) {
+            return true;
+        }
+        reads_parameter |= g_strv_contains((const char **)reader->watch->parameters, reader->reads->pdata[i]);
+    }
+    return (line->returns && mentions(reader->nodes, TAG_CALLEE | TAG_MEMBER, line->watch->function)) ||
+           (reads_parameter && mentions(line->nodes, TAG_CALLEE, reader->watch->function));
 }
 
 /* Counts the steps from the lines whose `measure` is 0, breadth first. */
@@ -60,15 +77,37 @@ static void spread(GArray *lines, LineMeasure measure) {
     }
 }
 
-static bool is_on_stack(const Study *self, const Place *place) {
+static bool is_crash_site(const Study *self, const FlowLine *line) {
     for (unsigned bit = 0; bit < MOST_FAILING; bit++) {
         const Test *test = self->visits[bit] ? &self->spectrum->tests[self->plan->tests[bit]] : NULL;
-        for (uint32_t depth = 0; test && depth < test->frame_count; depth++) {
-            const Element *frame = &self->spectrum->elements[test->frames[depth]];
-            if (frame->line == place->line &&
-                g_strcmp0(frame->file, plan_watch(self->plan, place->watch)->path) == 0) {
-                return true;
-            }
+        const Element *frame = test && test->frame_count ? &self->spectrum->elements[test->frames[0]] : NULL;
+        if (frame && frame->line == line->place->line && g_strcmp0(frame->file, line->watch->path) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Tells whether the line returns from a function, or writes a field, that a failing test's last steps name.
+ */
+static bool feeds_assertion(const Study *self, const FlowLine *line) {
+    for (unsigned bit = 0; bit < MOST_FAILING; bit++) {
+        Steps steps = self->steps[bit];
+        if (!steps.last_line || !(line->place->reached & MASK_OF(bit))) {
+            continue;
+        }
+        const SyntaxTree *tree = plan_code(self->plan, self->plan->test_watches[bit])->tree;
+        const SyntaxNode *last = syntax_at_line(tree, steps.last_line, TAG_STATEMENT);
+        NodeRange nodes = {syntax_line(tree, MIN(steps.last_step_line, steps.last_line)).first,
+                           last ? last + last->size : NULL};
+        bool is_named =
+            last && line->returns && mentions(nodes, TAG_CALLEE | TAG_MEMBER, line->watch->function);
+        for (guint i = 0; last && i < line->writes->len; i++) {
+            const char *field = field_of(line->writes->pdata[i]);
+            is_named |= field && mentions(nodes, TAG_MEMBER, field + 1);
+        }
+        if (is_named) {
+            return true;
         }
     }
     return false;
@@ -96,15 +135,19 @@ void study_measure_flow(Study *self) {
         if (place->event == EVENT_LINE && place->reached & FAILING_MASK) {
             const SyntaxTree *tree = plan_code(self->plan, place->watch)->tree;
             NodeRange nodes = syntax_line(tree, place->line);
-            FlowLine line = {place, names_among(nodes, TAG_READ), names_among(nodes, TAG_WRITE)};
+            FlowLine line = {place,
+                             plan_watch(self->plan, place->watch),
+                             nodes,
+                             names_among(nodes, TAG_READ),
+                             names_among(nodes, TAG_WRITE),
+                             syntax_at_line(tree, place->line, TAG_RETURN) != NULL};
             g_array_append_val(lines, line);
-            place->measures[MEASURE_STEPS_TO_STACK] = is_on_stack(self, place) ? 0 : NAN;
-            place->measures[MEASURE_STEPS_TO_RESULT] =
-                syntax_at_line(tree, place->line, TAG_RETURN) ? 0 : NAN;
+            place->measures[MEASURE_STEPS_TO_CRASH] = is_crash_site(self, &line) ? 0 : NAN;
+            place->measures[MEASURE_STEPS_TO_ASSERTION] = feeds_assertion(self, &line) ? 0 : NAN;
         }
     }
-    spread(lines, MEASURE_STEPS_TO_STACK);
-    spread(lines, MEASURE_STEPS_TO_RESULT);
+    spread(lines, MEASURE_STEPS_TO_CRASH);
+    spread(lines, MEASURE_STEPS_TO_ASSERTION);
     for (guint i = 0; i < lines->len; i++) {
         measure_written(&g_array_index(lines, FlowLine, i), lines);
     }

@@ -117,8 +117,14 @@ static void watch_line(const Rewriter *self, const WatchedLine *line) {
     if (!statement || (has_parts && statement->line != line->line) || node_is(statement, "case_statement")) {
         return;
     }
-    g_autofree char *visit = visit_text(self, "line", line->line, line->names, statement);
     bool is_alone = !node_has(node_parent(statement), TAG_BLOCK) && !node_has(statement, TAG_DECLARATION);
+    /* The grammar makes up a statement where a macro or a directive hides the real one. */
+    bool is_whole = statement->end > statement->start &&
+                    strchr(";}", statement->text[statement->end - statement->start - 1]);
+    if (!is_whole || (is_alone && self->is_cautious)) {
+        return;
+    }
+    g_autofree char *visit = visit_text(self, "line", line->line, line->names, statement);
     add_edit(self, statement->start, 0, g_strdup_printf("%s%s; ", is_alone ? "{ " : "", visit));
     add_edit(self, statement->end, 0, g_strdup(is_alone ? " }" : ""));
 }
@@ -143,7 +149,7 @@ static void watch_returns(const Rewriter *self) {
         self->is_cautious || self->code->is_test ? NULL : result_type(self->code->function);
     NODE_EACH (node, self->code->body) {
         const SyntaxNode *value = type && node_is(node, "return_statement") ? node_child(node, 0) : NULL;
-        if (value && !node_is(value, "initializer_list") &&
+        if (value && node->text[node->end - node->start - 1] == ';' && !node_is(value, "initializer_list") &&
             node_enclosing(node, TAG_FUNCTION) == self->code->function) {
             add_edit(self, node->start, strlen("return"), g_strdup_printf("{ %s faultline_result = (", type));
             add_edit(self, node->end - 1, 1,

@@ -15,16 +15,11 @@ static SyntaxLanguage language_at(const Study *self, const Place *place) {
     return plan_code(self->plan, place->watch)->tree->language;
 }
 
-static bool is_public(const Study *self, const SeenValue *value, unsigned bit) {
-    const TestRecord *record = self->records[bit < FIRST_PASSING ? bit % MOST_FAILING : bit];
-    return !strchr("sy", (int)value->kind) || public_text_holds(self->secrets, value->text, record);
-}
-
 static json_t *visit_json(const Study *self, const Place *place, const TestVisit *entry) {
     json_t *values = json_object();
     for (unsigned i = 0; i < entry->visit->value_count; i++) {
         const SeenValue *value = &entry->visit->values[i];
-        g_autofree char *text = is_public(self, value, entry->bit)
+        g_autofree char *text = study_is_public(self, value, entry->bit)
                                     ? value_literal(value, language_at(self, place))
                                     : text_shape(value->text, (size_t)value->number);
         json_object_set_new(values, value->name, json_text(text));
@@ -108,7 +103,7 @@ static void add_findings(const Study *self, const Place *place, json_t *conditio
         const Finding *finding = &g_array_index(place->findings, Finding, i);
         unsigned owner = (unsigned)__builtin_ctz((unsigned)finding->trait.tests);
         if (finding->chance <= MOST_CHANCE &&
-            (!trait_quotes_text(&finding->trait) || is_public(self, finding->trait.value, owner))) {
+            (!trait_quotes_text(&finding->trait) || study_is_public(self, finding->trait.value, owner))) {
             json_array_append_new(conditions, finding_json(self, place, finding));
         }
     }

@@ -54,12 +54,13 @@ static Steps find_steps(const Plan *plan, unsigned test, const Visits *seen) {
     for (const Visit *visit = seen->visits; visit < seen->visits + seen->count; visit++) {
         if (visit->watch == plan->test_watches[test] && visit->event == EVENT_LINE) {
             step = visit->clock;
+            steps.last_line = visit->line;
             after_check = follows_check ? step : after_check;
             follows_check = is_assertion(plan_code(plan, visit->watch)->tree, visit->line);
         } else if (visit->watch == plan->test_watches[test] && visit->event != EVENT_CALL) {
             break; /* What follows is the runner's report. */
         } else if (!plan_code(plan, visit->watch)->is_test) {
-            steps = (Steps){step, after_check};
+            steps = (Steps){step, after_check, steps.last_line, steps.last_line};
         }
     }
     return steps;
@@ -90,9 +91,13 @@ static void add_visits(Study *self, unsigned bit) {
 
 Study *study_new(const Plan *plan, const Experiment *experiment, GHashTable *records) {
     g_autoptr(Study) self = g_new(Study, 1);
-    *self = (Study){plan, experiment->spectrum, .places = g_ptr_array_new_with_free_func(free_place),
+    *self = (Study){plan,
+                    experiment->spectrum,
+                    experiment->diagnosis->evidence.sources,
+                    .places = g_ptr_array_new_with_free_func(free_place),
                     .by_key = g_hash_table_new(NULL, NULL),
-                    .secrets = public_text_new(experiment->session->job.options)};
+                    .secrets = public_text_new(experiment->session->job.options),
+                    .strings = g_string_chunk_new(256)};
     for (unsigned bit = 0; bit < MASK_BITS; bit++) {
         const TestRecord *record =
             plan->tests[bit] == NO_INDEX
@@ -116,6 +121,11 @@ Study *study_new(const Plan *plan, const Experiment *experiment, GHashTable *rec
     return self->places->len ? g_steal_pointer(&self) : NULL;
 }
 
+bool study_is_public(const Study *self, const SeenValue *value, unsigned bit) {
+    const TestRecord *record = self->records[bit < FIRST_PASSING ? bit % MOST_FAILING : bit];
+    return !strchr("sy", (int)value->kind) || public_text_holds(self->secrets, value->text, record);
+}
+
 void study_free(Study *self) {
     for (unsigned bit = 0; bit < MASK_BITS; bit++) {
         g_clear_pointer(&self->visits[bit], visits_free);
@@ -123,5 +133,6 @@ void study_free(Study *self) {
     g_ptr_array_unref(self->places);
     g_hash_table_unref(self->by_key);
     public_text_free(self->secrets);
+    g_string_chunk_free(self->strings);
     g_free(self);
 }

@@ -33,6 +33,7 @@ typedef enum {
     TRAIT_STARTS,
     TRAIT_ENDS,
     TRAIT_TEXT,
+    TRAIT_RULE, /* on several arguments */
     TRAIT_KINDS
 } TraitKind;
 
@@ -42,6 +43,7 @@ typedef struct {
     const SeenValue *other; /* what `value` is compared with, or NULL */
     char character;         /* that it has, or starts or ends with */
     TestMask tests;
+    const char *words; /* of a TRAIT_RULE */
 } Trait;
 
 /* The Traits of the place's visits. */

@@ -2,8 +2,8 @@
  *
  * The failing tests and the nearest passing ones run once more, with the suspect functions watched (plan.c).
  * The values that they had are divided into categories (traits.c), and those that go with failure are found
- * (findings.c). With the order of execution (order.c) and the flow of data (flow.c), they give each line
- * measures for the ranker, and each probable bug a condition. */
+ * (findings.c, rules.c). With the order of execution (order.c) and the flow of data (flow.c), they give each
+ * line measures for the ranker, and each probable bug a condition. */
 #include "experiment/values/values.h"
 
 #include "experiment/values/native_watches.h"
@@ -57,5 +57,6 @@ char *values_experiment(const Experiment *experiment, GError **error) {
     study_find_traits(study);
     study_measure_order(study);
     study_measure_flow(study);
+    study_find_rules(study);
     return study_write_note(study);
 }

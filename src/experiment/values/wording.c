@@ -140,7 +140,7 @@ static char *expand(const Trait *self, Dialect dialect, SyntaxLanguage language)
 }
 
 char *trait_words(const Trait *self, SyntaxLanguage language) {
-    return expand(self, WORDS, language);
+    return self->words ? g_strdup(self->words) : expand(self, WORDS, language);
 }
 
 char *trait_expression(const Trait *self, SyntaxLanguage language) {

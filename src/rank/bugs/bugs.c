@@ -6,48 +6,14 @@
 
 #include "base/words.h"
 #include "learn/order.h"
+#include "rank/bugs/confidence.h"
 #include "rank/bugs/groups.h"
 #include "rank/probable_bug.h"
 
 enum { MAX_SUSPECTS = 5, TOP_LINES = 3 };
 
-/* The marked lines' probabilities must add up to these. docs/ranking.md says how often each level is right.
- */
-#define STRONG_SUM 0.85
-#define FAIR_SUM 0.5
-
-/* To mark a line with less than this would only mislead. */
-#define LEAST_MARKED 0.03
-
 static Suspect *suspect_at(const ProbableBug *bug, guint index) {
     return &g_array_index(bug->suspects, Suspect, index);
-}
-
-/* What the user could do about weak evidence. */
-static const char *advice(const Evidence *evidence, const ProbableBug *bug) {
-    Tally best = evidence->tallies[suspect_at(bug, 0)->element];
-    return best.passed == 0       ? "a passing test that runs some of the same code would narrow it down"
-           : bug->tests->len == 1 ? "a second, smaller test that fails in the same way would narrow it down"
-                                  : "smaller tests of the code that these tests share would narrow it down";
-}
-
-static void judge(const Evidence *evidence, ProbableBug *bug, uint32_t lines_for_half) {
-    double shown = 0;
-    for (guint i = 0; i < bug->suspects->len; i++) {
-        shown += suspect_at(bug, i)->probability;
-    }
-    bug->confidence = shown >= STRONG_SUM ? CONFIDENCE_STRONG
-                      : shown >= FAIR_SUM ? CONFIDENCE_FAIR
-                                          : CONFIDENCE_WEAK;
-    bug->marks_none = suspect_at(bug, 0)->probability < LEAST_MARKED;
-    if (evidence->spectrum->failed_count == evidence->spectrum->test_count) {
-        bug->confidence = CONFIDENCE_WEAK;
-        bug->caveat = g_strdup("no test passes, so no line is ruled out; one that passes would help most");
-    } else if (bug->confidence == CONFIDENCE_WEAK) {
-        bug->caveat = g_strdup_printf(
-            "it is as likely as not to be beyond the first %u lines of 'faultline locate --top %u'; %s",
-            lines_for_half, MAX(2 * lines_for_half, 20), advice(evidence, bug));
-    }
 }
 
 static int compare_suspects(const void *a, const void *b) {
@@ -158,10 +124,12 @@ static int compare_worth(const void *a, const void *b) {
     return (worth(a) < worth(b)) - (worth(a) > worth(b));
 }
 
-/* NULL for a condition on the names of tests, which the list of tests shows anyway. */
+/* NULL for a condition on the names of tests, which the list of tests shows anyway, and for a length that
+ * more passing tests have than failing ones. */
 static char *word_condition(const Contrast *found) {
     static const double doubtful = 0.05;
-    return !found || found->is_about_names
+    return !found || found->is_about_names ||
+                   (g_str_has_prefix(found->text, "length(") && found->passing_met > found->failing_met)
                ? NULL
                : g_strdup_printf("%s (%zu of its %zu failing test%s, %zu of %zu passing %s%s%s)", found->text,
                                  found->failing_met, found->failing, plural(found->failing),
@@ -186,7 +154,7 @@ void bugs_find(const Analysis *analysis, const double *scores, GArray *bugs) {
     }
     for (guint g = 0; g < groups->len; g++) {
         sort_examples(spectrum, &g_array_index(bugs, ProbableBug, g), bugs);
-        judge(analysis->evidence, &g_array_index(bugs, ProbableBug, g), lines_for_half[g]);
+        bug_judge(&g_array_index(bugs, ProbableBug, g), analysis->evidence, lines_for_half[g]);
     }
     g_array_sort(bugs, compare_worth);
 }

@@ -48,6 +48,15 @@ static void weigh(const Analysis *analysis, const double *scores, Group *group) 
     }
 }
 
+/* Takes `sample` and `claims`. */
+static Group group_new(uint64_t *sample, float *claims, uint32_t element_count) {
+    return (Group){.tests = g_array_new(false, false, sizeof(uint32_t)),
+                   .probabilities = g_new(float, element_count),
+                   .top_lines = g_array_new(false, false, sizeof(uint32_t)),
+                   .sample = sample,
+                   .claims = claims};
+}
+
 static GArray *group_by_fault(const Analysis *analysis, const double *scores) {
     size_t words = analysis->columns->failing_words;
     uint32_t count = analysis->causes->element_count;
@@ -59,11 +68,8 @@ static GArray *group_by_fault(const Analysis *analysis, const double *scores) {
         if (bits_count(fault->tests, words) == 0) {
             continue;
         }
-        Group group = {.tests = g_array_new(false, false, sizeof(uint32_t)),
-                       .probabilities = g_new(float, count),
-                       .top_lines = g_array_new(false, false, sizeof(uint32_t)),
-                       .sample = g_memdup2(fault->tests, words * sizeof(uint64_t)),
-                       .claims = g_new0(float, count)};
+        Group group =
+            group_new(g_memdup2(fault->tests, words * sizeof(uint64_t)), g_new0(float, count), count);
         for (View view = 0; view < VIEWS_PER_FAULT; view++) {
             view_add(view, analysis->causes, fault, view_weight(view), group.claims);
         }
@@ -104,6 +110,19 @@ static bool condition_covers(const Group *group, const Group *other, const Table
     return covers;
 }
 
+/* Tells whether the group has a likely line that none of the other's tests run. */
+static bool stands_alone(const Analysis *analysis, const Group *group, const Group *other) {
+    static const float likely = 0.4F;
+    for (uint32_t i = 0; i < analysis->causes->element_count; i++) {
+        if (group->probabilities[i] > likely &&
+            !bits_count_common(columns_element(analysis->columns, i), other->sample,
+                               analysis->columns->failing_words)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void find_contrast(const Evidence *evidence, Group *group) {
     contrast_free(group->contrast);
     group->contrast = contrast_find(evidence->spectrum, evidence->attributes,
@@ -134,8 +153,11 @@ static bool merge_closest(const Analysis *analysis, const double *scores, GArray
             const Group *first = group_at(groups, a);
             const Group *second = group_at(groups, b);
             double value = agreement(first, second, analysis->causes->element_count);
-            if (value > best && (value > SAME_LINES || condition_covers(first, second, table) ||
-                                 condition_covers(second, first, table))) {
+            bool are_related =
+                value > best &&
+                (condition_covers(first, second, table) || condition_covers(second, first, table)) &&
+                !(stands_alone(analysis, first, second) && stands_alone(analysis, second, first));
+            if (value > best && (value > SAME_LINES || are_related)) {
                 best = value;
                 kept = a;
                 dropped = b;
@@ -147,6 +169,50 @@ static bool merge_closest(const Analysis *analysis, const double *scores, GArray
         g_array_remove_index(groups, dropped);
     }
     return dropped;
+}
+
+/* The best-ranked element that the group's tests run: all of them if `by_all`, and else only some. NO_INDEX
+ * if there is none. */
+static uint32_t best_element(const Analysis *analysis, const double *scores, const uint64_t *sample,
+                             bool by_all) {
+    size_t words = analysis->columns->failing_words, size = bits_count(sample, words);
+    uint32_t best = NO_INDEX;
+    for (uint32_t i = 0; i < analysis->causes->element_count; i++) {
+        size_t met = scores[i] && (best == NO_INDEX || scores[i] > scores[best])
+                         ? bits_count_common(columns_element(analysis->columns, i), sample, words)
+                         : 0;
+        best = met && (met == size) == by_all ? i : best;
+    }
+    return best;
+}
+
+/* The faults were inferred from coverage alone. Where other evidence ranks two lines that share out a group's
+ * tests far above every line that they all run, the group is two bugs. */
+static void split_group(const Analysis *analysis, const double *scores, GArray *groups, guint index) {
+    static const double least_lead = 4;
+    size_t words = analysis->columns->failing_words;
+    uint32_t count = analysis->causes->element_count;
+    Group *group = group_at(groups, index);
+    uint32_t shared = best_element(analysis, scores, group->sample, true);
+    uint32_t first = best_element(analysis, scores, group->sample, false);
+    if (shared == NO_INDEX || first == NO_INDEX) {
+        return;
+    }
+    g_autofree uint64_t *rest = g_new(uint64_t, words);
+    for (size_t i = 0; i < words; i++) {
+        rest[i] = group->sample[i] & ~columns_element(analysis->columns, first)[i];
+    }
+    if (fmin(scores[first], scores[best_element(analysis, scores, rest, true)]) <
+        least_lead * scores[shared]) {
+        return;
+    }
+    for (size_t i = 0; i < words; i++) {
+        group->sample[i] &= ~rest[i];
+    }
+    Group other = group_new(g_steal_pointer(&rest), g_memdup2(group->claims, count * sizeof(float)), count);
+    weigh(analysis, scores, group);
+    weigh(analysis, scores, &other);
+    g_array_append_val(groups, other);
 }
 
 /* The group whose suspects a test runs most of; NO_INDEX where it runs none. */
@@ -188,6 +254,9 @@ static void deal_tests(const Analysis *analysis, GArray *groups) {
 GArray *groups_find(const Analysis *analysis, const double *scores) {
     GArray *groups = group_by_fault(analysis, scores);
     while (merge_closest(analysis, scores, groups)) {
+    }
+    for (guint g = 0; g < groups->len; g++) {
+        split_group(analysis, scores, groups, g);
     }
     /* Conditions cost more, so they are sought once the lines have merged what they can. */
     deal_tests(analysis, groups);

@@ -74,7 +74,7 @@ bool ranker_diagnose(const Evidence *evidence, double *scores, GArray *bugs, GEr
     }
     recency_weigh(features, scores);
     patches_weigh(evidence->spectrum, scores);
-    testimony_weigh(evidence->spectrum, scores);
+    testimony_weigh(evidence, scores);
     double total = 0;
     for (uint32_t i = 0; i < count; i++) {
         total += scores[i];

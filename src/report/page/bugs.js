@@ -77,14 +77,17 @@ function bugCard(bug) {
             h(`span.evidence.${bug.confidence}`, bug.standing),
             hardnessBadge(element.file, element.line, true))),
     ];
-    const content = () => [bug.cause && causeFields(bug.cause),
-                           h(".suspects", bug.suspects.map(suspectRow)),
-                           bug.values?.length > 0 && field("Values", pagedList(bug.values, valueRow, 3)),
-                           bug.history && field("History", bug.history),
-                           bug.caveat && field("Caution", bug.caveat),
-                           bug.condition && conditionField(bug.condition),
-                           field("Tests", pagedList(bug.tests, testRow, 3)),
-                           failureFields(bug.tests[0]),
+    const content =
+        () => [bug.cause && causeFields(bug.cause),
+               bug.marksNone && h("p.note", "No line stands out. The ranking begins with these."),
+               h(".suspects",
+                 bug.suspects.map(bug.marksNone ? ({element}) => lineButton(element) : suspectRow)),
+               bug.values?.length > 0 && field("Values", pagedList(bug.values, valueRow, 3)),
+               bug.history && field("History", bug.history),
+               bug.caveat && field("Caution", bug.caveat),
+               bug.condition && conditionField(bug.condition),
+               field("Tests", pagedList(bug.tests, testRow, 3)),
+               failureFields(bug.tests[0]),
     ];
     return choiceCard(head, content, () => view.set({lens: lensOfBug(bug), row: rowOf(element)}));
 }

@@ -53,7 +53,7 @@ function addNote(file, line, note) {
 const bugs = (diagnosis?.bugs ?? []).map((bug, index) => {
     const suspects =
         bug.suspects.map(([element, probability]) => ({element: elements[element], probability}));
-    suspects.forEach(({element, probability}, place) => {
+    (bug.marksNone ? [] : suspects).forEach(({element, probability}, place) => {
         element.suspectOf ??= [];
         element.suspectOf.push({number: index + 1, probability, isFirst: place === 0});
     });
