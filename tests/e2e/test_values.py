@@ -180,7 +180,8 @@ CPP_SHAPES = """
     }
     int main(int, char **argv) {
         int number = std::atoi(argv[1]);
-        return first(std::string(number == 5 ? 0 : 2 + number % 2, 'a'), {1, number + 1}, {}, Mode::up) != 'a';
+        std::string word(number == 5 ? 0 : 2 + number % 2, 'a');
+        return first(word, {1, number + 1}, {}, Mode::up) != 'a';
     }
     """
 
@@ -305,7 +306,7 @@ def test_a_rule_on_two_arguments(tmp_path):
 
         def add(number, zone, age):
             expected = 100 - 50 * (age >= 65) + 20 * (zone == "outer")
-            setattr(Fares, f"test_{number * 7 % 37}", lambda self: self.assertEqual(fare(zone, age), expected))
+            setattr(Fares, f"test_{number}", lambda self: self.assertEqual(fare(zone, age), expected))
 
         for number in range(36):
             add(number, ["inner", "middle", "outer"][number % 3], 30 + 5 * (number // 3))
