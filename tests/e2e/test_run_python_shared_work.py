@@ -122,6 +122,15 @@ ONCE = {
         @dataclasses.dataclass
         class Point:
             x: int = 1
+
+        class Meta(type):
+            def __init__(cls, *parts):
+                cls.size = len(parts)
+
+        class Model(metaclass=Meta): pass
+
+        class Shelf(Model):
+            width = max(1, 2)
         """,
     "test_it.py": """
         import unittest, work
@@ -134,6 +143,7 @@ ONCE = {
             def test_square(self): work.square(2)
             def test_fetch(self): work.fetch()
             def test_point(self): work.Point()
+            def test_shelf(self): work.Shelf()
             def test_limit(self): assert work.LIMIT == 6
             def test_load(self): work.load(0)
         """,
@@ -151,6 +161,7 @@ def test_caches_decorators_and_defaults_count_for_each_user(faultline, tmp_path)
         "square": (3, 23, 24, 25),
         "fetch": (28, 29, 32, 34, 37, 39),
         "point": (41, 43),
+        "shelf": (47, 52),
         "limit": (4,),
         "load": (7,),
     }

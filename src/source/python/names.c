@@ -33,16 +33,19 @@ static const char *qualifier_of(Reader *self, const SyntaxNode *member) {
     return node_is(left, "identifier") ? intern(self, left) : "";
 }
 
+static bool is_called(const SyntaxNode *name, const SyntaxNode *whole) {
+    const SyntaxNode *user = node_parent(whole);
+    return node_has(name, TAG_CALLEE) || node_is(user, "decorator") ||
+           (node_is(user, "keyword_argument") && node_spells(node_field(user, "name"), "metaclass"));
+}
+
 static void add_read(Reader *self, const SyntaxNode *name, Scope scope, uint32_t line) {
     bool is_member = node_has(name, TAG_MEMBER);
     const SyntaxNode *whole = is_member ? node_parent(name) : name;
     if (node_is(name, "identifier") && (node_has(whole, TAG_READ) || node_has(name, TAG_CALLEE))) {
-        PythonRead read = {intern(self, name),
-                           is_member ? qualifier_of(self, name) : NULL,
-                           scope.classes,
-                           scope.in_function,
-                           node_has(name, TAG_CALLEE) || node_is(node_parent(whole), "decorator"),
-                           line};
+        PythonRead read = {intern(self, name),     is_member ? qualifier_of(self, name) : NULL,
+                           scope.classes,          scope.in_function,
+                           is_called(name, whole), line};
         g_array_append_val(self->names->reads, read);
     }
 }
@@ -159,9 +162,14 @@ static void add_function(Reader *self, const SyntaxNode *node, const SyntaxNode 
     g_array_append_val(self->names->functions, function);
 }
 
-/* A decorator such as @dataclass writes the code that uses the fields' defaults, so no line names them. */
-static void add_decorated_class(Reader *self, const SyntaxNode *node, const char *name, Scope scope) {
-    if (decorated(node) == node) {
+/* A decorator such as @dataclass, or a base such as Django's Model, writes the code that uses a class's
+ * fields. So no line of the project names them. */
+static void add_declarations(Reader *self, const SyntaxNode *node, const char *name, Scope scope) {
+    const SyntaxNode *bases = node_field(node, "superclasses");
+    if (bases) {
+        g_array_append_val(self->names->constants, ((PythonConstant){name, NULL, node->line, true}));
+        add_reads(self, bases, scope, node->line);
+    } else if (decorated(node) == node) {
         return;
     }
     NODE_EACH_CHILD (decorator, decorated(node)) {
@@ -172,7 +180,8 @@ static void add_decorated_class(Reader *self, const SyntaxNode *node, const char
     }
     NODE_EACH_CHILD (statement, node_field(node, "body")) {
         const SyntaxNode *field = node_has(statement, TAG_ASSIGNMENT) ? statement : node_child(statement, 0);
-        if (node_has(field, TAG_ASSIGNMENT) && node_field(field, "type") && node_field(field, "right")) {
+        const SyntaxNode *value = node_has(field, TAG_ASSIGNMENT) ? node_field(field, "right") : NULL;
+        if (value && (node_field(field, "type") || node_has(value, TAG_CALL))) {
             g_array_append_val(self->names->constants, ((PythonConstant){name, NULL, field->line}));
         }
     }
@@ -187,7 +196,7 @@ static const SyntaxNode *visit(Reader *self, const SyntaxNode *node, GArray *sco
     } else if (body && node_has(node, TAG_CLASS)) {
         const char *const *classes = add_class(self, node);
         if (!scope.in_function && classes[0]) {
-            add_decorated_class(self, node, classes[0], scope);
+            add_declarations(self, node, classes[0], scope);
         }
         g_array_append_val(scopes, ((Scope){node, classes, scope.in_function}));
         return body;
