@@ -89,14 +89,17 @@ static bool record(Session *session, RunSummary *summary, GError **error) {
     g_autoptr(Baseline) baseline = options->affected ? baseline_apply(places->last, job, tests) : NULL;
     ok = run_writer_commit(writer, error) && remove_tree(starting, error) &&
          session_run(session, tests, NULL, recorder_sink(recorder, writer), error) &&
-         check_tests_ran(job, recorder, error) && rerun_failures(session, recorder, writer, error);
+         check_tests_ran(job, recorder, error);
+    /* A test that the project's own runner retried with success has left its command green. */
+    unsigned retried = recorder_totals(recorder).by_verdict[VERDICT_FLAKY];
+    ok = ok && rerun_failures(session, recorder, writer, error);
     feedback_progress(job->feedback, "", 0, 0);
     if (!ok && recorder_totals(recorder).failed > 0 && process_interrupted(NULL)) {
         recorder_withdraw_last_crashes(recorder);
     }
     RecorderTotals totals = recorder_totals(recorder);
     *summary = (RunSummary){
-        .ran = totals.recorded, .failed = totals.failed, .flaky = totals.by_verdict[VERDICT_FLAKY]};
+        .ran = totals.recorded, .failed = totals.failed, .flaky = totals.by_verdict[VERDICT_FLAKY] - retried};
     if (!ok) {
         /* A full disk is the cause, whatever else seemed to go wrong. */
         if (!recorder_check_disk(recorder, NULL)) {

@@ -16,9 +16,9 @@ ProbeServer *probe_server_new(void);
 void probe_server_free(ProbeServer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeServer, probe_server_free)
 
-/* The rest is for runners/probe.c. */
-
 bool probe_server_is_running(const ProbeServer *self);
+
+/* The rest is for runners/probe.c. */
 
 /* Starts `spec` unless it is running, and sends it `spool`. If that is NULL, it is not asked to serve. */
 bool probe_server_call(ProbeServer *self, const ProcessSpec *spec, const char *spool, GError **error);

@@ -10,7 +10,7 @@ typedef enum {
     VERDICT_CRASHED,   /* failed by a signal, a sanitizer or the death of the interpreter */
     VERDICT_TIMED_OUT, /* failed by hanging */
     VERDICT_SKIPPED,   /* skipped, disabled or an expected failure: no evidence either way */
-    VERDICT_FLAKY,     /* failed, then passed; set by the recorder, never by a runner */
+    VERDICT_FLAKY,     /* failed, then passed; set by a runner only if the project retried it */
 } Verdict;
 
 typedef struct {

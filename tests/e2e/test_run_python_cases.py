@@ -157,3 +157,26 @@ def test_the_probe_survives_its_host(faultline, tmp_path, is_newer):
         "test_it.T.test_prints"
     ]
     assert "said by the test" in str(query(tmp_path / LAST, "SELECT output FROM tests"))
+
+
+def test_a_test_that_only_the_probes_break_is_set_aside(faultline, tmp_path):
+    tests = """
+        import unittest, lib
+        class T(unittest.TestCase):
+            def test_it(self):
+                lib.sign(1)
+                self.assertLess(len(lib.sign.__code__.co_consts), 4)
+        """
+    write_files(tmp_path, {"lib.py": LIBRARY, "test_it.py": tests})
+    faultline("run", "--budget=0", "--", sys.executable, "-m", "unittest")
+    assert verdicts(tmp_path / LAST) == {
+        "test_it.T.test_it": "flaky" if sys.version_info < (3, 12) else "passed"
+    }
+
+
+def test_a_retry_by_the_project_leaves_the_suite_green(faultline, tmp_path):
+    tests = "import lib\nsigns = [1, -1]\ndef test_it(): assert lib.sign(1) == signs.pop()"
+    write_files(tmp_path, {"lib.py": LIBRARY, "test_it.py": tests})
+    plugins = ["--disable-plugin-autoload", "-p", "pytest_rerunfailures", "--reruns=1"]
+    faultline("run", "--check", "--", PACKAGES / "bin/python", "-m", "pytest", *plugins)
+    assert verdicts(tmp_path / LAST) == {"test_it.py::test_it": "flaky"}

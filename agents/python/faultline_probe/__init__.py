@@ -6,7 +6,6 @@ these variables, beside $FAULTLINE_SPOOL and $FAULTLINE_SERVER:
     FAULTLINE_ROOT       the project's folder
     FAULTLINE_WORKSPACE  a folder for what is kept between runs
     FAULTLINE_SOURCES    a file that lists where the sources of installed packages may lie
-    FAULTLINE_RERUNS     how often a failure is run again
     FAULTLINE_UNITTEST   set unless the command is known to run pytest
     FAULTLINE_LAUNCHES   for a command that only starts the tests' process: a folder in which that tells how
     FAULTLINE_VARIANT    set for an experiment, which needs no lines: a folder for its temporary files

@@ -60,7 +60,7 @@ class Importer:
         self.traced_bases: dict[int, int] = {}
         self.kept: list[CodeType] = []
 
-    def load(self, filename: str, path: str, compiled: Callable[[], CodeType], version: object) -> CodeType:
+    def load(self, filename: str, path: str, compiled: Callable[[], CodeType], version: Any) -> CodeType:
         """Returns the probed code of a file. Rewriting costs as much as compiling several times over, so its
         result is kept between runs, for as long as the file and `version` stay the same."""
         name = zlib.crc32(filename.encode("utf-8", "surrogateescape"))

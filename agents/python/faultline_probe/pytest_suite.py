@@ -12,7 +12,6 @@ from _pytest.reports import CollectReport
 from . import first_environment, warm
 from .failures import Failure
 from .pytest_tests import TestHooks, Wrapper
-from .spare import Spare
 
 
 class SuiteHooks:
@@ -86,31 +85,16 @@ class SuiteHooks:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> Wrapper:
-        stream = self.session.stream
         if self.config.option.collectonly:
             yield
             return
         if not self.worker:
             self.choose(session.items)
-        items = list(session.items)
-        spare = None
-        if first_environment.get("FAULTLINE_RERUNS", "0") != "0" and stream.has_marks:
-            self.session.note_outside()
-            spare = Spare.fork(stream, lambda indexes: self.rerun([items[i] for i in indexes]))
         outcome = yield
         finished = outcome.excinfo is None
         if self.worker == "gw0":
             self.session.share_names()
-        if spare:
-            spare.finish([i for i, item in enumerate(items) if finished and item in self.tests.failed])
         if session.shouldfail:
             with suppress(Exception):
                 session._setupstate.teardown_exact(None)
         self.session.finish(not self.worker and bool(finished or session.shouldfail or session.shouldstop))
-
-    def rerun(self, items: list[Any]) -> None:
-        """Runs in the spare process, which ends before the reports are due. pytest-cov writes sooner."""
-        if self.config.pluginmanager.has_plugin("_cov"):
-            self.config.pluginmanager.unregister(name="_cov")
-        for item, following in zip(items, [*items[1:], None]):
-            self.config.hook.pytest_runtest_protocol(item=item, nextitem=following)

@@ -60,7 +60,6 @@ class TestHooks:
         self.stream = session.stream
         self.config = config
         self.names: dict[Any, str] = {}  # By item.
-        self.failed: set[Any] = set()
         self.test_files: set[str] = set()
         self.command_start = pytest_command(config)
         self.root = str(config.rootdir)
@@ -116,8 +115,6 @@ class TestHooks:
         if outcome.excinfo:  # It stopped pytest itself.
             self.verdict = "failed"
             self.session.note_exception(outcome.excinfo[1])
-        if self.verdict == "failed" and not self.was_retried:
-            self.failed.add(item)
         if self.verdict == "failed" and self.session.orders.stops_at_failure:
             item.session.shouldfail = "a test has failed"
         is_flaky = self.verdict == "passed" and self.was_retried and self.stream.has_marks

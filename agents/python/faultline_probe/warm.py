@@ -55,7 +55,7 @@ class Channel:
             os.close(self.descriptor)
 
 
-def can_fork(own_socket: int = -1) -> bool:
+def _can_fork(own_socket: int) -> bool:
     """A copy would lack other threads, and would share connections and databases with the original."""
     try:
         if len(os.listdir("/proc/self/task")) > 1:
@@ -109,7 +109,7 @@ def serve_early(stream: Stream) -> None:
     if "FAULTLINE_SERVER" not in os.environ:
         return
     caller = Channel(int(os.environ.pop("FAULTLINE_SERVER")))
-    if not can_fork(caller.descriptor):
+    if not _can_fork(caller.descriptor):
         caller.close()
         return
 
@@ -177,7 +177,7 @@ def serve_late(stream: Stream, orders: Orders, names: set[str]) -> bool:
             not asked.is_ordered or modules in (None, asked.modules())
         )
 
-    if not holds(orders) or not can_fork(caller.descriptor):
+    if not holds(orders) or not _can_fork(caller.descriptor):
         caller.close()
         return True
     gc.freeze()

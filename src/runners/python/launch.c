@@ -83,13 +83,11 @@ PythonLaunch *python_launch_new(const RunJob *job, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++) {
         set(self, inherited[i], NULL);
     }
-    g_autofree char *reruns = g_strdup_printf("%d", options->reruns);
     prepend(self, "PYTHONPATH", agent, ":");
     prepend(self, "PYTEST_PLUGINS", "faultline_probe.pytest_hooks", ",");
     set(self, "FAULTLINE_ROOT", options->root);
     set(self, "FAULTLINE_WORKSPACE", job->workspace);
     set(self, "FAULTLINE_SOURCES", list_path);
-    set(self, "FAULTLINE_RERUNS", reruns);
     set(self, "FAULTLINE_LAUNCHES", python_command_is_direct(self->argv) ? NULL : launches);
     choose_hooks(self);
     return g_steal_pointer(&self);

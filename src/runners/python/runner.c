@@ -242,9 +242,11 @@ static bool run_variant(Python *self, const TestSelection *tests, const Variant 
     if (is_as_is) {
         how->environment = g_environ_setenv(how->environment, "FAULTLINE_AS_IS", "1", true);
     }
-    /* A plain rerun looks for chance, such as the seed of hashes, which a fork would inherit. */
+    /* A plain rerun looks for chance, such as the seed of hashes, which a fork would inherit. The first may
+     * still start the server. */
+    bool is_fresh = !probe_server_is_running(self->root_server);
     bool is_warm = tests->only && !is_as_is && !variant->is_cold && !variant->environment &&
-                   (has_files || variant->is_ordered || variant->watch_count) &&
+                   (has_files || variant->is_ordered || variant->watch_count || is_fresh) &&
                    python_command_is_direct(how->argv);
     ProbeServer *server = has_files ? self->copy_server : self->root_server;
     return launch(self, how, is_warm ? server : NULL, tests, variant, sink, error);
