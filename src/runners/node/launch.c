@@ -134,16 +134,17 @@ char *launch_rerun_command(const Launch *self, const char *file, const char *tit
     append_variables(line, self);
     bool is_node = g_str_equal(self->framework, "node");
     bool is_mocha = g_str_equal(self->framework, "mocha");
-    bool is_program = !is_node && !self->program[1] && strstr(self->arguments[0], "/.bin/");
+    bool is_zipped = strstr(self->arguments[0], ".zip/"); /* by Yarn's Plug'n'Play */
+    bool is_program = !is_node && !self->program[1] && (is_zipped || strstr(self->arguments[0], "/.bin/"));
     g_autofree char *pattern = *title ? whole_title(title) : NULL;
-    shell_append(line, is_program ? "npx" : "node");
+    shell_append(line, !is_program ? "node" : is_zipped ? "yarn" : "npx");
     for (char **option = self->program + 1; *option; option++) {
         shell_append(line, *option);
     }
     if (is_node && pattern) {
         shell_append(g_string_append(line, " --test-name-pattern"), pattern);
     }
-    append_path(line, is_program ? strrchr(self->arguments[0], '/') + 1 : self->arguments[0], self->folder);
+    append_path(line, is_program ? self->framework : self->arguments[0], self->folder);
     g_autofree char *path = g_build_filename(self->project, file, NULL);
     if (g_str_equal(self->framework, "jest")) {
         append_path(g_string_append(line, " --runTestsByPath"), path, self->folder);
