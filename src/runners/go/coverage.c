@@ -17,6 +17,9 @@ typedef struct {
 
 struct GoCoverage {
     Catalog *catalog;
+    GArray *files;
+    const char *folder;
+    GThread *preparer; /* fills the next two; NULL once it has ended */
     GoReach *reach;
     GArray *meanings;      /* by mark */
     GHashTable *explained; /* as go_reach_explained gives it; or NULL */
@@ -27,9 +30,12 @@ static void clear_meaning(void *meaning) {
     g_clear_pointer(&((Meaning *)meaning)->lines, g_array_unref);
 }
 
-GoCoverage *go_coverage_new(Catalog *catalog, const GArray *files) {
-    GoCoverage *self = g_new(GoCoverage, 1);
-    *self = (GoCoverage){catalog, go_reach_new(catalog, files), g_array_new(false, true, sizeof(Meaning))};
+static void *prepare(void *data) {
+    GoCoverage *self = data;
+    const GArray *files = self->files;
+    go_files_parse(self->files, self->folder);
+    self->reach = go_reach_new(self->catalog, files);
+    self->meanings = g_array_new(false, true, sizeof(Meaning));
     g_array_set_clear_func(self->meanings, clear_meaning);
     for (unsigned i = 0; i < files->len; i++) {
         const GoFile *file = &g_array_index(files, GoFile, i);
@@ -39,10 +45,24 @@ GoCoverage *go_coverage_new(Catalog *catalog, const GArray *files) {
                 (Meaning){file, &g_array_index(file->marks, GoMark, k)};
         }
     }
+    return NULL;
+}
+
+GoCoverage *go_coverage_new(Catalog *catalog, GArray *files, const char *folder) {
+    GoCoverage *self = g_new(GoCoverage, 1);
+    *self = (GoCoverage){catalog, files, folder};
+    self->preparer = g_thread_new("parser", prepare, self);
     return self;
 }
 
+static void await_preparer(GoCoverage *self) {
+    if (self->preparer) {
+        g_thread_join(g_steal_pointer(&self->preparer));
+    }
+}
+
 void go_coverage_free(GoCoverage *self) {
+    await_preparer(self);
     go_reach_free(self->reach);
     g_array_unref(self->meanings);
     g_clear_pointer(&self->explained, g_hash_table_unref);
@@ -61,7 +81,8 @@ static void declare_file(const GoCoverage *self, const GoFile *file) {
 }
 
 /* Takes the next mark of a list. Returns NULL at its end. */
-static Meaning *next_meaning(const GoCoverage *self, const char **list) {
+static Meaning *next_meaning(GoCoverage *self, const char **list) {
+    await_preparer(self);
     while (g_ascii_isdigit(**list)) {
         char *end;
         unsigned long mark = strtoul(*list, &end, 10);

@@ -6,8 +6,8 @@
 
 typedef struct GoCoverage GoCoverage;
 
-/* `files` holds GoFile, and must outlive the result. */
-GoCoverage *go_coverage_new(Catalog *catalog, const GArray *files);
+/* `files` holds GoFile, and must outlive the result. They are parsed meanwhile, while Go builds. */
+GoCoverage *go_coverage_new(Catalog *catalog, GArray *files, const char *folder);
 void go_coverage_free(GoCoverage *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GoCoverage, go_coverage_free)
 

@@ -2,9 +2,11 @@
  * valid. */
 #include "runners/go/files.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "runners/go/instrument.h"
+#include "runners/go/stand_in.h"
 
 /* Of a path's hash: 48 bits tell a million files apart. */
 enum { KEY_LENGTH = 12 };
@@ -29,34 +31,62 @@ static void clear_file(void *data) {
     GoFile *file = data;
     g_free(file->path);
     g_free(file->key);
+    g_free(file->package);
     g_free(file->stand_in);
     g_clear_pointer(&file->tree, syntax_tree_free);
     g_array_unref(file->marks);
-}
-
-static char *install(const RunJob *job, const char *path, const GString *text, GError **error) {
-    g_autofree char *name = g_build_filename(GO_STAND_INS, path, NULL);
-    return runner_install(job, name, text->str, text->len, error);
-}
-
-static bool instrument_file(unsigned index, unsigned worker G_GNUC_UNUSED, void *data, GError **error) {
-    const Work *self = data;
-    GoFile *file = &g_array_index(self->files, GoFile, index);
-    g_autofree char *path = g_build_filename(self->folder, file->path, NULL);
-    file->tree = syntax_parse_file(path);
-    if (!file->tree || file->tree->error_line || !node_child_of_kind(file->tree->root, "package_clause")) {
-        return true;
-    }
-    g_autoptr(GString) text =
-        go_instrument(file->tree, file->key, file->is_test, self->has_race_detector, file->marks);
-    file->stand_in = install(self->job, file->path, text, error);
-    return file->stand_in != NULL;
 }
 
 static bool is_always_built(const GoFile *file) {
     const char *text = file->tree->text;
     return !file->is_test && !strstr(text, "go:build") && !strstr(text, "+build") && !strstr(text, "\"C\"") &&
            !g_regex_match_simple(CONDITIONAL_NAME, file->path, G_REGEX_RAW, 0);
+}
+
+/* Returns the stand-in's text, or NULL if the file cannot be read. */
+static GString *parse(GoFile *file, const char *path, bool has_race_detector) {
+    file->tree = syntax_parse_file(path);
+    if (!file->tree || file->tree->error_line || !node_child_of_kind(file->tree->root, "package_clause")) {
+        g_clear_pointer(&file->tree, syntax_tree_free);
+        return NULL;
+    }
+    return go_instrument(file->tree, file->key, file->is_test, has_race_detector, file->marks);
+}
+
+/* A stand-in's note is its number of marks, a space, and its package if it is always built. */
+static bool instrument_file(unsigned index, unsigned worker G_GNUC_UNUSED, void *data, GError **error) {
+    const Work *self = data;
+    GoFile *file = &g_array_index(self->files, GoFile, index);
+    g_autofree char *path = g_build_filename(self->folder, file->path, NULL);
+    g_autofree char *stand_in = g_build_filename(self->job->workspace, GO_STAND_INS, file->path, NULL);
+    g_autofree char *stamp = go_stand_in_stamp(path, self->has_race_detector);
+    g_autofree char *note = go_stand_in_note(stand_in, stamp);
+    g_autoptr(GString) text = note ? NULL : parse(file, path, self->has_race_detector);
+    if (text) {
+        g_autofree char *package =
+            node_text(node_child(node_child_of_kind(file->tree->root, "package_clause"), 0));
+        note = g_strdup_printf("%u %s", file->marks->len, is_always_built(file) ? package : "");
+    }
+    if (note) {
+        char *rest;
+        file->mark_count = strtoul(note, &rest, 10);
+        file->package = rest[0] && rest[1] ? g_strdup(rest + 1) : NULL;
+        file->stand_in = g_strdup(stand_in);
+    }
+    return !text || go_stand_in_write(self->job, stand_in, text, stamp, note, error);
+}
+
+void go_files_parse(GArray *files, const char *folder) {
+    for (unsigned i = 0; i < files->len; i++) {
+        GoFile *file = &g_array_index(files, GoFile, i);
+        g_autofree char *path = g_build_filename(folder, file->path, NULL);
+        g_autoptr(GString) text G_GNUC_UNUSED =
+            file->stand_in && !file->tree ? parse(file, path, false) : NULL;
+        if (file->marks->len != file->mark_count) {
+            g_array_set_size(file->marks, 0);
+            g_clear_pointer(&file->tree, syntax_tree_free);
+        }
+    }
 }
 
 static void free_text(void *text) {
@@ -69,14 +99,14 @@ static bool add_first_files(const Work *self, json_t *overlay, GError **error) {
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_text);
     for (unsigned i = 0; i < self->files->len; i++) {
         const GoFile *file = &g_array_index(self->files, GoFile, i);
-        if (!file->stand_in || !is_always_built(file)) {
+        if (!file->package) {
             continue;
         }
         g_autofree char *package = g_path_get_dirname(file->path);
         if (!g_hash_table_contains(texts, package)) {
-            g_autofree char *clause = node_text(node_child_of_kind(file->tree->root, "package_clause"));
-            g_hash_table_insert(texts, g_strdup(package),
-                                g_string_append(g_string_new(clause), GO_IMPORT_PROBE));
+            GString *head = g_string_new(NULL);
+            g_string_printf(head, "package %s" GO_IMPORT_PROBE, file->package);
+            g_hash_table_insert(texts, g_strdup(package), head);
         }
         g_string_append_printf(g_hash_table_lookup(texts, package), GO_MOVE_MARKS, file->key, file->key);
     }
@@ -85,7 +115,9 @@ static bool add_first_files(const Work *self, json_t *overlay, GError **error) {
     for (g_hash_table_iter_init(&each, texts); g_hash_table_iter_next(&each, &package, &text);) {
         g_autofree char *name = g_build_filename(package, FIRST_FILE, NULL);
         g_autofree char *path = g_canonicalize_filename(name, self->folder);
-        g_autofree char *stand_in = install(self->job, name, text, error);
+        g_autofree char *kept = g_build_filename(GO_STAND_INS, name, NULL);
+        g_autofree char *stand_in =
+            runner_install(self->job, kept, ((GString *)text)->str, ((GString *)text)->len, error);
         if (!stand_in) {
             return false;
         }
@@ -115,7 +147,7 @@ GArray *go_files_instrument(const RunJob *job, const char *folder, const GPtrArr
         GoFile *file = &g_array_index(files, GoFile, i);
         g_autofree char *path = g_build_filename(folder, file->path, NULL);
         file->start = start;
-        file->end = start += go_marks_size(file->marks->len);
+        file->end = start += go_marks_size(file->mark_count);
         if (file->stand_in) {
             json_object_set_new(overlay, path, json_string(file->stand_in));
         }

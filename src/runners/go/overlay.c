@@ -7,6 +7,7 @@
 
 #include "base/embedded.h"
 #include "runners/go/instrument.h"
+#include "runners/go/stand_in.h"
 #include "source/syntax/outline.h"
 
 EMBEDDED_DECLARE(go_hooks);
@@ -64,6 +65,12 @@ static bool add_file(const GoProject *project, json_t *overlay, const char *name
 static bool patch_file(const GoProject *project, json_t *overlay, const Patch *first, const Patch *end,
                        GError **error) {
     g_autofree char *path = g_build_filename(project->goroot, "src", "testing", first->file, NULL);
+    g_autofree char *stand_in = g_build_filename(project->job->workspace, "go", "testing", first->file, NULL);
+    g_autofree char *stamp = go_stand_in_stamp(path, false), *note = go_stand_in_note(stand_in, stamp);
+    json_object_set_new(overlay, path, json_string(stand_in));
+    if (note) {
+        return true;
+    }
     g_autoptr(SyntaxTree) tree = syntax_parse_file(path);
     g_autoptr(GArray) edits = go_edits_new();
     for (const Patch *patch = first; patch < end; patch++) {
@@ -77,7 +84,7 @@ static bool patch_file(const GoProject *project, json_t *overlay, const Patch *f
         g_array_append_val(edits, ((GoEdit){place->start, 0, g_strdup(patch->text)}));
     }
     g_autoptr(GString) text = go_edits_apply(edits, tree);
-    return add_file(project, overlay, first->file, text->str, text->len, error);
+    return go_stand_in_write(project->job, stand_in, text, stamp, "", error);
 }
 
 static bool add_probe(const GoProject *project, json_t *overlay, GError **error) {

@@ -94,7 +94,7 @@ GoReach *go_reach_new(Catalog *catalog, const GArray *files) {
                       g_hash_table_new(NULL, NULL)};
     for (unsigned i = 0; i < files->len; i++) {
         const GoFile *file = &g_array_index(files, GoFile, i);
-        for (const SyntaxNode *node = file->stand_in ? node_child(file->tree->root, 0) : NULL; node;
+        for (const SyntaxNode *node = file->tree ? node_child(file->tree->root, 0) : NULL; node;
              node = node_next(node)) {
             if (node_has(node, TAG_DECLARATION)) {
                 add_declaration(self, file, node);
