@@ -1,8 +1,8 @@
 /* faultline label: gathers the coverage that `train` learns from. */
 #include "base/process.h"
 #include "cli/commands.h"
+#include "cli/reaper.h"
 #include "cli/sources.h"
-#include "cli/warden.h"
 #include "report/testability.h"
 #include "testability/evosuite.h"
 #include "testability/label_files.h"
@@ -15,7 +15,7 @@ static bool generate(Invocation *call, EvoSuiteOptions options, SourceOptions so
         return fail(error, "--runs takes 1 to %d, --jobs 1 to %d and --budget 1 to %d", MAX_RUNS, MAX_JOBS,
                     MAX_SECONDS);
     }
-    warden_start();
+    reaper_start();
     process_defer_interruptions(true);
     source_options.only_java = true;
     g_autoptr(SourceProject) sources =

@@ -6,8 +6,8 @@
 #include "base/words.h"
 #include "cli/commands.h"
 #include "cli/diagnose.h"
+#include "cli/reaper.h"
 #include "cli/suite_options.h"
-#include "cli/warden.h"
 #include "git/git.h"
 #include "store/store_folder.h"
 #include "workflow/run.h"
@@ -109,7 +109,7 @@ static bool run(Invocation *call, GError **error) {
     experiments.since = good;
     experiments.budget = MIN(experiments.budget, BUDGET_LIMIT);
 
-    warden_start();
+    reaper_start();
     process_defer_interruptions(true);
     RunSummary summary;
     g_autoptr(Spectrum) spectrum = NULL;

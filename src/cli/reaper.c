@@ -1,7 +1,7 @@
-/* There are three processes: the one that the user started, the warden below it, and the worker below that.
- * The warden adopts every orphan. It has a process group and a name of its own, so that whatever kills the
+/* There are three processes: the one that the user started, the reaper below it, and the worker below that.
+ * The reaper adopts every orphan. It has a process group and a name of its own, so that whatever kills the
  * other two leaves it to clear up. */
-#include "cli/warden.h"
+#include "cli/reaper.h"
 
 #include <glib.h>
 #include <signal.h>
@@ -75,7 +75,7 @@ static noreturn void end_likewise(int status) {
 }
 
 /* Where a fork fails, the work goes on unwatched. */
-void warden_start(void) {
+void reaper_start(void) {
     sigset_t signals, before;
     sigemptyset(&signals);
     for (const int *each = (const int[]){SIGCHLD, SIGINT, SIGTERM, SIGHUP, 0}; *each; each++) {
@@ -84,11 +84,11 @@ void warden_start(void) {
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &before);
     fflush(NULL);
-    pid_t front = getpid(), warden = fork();
-    if (warden > 0) {
-        end_likewise(watch(warden, &signals));
+    pid_t front = getpid(), reaper = fork();
+    if (reaper > 0) {
+        end_likewise(watch(reaper, &signals));
     }
-    if (warden == 0) {
+    if (reaper == 0) {
         sigaddset(&signals, PARENT_DIED);
         sigprocmask(SIG_BLOCK, &signals, NULL);
         prctl(PR_SET_PDEATHSIG, PARENT_DIED);
@@ -99,7 +99,7 @@ void warden_start(void) {
         pid_t worker = fork();
         if (worker > 0) {
             setpgid(0, 0);
-            prctl(PR_SET_NAME, "test-warden");
+            prctl(PR_SET_NAME, "test-reaper");
             int status = watch(worker, &signals);
             end_children();
             end_likewise(status);

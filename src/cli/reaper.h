@@ -3,4 +3,4 @@
 
 /* Returns in a child process, which does the work. The caller's own process passes signals on, and ends as
  * the child does. Call it before any thread starts. */
-void warden_start(void);
+void reaper_start(void);
