@@ -14,7 +14,8 @@ import time
 import pytest
 from runs import covered_lines, query, stored_tests, verdicts, write_files
 
-COMMAND = ["--", sys.executable, "-B", "-m", "unittest"]
+# Experiments would run the tests again, and these tests count how often they run.
+COMMAND = ["--budget=0", "--", sys.executable, "-B", "-m", "unittest"]
 PROJECT = {
     "shapes.py": """
         def area(side):
@@ -118,7 +119,7 @@ def test_an_interrupted_run_loses_nothing(faultline, project, stop):
     executed(project)
 
     assert "other options" in faultline.error("run", "--resume", "--exclude", "words.py")
-    assert faultline.csv("run", "--resume") == whole
+    assert faultline.csv("run", "--resume", "--budget=0") == whole
     assert executed(project) == [3, 4, 4]
     assert os.listdir(project / ".faultline/last") == ["run.sqlite"]
 
@@ -150,7 +151,15 @@ def test_a_full_disk_keeps_the_finished_tests_and_the_previous_run(faultline, pr
     many = "".join(f"    def test_{i}(self): shapes.area({i}); time.sleep(0.001)\n" for i in range(5, 60))
     with (project / "test_all.py").open("a") as file:
         file.write(many)
-    command = ["--runner=python", "--", "sh", "-c", 'ulimit -S -f unlimited; exec "$@"', "sh", *COMMAND[1:]]
+    command = [
+        "--runner=python",
+        *COMMAND[:2],
+        "sh",
+        "-c",
+        'ulimit -S -f unlimited; exec "$@"',
+        "sh",
+        *COMMAND[2:],
+    ]
     whole = faultline.csv("run", *command)
 
     def limit():
@@ -160,7 +169,7 @@ def test_a_full_disk_keeps_the_finished_tests_and_the_previous_run(faultline, pr
     assert "cannot save the run" in faultline.error("run", *command, preexec_fn=limit)
     assert 0 < len(verdicts(project / ".faultline/unfinished")) < 59
     assert faultline.csv("locate") == whole
-    assert faultline.csv("run", "--resume") == whole
+    assert faultline.csv("run", "--resume", "--budget=0") == whole
 
 
 def test_a_second_run_waits_for_the_first(faultline, project):
@@ -241,7 +250,7 @@ def test_a_test_that_fails_only_in_the_suite_is_a_failure(faultline, tmp_path):
                 """,
         },
     )
-    faultline("run", "--check", "--budget=0", *COMMAND, status=1)
+    faultline("run", "--check", *COMMAND, status=1)
     assert verdicts(tmp_path / ".faultline/last") == {
         "test_cart.T.test_a": "passed",
         "test_cart.T.test_b": "failed",
