@@ -36,6 +36,7 @@ SCRIPT = """
     if __name__ == "__main__":
         django.core.management.execute_from_command_line({})
     """
+EXTRAS = '[project.optional-dependencies]\ntest = ["other>=1"]\ndev = [\n  "a[b]>=1",\n  "pytest",\n]\n'
 LINES = {"test_it.Plus.test_it": lines("lib.py", 2, 4), "test_it.Minus.test_it": lines("lib.py", 2, 3)}
 
 
@@ -91,10 +92,11 @@ def test_tox_is_used_and_each_of_its_runs_is_kept(faultline, tmp_path, bare_pyth
 
 
 @pytest.mark.parametrize(
-    "lock, tool, words", [("uv.lock", "uv", "run --frozen python"), ("poetry.lock", "poetry", "run python")]
+    "lock, tool, words",
+    [("uv.lock", "uv", "run --frozen --extra dev python"), ("poetry.lock", "poetry", "run python")],
 )
 def test_a_lock_file_names_the_environments_manager(faultline, tmp_path, bare_python, lock, tool, words):
-    write_files(tmp_path, {**RED, lock: "", "Makefile": "test:\n\tpython -m unittest"})
+    write_files(tmp_path, {**RED, lock: "", "pyproject.toml": EXTRAS})
     script = f'#!/bin/sh\necho "$@" > called\nshift {len(words.split())}\nexec python3 "$@"\n'
     (bare_python / tool).write_text(script)
     (bare_python / tool).chmod(0o755)

@@ -12,7 +12,7 @@ import pytest
 from _pytest.assertion import util as assertion_util
 
 from .cases import Subtests, add_case, examples_of
-from .failures import Failure, describe
+from .failures import Failure, describe, failure_in_text
 from .launches import pytest_command
 from .parameters import spell
 from .project import is_test_module
@@ -155,8 +155,8 @@ class TestHooks:
             elif error is not None:
                 self.session.note_exception(error)
             elif not self.session.cases:
-                crash = getattr(report.longrepr, "reprcrash", None)
-                result.failure = result.failure or Failure(crash.message if crash else str(report.longrepr))
+                # It failed in another process, as under pytest-forked, or without an exception.
+                result.failure = result.failure or failure_in_text(str(report.longrepr))
         elif report.when == "call" and self.verdict != "failed":
             self.verdict = "passed" if report.passed else "skipped"
 

@@ -19,10 +19,12 @@ PLUGIN = "faultline_probe.pytest_hooks"
 
 def _runs_python(arguments: Any, environment: Any) -> bool:
     """Other programs are left alone: a test may compare the whole of their environment."""
-    first = arguments[0] if isinstance(arguments, (list, tuple)) and arguments else arguments
-    program = os.fsdecode(first) if isinstance(first, (str, bytes, os.PathLike)) else ""
-    if "python" in program:
+    words = [
+        os.fsdecode(word) for word in (arguments if isinstance(arguments, (list, tuple)) else [arguments])
+    ]
+    if any("python" in word for word in words):
         return True
+    program = words[0].split()[0]
     folders = [""] if "/" in program else [folder + "/" for folder in os.get_exec_path(environment)]
     for path in (folder + program for folder in folders):
         if os.access(path, os.X_OK):

@@ -119,19 +119,35 @@ static char *find_environment(const char *root) {
     return NULL;
 }
 
+/* uv installs a project's development group by itself, but not the extra that has pytest in its place. */
+static char *uv_extra(const char *root) {
+    static const char *const extras[] = {"test", "tests", "testing", "dev"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
+        g_autofree char *pattern = g_strdup_printf(
+            "^\\[project\\.optional-dependencies\\](\\n(?!\\[).*)*?\\n%s *= *\\[(\\[[^]]*\\]|[^]])*pytest",
+            extras[i]);
+        if (mentions(root, "pyproject.toml", pattern)) {
+            return g_strconcat(" --extra ", extras[i], NULL);
+        }
+    }
+    return g_strdup("");
+}
+
 /* The words that start Python in the environment of the project's package manager; or NULL. */
 static GStrv find_manager(const char *root) {
     static const struct {
         const char *lock, *program, *command;
     } managers[] = {
-        {"uv.lock", "uv", "uv run --frozen python"},
-        {"poetry.lock", "poetry", "poetry run python"},
-        {"pdm.lock", "pdm", "pdm run python"},
-        {"Pipfile.lock", "pipenv", "pipenv run python"},
+        {"uv.lock", "uv", "uv run --frozen"},
+        {"poetry.lock", "poetry", "poetry run"},
+        {"pdm.lock", "pdm", "pdm run"},
+        {"Pipfile.lock", "pipenv", "pipenv run"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(managers); i++) {
         if (folder_holds(root, managers[i].lock) && is_in_path(managers[i].program)) {
-            return g_strsplit(managers[i].command, " ", -1);
+            g_autofree char *extra = g_str_equal(managers[i].program, "uv") ? uv_extra(root) : g_strdup("");
+            g_autofree char *command = g_strconcat(managers[i].command, extra, " python", NULL);
+            return g_strsplit(command, " ", -1);
         }
     }
     return NULL;
@@ -202,12 +218,20 @@ static const char *unittest_words(const char *root) {
                : "-m unittest discover";
 }
 
-static GStrv find_python(const char *root, bool *is_projects_own) {
-    char *environment = find_environment(root);
-    GStrv python =
-        environment ? g_memdup2((char *[]){environment, NULL}, 2 * sizeof(char *)) : find_manager(root);
-    *is_projects_own = python != NULL;
-    return python ? python : g_strsplit("python3", " ", -1);
+static GStrv one_word(char *word) {
+    return g_memdup2((char *[]){word, NULL}, 2 * sizeof(char *));
+}
+
+/* Tells whether the tests need more than the system's Python has: settings from tox, or an installation. */
+static bool needs_preparation(const char *root) {
+    return mentions(root, "tox.ini tox.toml", "^(set_?env|change_?dir) *=") ||
+           has_file(root, "src/*/__init__.py");
+}
+
+/* unittest would pass over tests that are plain functions, and call the suite green. */
+static bool has_plain_tests(const char *root) {
+    g_autofree char *first = find_file(root, "{tests,test,.}/{test_*,*_test}.py");
+    return first && !mentions(root, first, "unittest|TestCase|^class ");
 }
 
 GStrv python_find_command(const RunOptions *options, GError **error) {
@@ -215,31 +239,40 @@ GStrv python_find_command(const RunOptions *options, GError **error) {
     if (options->command) {
         return g_strdupv(options->command);
     }
-    bool is_projects_own;
-    g_auto(GStrv) python = find_python(root, &is_projects_own);
+    char *environment = find_environment(root);
+    g_auto(GStrv) own = environment ? one_word(environment) : find_manager(root);
+    char *const *python = own ? own : (char *[]){"python3", NULL};
     bool needs_pytest = has_file(root, "{,.}pytest.{ini,toml} {.,test,tests}/conftest.py") ||
                         mentions(root, "pyproject.toml tox.ini setup.cfg", "^\\[(tool[.:])?pytest\\b");
     bool names_pytest = needs_pytest || mentions(root, SCRIPTED_FILES, "py\\.?test");
     g_autofree char *script = needs_pytest ? NULL : find_script(root);
     bool wants_unittest = !names_pytest && mentions(root, SCRIPTED_FILES, "-m unittest");
-    if (!script && !wants_unittest && has_pytest(root, python)) {
+    g_auto(GStrv) launcher = !own || (names_pytest && !script) ? find_tox_or_nox(root) : NULL;
+    bool prefers_launcher = launcher && !own && needs_preparation(root);
+    if (!script && !wants_unittest && !prefers_launcher && has_pytest(root, python)) {
         return followed_by(python, "-m pytest");
     }
-    GStrv launcher = !is_projects_own || (names_pytest && !script) ? find_tox_or_nox(root) : NULL;
     if (launcher) {
-        return launcher;
+        return g_steal_pointer(&launcher);
     }
-    g_autofree char *made = names_pytest ? find_file(root, ".{tox,nox}/*/bin/pytest") : NULL;
-    if (made && !script) {
-        return g_memdup2((char *[]){g_steal_pointer(&made), NULL}, 2 * sizeof(char *));
+    char *made = names_pytest && !script ? find_file(root, ".{tox,nox}/*/bin/pytest") : NULL;
+    if (made) {
+        return one_word(made);
     }
-    if (needs_pytest) {
-        g_autofree char *shown = g_strjoinv(" ", python);
+    if (needs_pytest || (names_pytest && !script && has_plain_tests(root))) {
+        g_autofree char *shown = g_strjoinv(" ", (char **)python);
         fail(error,
              "this project's tests need pytest, which `%s` cannot import; install it there, activate the "
-             "project's environment, or give the test command after '--'",
-             shown);
+             "project's environment, or give the test command after '--'%s",
+             shown, python_command_hint(options));
         return NULL;
     }
     return followed_by(python, script ? script : unittest_words(root));
+}
+
+const char *python_command_hint(const RunOptions *options) {
+    return options->command                              ? ""
+           : has_file(options->root, "tox.ini tox.toml") ? ", such as `tox -e py`"
+           : has_file(options->root, "noxfile.py")       ? ", such as `nox`"
+                                                         : "";
 }

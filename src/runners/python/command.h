@@ -11,6 +11,9 @@ bool python_detect(const RunOptions *options);
 /* Returns the user's command, or else the project's own. */
 GStrv python_find_command(const RunOptions *options, GError **error);
 
+/* Words that can follow advice to give the command, naming a likely one; or "". */
+const char *python_command_hint(const RunOptions *options);
+
 bool python_command_is_pytest(char *const *argv);
 
 /* Tells whether it asks pytest, unittest or Django for tests, and so is no test itself. */

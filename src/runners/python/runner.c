@@ -136,7 +136,8 @@ static bool judge(const Python *self, const ProbeSummary *summary, const Variant
     if ((summary->tests == 0 && has_failed) ||
         (!variant && self->unprepared > 0 && self->started == 0 && summary->tests == summary->failures)) {
         g_autofree char *problem = g_strdup_printf(
-            "the tests could not start under `%s`; fix this, or give their command after '--':", self->shown);
+            "the tests could not start under `%s`; fix this, or give their command after '--'%s:",
+            self->shown, python_command_hint(job->options));
         return runner_fail_red(job, problem, error);
     }
     if (summary->unfinished == 0 || variant) {
