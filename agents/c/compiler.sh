@@ -12,13 +12,14 @@ case "$PWD $*" in
 */CMakeScratch/* | */CMakeTmp* | */CompilerIdC* | *meson-private/* | *conftest.*) exec "$compiler" "$@" ;;
 esac
 
-product=program inputs= output= unwanted= optimised= static= is_test= names=/ twins= previous=
+product=program inputs= output= unwanted= optimised= static= sources= tests= language= previous=
 for word; do
     case $word in
     -E | -M | -MM | -fsyntax-only | -m16 | -m32 | -mx32 | -ffreestanding | -Wl,--version) exec "$compiler" "$@" ;;
     -c | -S | -r | -Wl,-r | c-header | c++-header | -xc*-header) product=object ;;
     -shared) [ $product = object ] || product=library ;;
     -static | --static | -static-pie) static=yes ;;
+    -x*) language=given ;;
     -O0) optimised= ;;
     -O*) optimised=yes ;;
     -s | -Wl,-s | -Wl,-S | -Wl,--strip-* | -fuse-ld=gold | -fuse-ld=mold | -gsplit-dwarf | -f*-prefix-map=* | \
@@ -26,13 +27,12 @@ for word; do
         unwanted="$unwanted<$word>" ;;
     -*) ;;
     *.[cC] | *.c[cp] | *.c[px+][px+])
-        inputs=yes
+        inputs=yes source=$word sources="$sources<$word>"
         case $word in /*) path=$word ;; ../*) path=${word##*../} ;; *) path=$PWD/$word ;; esac
         case ${path#"$FAULTLINE_COPY"} in
-        *[Tt]est* | *check* | *[/_.-]spec[s/_.-]* | */t/* | */t[-_.]* | *regress* | *suite*) is_test=yes ;;
-        *) ! grep -qsE 'TEST_CASE|START_TEST|cmocka_unit_test|RUN_TEST|criterion/' "$word" || is_test=yes ;;
+        *[Tt]est* | *check* | *[/_.-]spec[s/_.-]* | */t/* | */t[-_.]* | *regress* | *suite*) tests="$tests<$word>" ;;
+        *) ! grep -qsE 'TEST_CASE|START_TEST|cmocka_unit_test|RUN_TEST|criterion/' "$word" || tests="$tests<$word>" ;;
         esac
-        case $names in */"${word##*/}"/*) twins="$twins<$word>" ;; *) names=$names${word##*/}/ ;; esac
         ;;
     @* | *.[oa] | *.[lo]o | *.os | *.obj) inputs=yes ;;
     esac
@@ -40,7 +40,12 @@ for word; do
     previous=$word
 done
 [ -n "$inputs" ] || exec "$compiler" "$@"
-case ${output##*/} in *[Tt]est*) is_test=yes ;; esac
+case ${output##*/} in *[Tt]est*) tests=${tests:-$sources} ;; esac
+# With clang, the hooks at each call cannot leave out a framework's own functions.
+if [ $family = clang ] && [ "$tests" = "<${source-}>" ] && grep -qs CATCH_CONFIG_MAIN "$source"; then
+    grep -qs 'TEST_CASE\|SCENARIO' "$source" || tests=
+fi
+is_test=$tests
 
 compile() {
     set -- "$@" -g1 -fno-lto -fasynchronous-unwind-tables --coverage -fdata-sections -fno-optimize-sibling-calls
@@ -76,11 +81,13 @@ compile_apart() {
         case $skip$word in
         -o) skip=skip ;;
         skip*) skip= ;;
-        *.[cC] | *.c[cp] | *.c[px+][px+]) ;;
+        -Wl,*) ;;
+        -*) set -- "$@" "$word" ;;
+        *.[cCsSoa] | *.c[cp] | *.c[px+][px+]) ;;
         *) set -- "$@" "$word" ;;
         esac
     done
-    compile "$@" -w -c "$source" -o "$object"
+    compile "$@" -c "$source" -o "$object"
 }
 
 link() {
@@ -108,23 +115,30 @@ link() {
     compile "$probe/probe.o" "$@" -T "$agent/counters.ld" -Wl,--wrap=_exit,--wrap=_Exit,--eh-frame-hdr
 }
 
-# We need the symbols, the real paths, counters of one kind, and a linker that can extend its script. The
-# notes on two sources of one name would overwrite each other, so the second is compiled apart.
+# We need the symbols, the real paths, counters of one kind, and a linker that can extend its script.
+#
+# A command that compiles and links would leave the compiler's notes beside the program, where a pattern such as
+# test_* finds them, and those on two sources of one name would overwrite each other. So it is taken apart.
 instrument() {
     for each; do
-        case $product$twins in
-        object*) ;;
-        *"<$each>"*) compile_apart "$each" "${output:-a.out}-$(echo "$each" | tr / -).o" "$@" || return ;;
-        esac
-    done
-    for each; do
         shift
-        case $product$twins in
-        program*"<$each>"* | library*"<$each>"*) each=${output:-a.out}-$(echo "$each" | tr / -).o ;;
-        esac
         case $unwanted in *"<$each>"*) ;; *) set -- "$@" "$each" ;; esac
     done
-    if [ $product = object ]; then compile "$@"; else link "$@"; fi
+    [ $product != object ] || { compile "$@"; return; }
+    [ -n "$sources" ] && [ -z "$language" ] || { link "$@"; return; }
+    objects=$agent/objects$PWD/${output:-a.out} number=0
+    mkdir -p "$objects" || return
+    for each; do
+        case $tests in *"<$each>"*) is_test=yes ;; *) is_test= ;; esac
+        case $sources in *"<$each>"*) number=$((number + 1)) && compile_apart "$each" "$objects/$number.o" "$@" || return ;; esac
+    done
+    number=0
+    for each; do
+        shift
+        case $sources in *"<$each>"*) number=$((number + 1)) && each=$objects/$number.o ;; esac
+        set -- "$@" "$each"
+    done
+    link "$@"
 }
 
 fail() {
@@ -137,6 +151,9 @@ fail() {
 exec 3>&1
 complaints=$(instrument "$@" ${FAULTLINE_EXPERIMENT:+-w} 2>&1 >&3 3>&-) && exit
 [ -z "$FAULTLINE_EXPERIMENT" ] && "$compiler" "$@" 2>/dev/null || fail
+instrument "$@" -w 2>/dev/null && exit
+# The hooks at each call need every inline function to exist by itself too.
+tests= is_test=
 instrument "$@" -w 2>/dev/null && exit
 echo "${output:-a.out}" >>"$agent/uninstrumented"
 exec "$compiler" "$@"

@@ -155,6 +155,7 @@ def test_lines_equal_gcovs_after_a_normal_end(faultline, tmp_path_factory):
     for name, test in tests.items():
         command = f"rm -f *.gcda; ./random {name} 0; gcov --json-format --stdout random.gcda"
         report = json.loads(subprocess.check_output(command, shell=True, cwd=folder))
-        assert set(test.lines) == {
+        macros = {("random.c", 6), ("random.c", 7)}
+        assert set(test.lines) - macros == {
             ("random.c", x["line_number"]) for x in report["files"][0]["lines"] if x["count"]
         }

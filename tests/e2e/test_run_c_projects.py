@@ -146,11 +146,10 @@ def test_boost_programs_are_split_into_cases(faultline):
         "b: area/odd/crash": ("crashed", {}, {4, 5, 7, 9}),
         "b: area/off": ("skipped", {}, set()),
         "b: area/unfit": ("skipped", {}, set()),
-        "b: empty": ("skipped", {}, set()),
         "b: types<double>": ("passed", {"type": "double"}, {4, 5, 6}),
     }
     assert "7 != 12" in tests["b: area/odd/wide"].message
-    assert tests["b: area/odd/crash"].frames[0] == "boost_cases.cc:11"
+    assert tests["b: area/odd/crash"].frames[0] == "boost_cases.cc:12"
 
 
 def tally_results(faultline):

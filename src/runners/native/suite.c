@@ -7,9 +7,11 @@
 #include "runners/native/build/libraries.h"
 #include "runners/native/build/products.h"
 #include "runners/native/cases/pattern.h"
+#include "runners/native/gcov/macros.h"
 #include "runners/native/harness/dispatch.h"
 #include "runners/native/inputs/executor.h"
 #include "runners/native/inputs/inputs.h"
+#include "runners/native/inputs/programs.h"
 
 #include <string.h>
 
@@ -24,6 +26,7 @@ typedef struct {
     Trace *trace;
     Modules *modules;
     Observer *observer;
+    Macros *macros;
     Catalog *spare_catalog;
     GPtrArray *failed_programs; /* the paths of those that failed in the run that was recorded */
     char *files; /* a digest of the files of the variant that is built; NULL after a build that failed */
@@ -46,6 +49,7 @@ static void forget_harness(Suite *self) {
 static void suite_free(Suite *self) {
     forget_modules(self);
     forget_harness(self);
+    g_clear_pointer(&self->macros, macros_free);
     g_clear_pointer(&self->roster, roster_free);
     g_clear_pointer(&self->trace, trace_close);
     g_clear_pointer(&self->build, build_free);
@@ -180,6 +184,8 @@ static void prepare_observer(Suite *self, const Variant *variant) {
     forget_modules(self);
     self->spare_catalog = needs_spare ? catalog_new(job->options->root, NULL, NULL) : NULL;
     self->build->catalog = needs_spare ? self->spare_catalog : job->catalog;
+    self->macros = self->macros || variant ? self->macros : macros_read(self->build);
+    self->build->macros = needs_spare ? NULL : self->macros;
     self->modules = modules_new(self->build, job->scratch);
     self->observer = observer_new(self->build, self->modules, self->trace);
 }
@@ -204,6 +210,7 @@ bool suite_run(void *suite, const TestSelection *tests, const Variant *variant, 
     g_autoptr(GError) problem = NULL;
     g_autofree char *files = digest(variant);
     self->build->deadline = variant ? variant->deadline : 0;
+    self->build->is_experiment = variant != NULL;
     bool ok = g_strcmp0(files, self->files) == 0 || build_variant(self, variant, &(bool){false}, &problem);
     prepare_observer(self, variant);
     /* Failures are rerun one by one, in case they only clashed over a file or a port. */

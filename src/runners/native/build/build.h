@@ -11,8 +11,10 @@ typedef struct {
     char *folder;       /* the copy */
     char *tree;         /* where in it the build system works; may be the copy itself */
     char **environment; /* for the build and for the tests */
+    bool is_experiment; /* the tests have been run before, so the user has heard how they are built */
     int64_t deadline;   /* as a Variant's */
     Origins *origins;
+    struct Macros *macros; /* not owned; NULL unless lines are being recorded */
     GPtrArray *siblings;
     char **arguments; /* with which the build system configures it, or NULL */
 } Build;

@@ -124,6 +124,22 @@ static GHashTable *test_programs(const Build *build) {
     return programs;
 }
 
+/* A script may ask about a variable that it never declares as an option. */
+static void add_undeclared_switches(const Build *build, const CmakeCache *cache, GPtrArray *names) {
+    g_autofree char *path = g_build_filename(build->folder, "CMakeLists.txt", NULL);
+    g_autofree char *text = NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    g_file_get_contents(path, &text, NULL, NULL);
+    g_regex_match(pattern_compiled("(?i)\\bif\\s*\\(\\s*(\\w*TEST\\w*)\\s*\\)"), text ? text : "", 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        if (is_test_switch(name) && !cmake_cache_get(cache, name) &&
+            !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
+            g_ptr_array_add(names, g_steal_pointer(&name));
+        }
+    }
+}
+
 /* Many projects build their tests only on request. */
 static bool switch_tests_on(const Build *build, GError **error) {
     const RunOptions *options = build->job->options;
@@ -133,10 +149,12 @@ static bool switch_tests_on(const Build *build, GError **error) {
     }
     g_autoptr(CmakeCache) cache = read_cache(build);
     g_autoptr(GPtrArray) names = cmake_cache_test_switches(cache);
+    add_undeclared_switches(build, cache, names);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     for (unsigned i = 0; i < names->len; i++) {
         g_ptr_array_add(arguments, g_strconcat("-D", names->pdata[i], "=ON", NULL));
-        feedback_remark(build->job->feedback, "Switching on %s", (char *)names->pdata[i]);
+        feedback_remark(build->is_experiment ? NULL : build->job->feedback, "Switching on %s",
+                        (char *)names->pdata[i]);
     }
     return arguments->len == 0 || run_cmake(build, (char **)arguments->pdata, error);
 }
@@ -184,7 +202,8 @@ static char **find_targets(const Build *build, GError **error) {
     }
     g_string_append(kept, "\n-");
     for (const char *const *target = (const char *[]){TEST_TARGETS, NULL}; *target; target++) {
-        if (g_strv_contains((const char *const *)lines, *target)) {
+        bool is_ctests = g_str_equal(*target, "test") && folder_holds(build->tree, "CTestTestfile.cmake");
+        if (g_strv_contains((const char *const *)lines, *target) && !is_ctests) {
             g_string_append_printf(kept, "\n%s", *target);
         }
     }
@@ -240,9 +259,13 @@ static Harness *find_harness(Build *build, GError **error) {
     for (char **each = targets; each && *each && !target && !options->command; each++) {
         target = g_str_equal(*each, "-") ? each[1] : NULL;
     }
-    return targets && target ? script_harness_new(build, (const char *[]){"cmake", "--build", build->tree,
-                                                                          "--target", target, NULL})
-                             : harness;
+    if (!targets || !target) {
+        return harness;
+    }
+    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_ptr_array_add(commands,
+                    g_strdupv((char *[]){"cmake", "--build", ".", "--target", (char *)target, NULL}));
+    return script_harness_of_guesses(build, commands);
 }
 
 const BuildSystem cmake_system = {is_present, open_build, configure, build_all, find_harness};

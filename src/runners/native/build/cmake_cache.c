@@ -102,14 +102,22 @@ void cmake_cache_add_choices(const CmakeCache *self, GPtrArray *arguments) {
     }
 }
 
+bool is_test_switch(const char *name) {
+    return matches(
+               "(?i)(^|^[a-z0-9]+[_-]|(BUILD|ENABLE|WITH|USE)[_-]?([a-z0-9]+_)?)(UNIT[_-]?)?TEST(S|ING)?$",
+               name) &&
+           !matches("(?i)(^|[_-])(NO|SKIP|DISABLE|WITHOUT|INSTALL(ED)?|FUZZ|gtest|gmock|PERF|STRESS|SLOW|"
+                    "LONG|NETWORK|COVERAGE)[_-]",
+                    name);
+}
+
 GPtrArray *cmake_cache_test_switches(const CmakeCache *self) {
-    GPtrArray *names = g_ptr_array_new();
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < self->entries->len; i++) {
         const Entry *entry = &g_array_index(self->entries, Entry, i);
         if (g_str_equal(entry->type, "BOOL") && matches("(?i)^(OFF|NO|FALSE|0|)$", entry->value) &&
-            matches("(?i)(^|^[a-z0-9]+_|(BUILD|ENABLE|WITH)_?)(UNIT_?)?TEST(S|ING)?$", entry->name) &&
-            !matches("(?i)(^|_)(NO|SKIP|DISABLE|WITHOUT|INSTALL|FUZZ|gtest|gmock)_", entry->name)) {
-            g_ptr_array_add(names, (void *)entry->name);
+            is_test_switch(entry->name)) {
+            g_ptr_array_add(names, g_strdup(entry->name));
         }
     }
     return names;

@@ -18,5 +18,8 @@ const char *cmake_cache_get(const CmakeCache *self, const char *name);
  * fetched. */
 void cmake_cache_add_choices(const CmakeCache *self, GPtrArray *arguments);
 
-/* The names of the options that are off and would, by their names, build the tests. The cache owns them. */
+/* Tells whether an option, of any build system, would by its name build the tests. */
+bool is_test_switch(const char *name);
+
+/* The names of the options that are off and would, by their names, build the tests. */
 GPtrArray *cmake_cache_test_switches(const CmakeCache *self);

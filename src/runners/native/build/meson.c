@@ -1,8 +1,10 @@
 /* Builds with Meson. The copy's build folder gets the options and machine files of the user's own. */
 #include "base/files.h"
+#include "runners/native/build/cmake_cache.h"
 #include "runners/native/build/systems.h"
 #include "runners/native/cases/pattern.h"
 
+#include <jansson.h>
 #include <string.h>
 
 #define OPTIONS_FILE "meson-private/cmd_line.txt"
@@ -63,6 +65,32 @@ static Build *open_build(const RunJob *job, GError **error) {
     return build;
 }
 
+static json_t *describe(const Build *build, const char *part) {
+    g_autofree char *path = g_strdup_printf("%s/meson-info/intro-%s.json", build->tree, part);
+    return json_load_file(path, 0, NULL);
+}
+
+/* Many projects build their tests only on request. */
+static bool switch_tests_on(const Build *build, GError **error) {
+    json_auto_t *tests = describe(build, "tests");
+    json_auto_t *options = json_array_size(tests) > 0 ? NULL : describe(build, "buildoptions");
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(options); i++) {
+        const char *name = json_string_value(json_object_get(json_array_get(options, i), "name"));
+        json_t *value = json_object_get(json_array_get(options, i), "value");
+        if (name && is_test_switch(name) &&
+            (json_is_false(value) || g_strcmp0(json_string_value(value), "disabled") == 0)) {
+            g_autofree char *setting =
+                g_strconcat("-D", name, json_is_false(value) ? "=true" : "=enabled", NULL);
+            feedback_remark(build->is_experiment ? NULL : build->job->feedback, "Switching on %s", name);
+            ok = build_step(build, "setting up with Meson",
+                            (const char *[]){"meson", "setup", "--reconfigure", setting, build->tree, NULL},
+                            error);
+        }
+    }
+    return ok;
+}
+
 /* Meson reads the defaults of options, and machine files, only into a new build folder. */
 static bool configure(Build *build, const Changes *changes, GError **error) {
     if (build_is_marked(build, "configured") && !changes->has_scripts) {
@@ -78,7 +106,8 @@ static bool configure(Build *build, const Changes *changes, GError **error) {
     g_autofree char *state = g_build_filename(build->tree, "meson-private", NULL);
     build_set_mark(build, "configured", false);
     bool ok = remove_tree(state, error) &&
-              build_step(build, "setting up with Meson", (const char *const *)command, error);
+              build_step(build, "setting up with Meson", (const char *const *)command, error) &&
+              switch_tests_on(build, error);
     build_set_mark(build, "configured", ok);
     return ok;
 }

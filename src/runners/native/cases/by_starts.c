@@ -176,6 +176,10 @@ static GPtrArray *group_by_lines(const Script *self, bool by_name) {
         }
         empty += part->starts->len == 0;
         size_t first = i > 0 ? line[-1].end : 0;
+        /* What came before its first start, such as a compiler's command, is not the test's. */
+        if (self->has_positions && part->starts->len > 0 && line->said.style == STYLE_LEADING) {
+            first = MAX(first, position_of(self, next - part->starts->len));
+        }
         bool repeats = before && before->verdict == VERDICT_FAILED && line->said.verdict == VERDICT_FAILED &&
                        part->starts->len == 0;
         if (!*part->name) {

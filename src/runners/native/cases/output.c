@@ -187,6 +187,11 @@ char *output_message(const char *output) {
                                             "rule).*|FAIL \\S+ \\(exit status: \\d+\\)|\\[ RUN +\\] .*)$\\n?",
                                             output, "");
     g_strchomp(text);
+    /* A harness's last line only names the test. */
+    char *last = strrchr(text, '\n');
+    if (last && pattern_matches("^\\nFAIL:? \\S+$", last) && !pattern_matches("(?m)^PASS:? ", text)) {
+        *last = '\0';
+    }
     const char *start = NULL, *end = text + strlen(text);
     size_t row = first_complaint(text, &start);
     int lines = start ? complaints[row].lines : TAIL_LINES;

@@ -76,7 +76,7 @@ bool case_take_title(const Observer *observer, Case *self, const Entry *entry) {
 void cases_add_unrun(const Observer *observer, const Start *start, GPtrArray *cases) {
     const TracedProcess *process = start_process(start);
     const Case *first = cases->pdata[0];
-    if (first->framework != FRAMEWORK_BOOST || start->command.arguments->len > 1 || process->status < 0) {
+    if (first->framework != FRAMEWORK_BOOST || start->command.arguments->len > 1) {
         return;
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);

@@ -2,14 +2,10 @@
  * The slices lay open to the test's stray writes, so nothing in them is trusted. */
 #include "runners/native/gcov/counters.h"
 
+#include "runners/native/gcov/sums.h"
+
 #include <string.h>
 #include <unistd.h>
-
-/* Sums by id, which can be emptied in time proportional to the ids used. */
-typedef struct {
-    GArray *totals; /* uint64_t, by id */
-    GArray *used;   /* uint32_t */
-} Sums;
 
 /* The head of a slice, and its place. */
 typedef struct {
@@ -35,38 +31,6 @@ struct Counters {
     GcovFlow flow;
     Sums lines, branches;
 };
-
-static Sums sums_new(void) {
-    return (Sums){g_array_new(FALSE, TRUE, sizeof(uint64_t)), g_array_new(FALSE, FALSE, sizeof(uint32_t))};
-}
-
-static void sums_add(Sums *self, uint32_t id, int64_t count) {
-    if (id == HIT_IGNORED || count <= 0) {
-        return;
-    }
-    if (id >= self->totals->len) {
-        g_array_set_size(self->totals, id + 1);
-    }
-    uint64_t *total = &g_array_index(self->totals, uint64_t, id);
-    if (*total == 0) {
-        g_array_append_val(self->used, id);
-    }
-    *total = MIN(*total + (uint64_t)count, UINT32_MAX);
-}
-
-static void sums_drain(Sums *self, TestRecord *record, void (*add)(TestRecord *, uint32_t, uint64_t)) {
-    for (unsigned i = 0; i < self->used->len; i++) {
-        uint32_t id = g_array_index(self->used, uint32_t, i);
-        add(record, id, g_array_index(self->totals, uint64_t, id));
-        g_array_index(self->totals, uint64_t, id) = 0;
-    }
-    g_array_set_size(self->used, 0);
-}
-
-static void sums_free(Sums *self) {
-    g_array_unref(self->totals);
-    g_array_unref(self->used);
-}
 
 Counters *counters_new(Modules *modules, const Trace *trace) {
     Counters *self = g_new(Counters, 1);
@@ -210,6 +174,10 @@ static void add_function(Counters *self, const Function *function, const uint64_
         } else {
             lines[leader] = MAX(lines[leader], lines[i]);
         }
+    }
+    for (unsigned i = 0; function->macro_uses && i < function->macro_uses->len; i++) {
+        const MacroUse *use = &g_array_index(function->macro_uses, MacroUse, i);
+        sums_add(&self->lines, use->id, lines[use->line]);
     }
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         sums_add(&self->branches, function->branch_ids[i], self->flow.arcs[i]);

@@ -1,6 +1,8 @@
 /* Demangles with the C++ library, and trims the result. */
 #include "runners/native/gcov/names.h"
 
+#include "runners/native/cases/pattern.h"
+
 #include <dlfcn.h>
 #include <glib.h>
 #include <stdbool.h>
@@ -52,20 +54,20 @@ char *readable_name(const char *linker_name) {
     return g_str_equal(signature, linker_name) ? g_steal_pointer(&signature) : bare_name(signature);
 }
 
-/* What is local to a function, such as a lambda, has that function's name within its own after "_ZZ". */
-Framework symbol_framework(const char *name) {
-    if (!g_str_has_prefix(name, "_Z") || g_str_has_prefix(name, "_ZZ")) {
+Framework symbol_framework(const char *symbol) {
+    if (g_str_has_suffix(symbol, "8TestBodyEv") || g_str_has_suffix(symbol, "11test_methodEv")) {
+        return g_str_has_suffix(symbol, "8TestBodyEv") ? FRAMEWORK_GOOGLETEST : FRAMEWORK_BOOST;
+    }
+    bool is_catchs = strstr(symbol, "C_A_T_C_H") || strstr(symbol, "CATCH2_INTERNAL_TE");
+    /* What is local to a function, such as a lambda, has that function's name within its own after "_ZZ". */
+    if ((!is_catchs && !strstr(symbol, "DOCTEST_ANON_")) || g_str_has_prefix(symbol, "_ZZ")) {
         return FRAMEWORK_NONE;
     }
-    bool is_catchs = strstr(name, "C_A_T_C_H_T_E_") || strstr(name, "CATCH2_INTERNAL_TE");
-    bool is_doctests = strstr(name, "DOCTEST_ANON_FUNC_") || strstr(name, "DOCTEST_ANON_TMP_") ||
-                       (strstr(name, "DOCTEST_ANON_CLASS_") && g_str_has_suffix(name, "1fEv"));
-    bool is_plain = (is_catchs || is_doctests) && g_str_has_suffix(name, "v") && !strstr(name, "ITERATOR") &&
-                    !strstr(name, "TestName") &&
-                    !g_regex_match_simple("[CD][012]Ev$|reg_test", name, G_REGEX_RAW, 0);
-    return g_str_has_suffix(name, "8TestBodyEv")       ? FRAMEWORK_GOOGLETEST
-           : g_str_has_suffix(name, "11test_methodEv") ? FRAMEWORK_BOOST
-           : is_catchs && is_plain                     ? FRAMEWORK_CATCH2
-           : is_doctests && is_plain                   ? FRAMEWORK_DOCTEST
-                                                       : FRAMEWORK_NONE;
+    g_autofree char *name = readable_name(symbol);
+    bool is_case =
+        pattern_matches(
+            "(^|::)_*(C_A_T_C_H|CATCH2_INTERNAL_TE|DOCTEST_ANON_(FUNC|TMP|CLASS))\\w*\\d(::test|::f)?$",
+            name) &&
+        !pattern_matches("[CD][012]Ev$", symbol);
+    return !is_case ? FRAMEWORK_NONE : is_catchs ? FRAMEWORK_CATCH2 : FRAMEWORK_DOCTEST;
 }

@@ -1,6 +1,7 @@
 /* Gives the catalog the lines and branches of one object file. */
 #include "runners/native/gcov/unit.h"
 
+#include "runners/native/gcov/macros.h"
 #include "runners/native/gcov/names.h"
 
 #include <string.h>
@@ -28,6 +29,20 @@ static const char *source_path(Sources *self, const char *file) {
     return path;
 }
 
+static void declare_macros(Function *self, const Build *build, const char *path, uint32_t index) {
+    const GArray *macros =
+        build->macros ? macros_on_line(build->macros, path, self->graph->lines[index].line) : NULL;
+    for (unsigned i = 0; macros && i < macros->len; i++) {
+        const Macro *macro = &g_array_index(macros, Macro, i);
+        uint32_t last = origins_line_count(build->origins, macro->path);
+        self->macro_uses = self->macro_uses ? self->macro_uses : g_array_new(FALSE, FALSE, sizeof(MacroUse));
+        for (uint32_t line = macro->first_line; line <= MIN(macro->last_line, last); line++) {
+            MacroUse use = {index, catalog_line(build->catalog, macro->path, line, macro->name)};
+            g_array_append_val(self->macro_uses, use);
+        }
+    }
+}
+
 /* Tells whether any line is the project's. */
 static bool declare_lines(Function *self, Sources *sources) {
     const GcovFunction *graph = self->graph;
@@ -46,6 +61,9 @@ static bool declare_lines(Function *self, Sources *sources) {
         }
         self->line_ids[i] = id;
         self->leaders[i] = GPOINTER_TO_UINT(leader);
+        if (id != HIT_IGNORED && self->leaders[i] == i) {
+            declare_macros(self, sources->build, path, i);
+        }
         if (id != HIT_IGNORED && (!self->path || (path == self->path && line < self->line))) {
             self->path = path;
             self->line = line;
@@ -84,6 +102,7 @@ static void free_function(void *data) {
     g_free(self->line_ids);
     g_free(self->leaders);
     g_free(self->branch_ids);
+    g_clear_pointer(&self->macro_uses, g_array_unref);
     g_free(self);
 }
 

@@ -4,6 +4,12 @@
 #include "runners/native/build/build.h"
 #include "runners/native/gcov/notes.h"
 
+/* A line of a macro, which runs with one of a function's lines. */
+typedef struct {
+    uint32_t line; /* among the graph's */
+    uint32_t id;
+} MacroUse;
+
 typedef struct {
     const GcovFunction *graph;
     const char *path;     /* the user's file in which it starts */
@@ -11,6 +17,7 @@ typedef struct {
     uint32_t *line_ids;   /* for each of the graph's lines, or HIT_IGNORED */
     uint32_t *leaders;    /* likewise: the first of the graph's lines that has the same id */
     uint32_t *branch_ids; /* for each arc, or HIT_IGNORED */
+    GArray *macro_uses;   /* or NULL */
 } Function;
 
 typedef struct Unit Unit;

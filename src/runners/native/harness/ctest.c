@@ -3,23 +3,22 @@
  * CTest lists its tests first. A line added to the copy's CTestTestfile.cmake then gives each test its number
  * in a variable of its environment, by which the probes tell whose they are. The verdicts are read from
  * CTest's output as it comes. */
-#include "base/files.h"
-#include "base/shell.h"
-#include "base/walk.h"
 #include "runners/native/build/tool_json.h"
 #include "runners/native/cases/commands.h"
 #include "runners/native/cases/pattern.h"
+#include "runners/native/harness/ctest_command.h"
 #include "runners/native/harness/harness.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define TEST_VARIABLE "FAULTLINE_TEST"
 #define MARKS "faultline-tests.cmake"
 
-enum { LONGEST_PATTERN = 16000, BACKSTOP = 10 };
+enum { BACKSTOP = 10 };
 
 typedef struct {
     const char *name;
@@ -138,11 +137,6 @@ static double time_limit(Supervisor *supervisor, const Start *start) {
     return test ? test->timeout : 0;
 }
 
-static void add_name_pattern(GString *pattern, const char *name) {
-    g_autofree char *escaped = pattern_replace("[][(){}^$.|?*+\\\\]", name, "\\\\\\0");
-    g_string_append_printf(pattern, "%s^%s$", pattern->len ? "|" : "", escaped);
-}
-
 /* A preset is found from the sources. */
 static const char *working_folder(const Ctest *self) {
     return command_option(self->arguments, "--preset") ? self->build->folder : self->folder;
@@ -150,7 +144,7 @@ static const char *working_folder(const Ctest *self) {
 
 static char *rerun_command(const Ctest *self, const Test *test) {
     g_autoptr(GString) pattern = g_string_new(NULL);
-    add_name_pattern(pattern, test->name);
+    ctest_add_name_pattern(pattern, test->name);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)self->arguments);
     g_strv_builder_add_many(words, "--output-on-failure", "-R", pattern->str, NULL);
@@ -197,7 +191,7 @@ static void take_result(Ctest *self, Test *test, const char *status, double seco
     result->verdict = g_str_has_prefix(status, "Passed")                   ? VERDICT_PASSED
                       : pattern_matches("^Skipped|\\(Disabled\\)", status) ? VERDICT_SKIPPED
                       : g_str_has_prefix(status, "Timeout")                ? VERDICT_TIMED_OUT
-                      : g_str_has_prefix(status, "Exception")              ? VERDICT_CRASHED
+                      : pattern_matches("(^|\\*)Exception", status)        ? VERDICT_CRASHED
                                                                            : VERDICT_FAILED;
     result->reason = pattern_find("^Failed +(\\S.*?)\\s*$", status);
     if (g_str_has_prefix(status, "Not Run") && result->verdict == VERDICT_FAILED) {
@@ -222,9 +216,7 @@ static bool end_latest(Ctest *self, GError **error) {
     return !test || repeats || report(self, test, error);
 }
 
-#define RESULT                                                                                               \
-    "^(?: *\\d+/\\d+)? +(?:Test|MemCheck) +#\\d+: (.+?) \\.*(?:   "                                          \
-    "|\\*\\*\\*|(?=Subprocess|Child))((?s:.*?)) +([\\d.]+) sec$"
+#define RESULT "^(?: *\\d+/\\d+)? +(?:Test|MemCheck) +#\\d+: (.+?) \\.{2,}[ *]*(.*?) +([\\d.]+) sec$"
 
 static bool read_line(Ctest *self, const char *line, GError **error) {
     g_autoptr(GMatchInfo) match = NULL;
@@ -275,27 +267,6 @@ static bool read_news(Supervisor *supervisor, GError **error) {
     return ok;
 }
 
-static char **run_command(const Ctest *self, const Round *round, const GPtrArray *names) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)self->arguments);
-    g_strv_builder_add(words, "--output-on-failure");
-    g_autofree char *jobs = g_strdup_printf("-j%d", round->jobs);
-    g_autofree char *given = g_strjoinv(" ", self->arguments);
-    if (round->jobs > 1 && !pattern_matches(" (-j|--parallel)", given) && !g_getenv("CTEST_PARALLEL_LEVEL")) {
-        g_strv_builder_add(words, jobs);
-    }
-    g_autoptr(GString) pattern = g_string_new(NULL);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        add_name_pattern(pattern, names->pdata[i]);
-    }
-    /* -I counts among the tests that -R leaves. */
-    if (names && pattern->len < LONGEST_PATTERN &&
-        !pattern_matches(" (-I|--tests-information|-U|--union)", given)) {
-        g_strv_builder_add_many(words, "-R", pattern->str, NULL);
-    }
-    return g_strv_builder_end(words);
-}
-
 static bool run(Harness *harness, Round *round, const GPtrArray *names, GError **error) {
     Ctest *self = (Ctest *)harness;
     g_autoptr(GString) console = g_string_new(NULL);
@@ -304,7 +275,7 @@ static bool run(Harness *harness, Round *round, const GPtrArray *names, GError *
     /* CTest would start with the tests that failed last time. */
     g_autofree char *costs = g_build_filename(self->folder, "Testing/Temporary/CTestCostData.txt", NULL);
     unlink(costs);
-    g_auto(GStrv) argv = run_command(self, round, names);
+    g_auto(GStrv) argv = ctest_command(self->arguments, round->jobs, names);
     g_auto(GStrv) environment =
         g_environ_unsetenv(g_strdupv(self->build->environment), "CTEST_PROGRESS_OUTPUT");
     environment = g_environ_unsetenv(environment, "CLICOLOR_FORCE");
@@ -328,51 +299,8 @@ static bool run(Harness *harness, Round *round, const GPtrArray *names, GError *
                                       rest, error);
 }
 
-/* Leaves out what would change the form of the output, or write a report among the user's files. */
-static char **own_arguments(const Build *build, const char *configuration) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add(words, "ctest");
-    char *const *given = command_arguments(build->job->options, "ctest");
-    for (char *const *word = given; word && *word; word++) {
-        if (pattern_matches("^(--test-dir|--output-junit|-O|--output-log)$", *word)) {
-            word += word[1] != NULL;
-        } else if (!pattern_matches("^(-VV?|--(extra-)?verbose|-Q|--quiet|--progress|--debug|--output-on-"
-                                    "failure|--rerun-failed|"
-                                    "--(test-dir|output-junit)=.*)$",
-                                    *word)) {
-            g_strv_builder_add(words, *word);
-        }
-    }
-    if (configuration && !command_option(given, "-C") && !command_option(given, "--build-config")) {
-        g_strv_builder_add_many(words, "-C", configuration, NULL);
-    }
-    return g_strv_builder_end(words);
-}
-
-/* The folder that --test-dir names, or else the highest in the tree that has tests. */
-static char *find_folder(const Build *build) {
-    const RunOptions *options = build->job->options;
-    const char *named = command_option(command_arguments(options, "ctest"), "--test-dir");
-    g_autofree char *moved = named ? build_relocate(build, named) : NULL;
-    g_autofree char *folder = moved ? g_canonicalize_filename(moved, build->folder) : NULL;
-    if (folder && path_below(folder, build->folder) && folder_holds(folder, "CTestTestfile.cmake")) {
-        return g_steal_pointer(&folder);
-    }
-    for (const char *const *depth = (const char *[]){"", "*/", "*/*/", NULL}; *depth; depth++) {
-        g_autofree char *pattern = g_strconcat(*depth, "CTestTestfile.cmake", NULL);
-        g_autoptr(GPtrArray) found = files_matching(build->tree, pattern);
-        for (unsigned i = 0; i < found->len; i++) {
-            if (!pattern_matches("/(_deps|third.?party|extern\\w*|vendor)/",
-                                 path_below(found->pdata[i], build->tree) - 1)) {
-                return g_path_get_dirname(found->pdata[i]);
-            }
-        }
-    }
-    return NULL;
-}
-
 Harness *ctest_harness_new(const Build *build, const char *configuration, GError **error) {
-    char *folder = find_folder(build);
+    char *folder = ctest_folder(build);
     if (!folder) {
         return NULL;
     }
@@ -380,7 +308,7 @@ Harness *ctest_harness_new(const Build *build, const char *configuration, GError
     *self = (Ctest){{g_ptr_array_new(), false, run, free_ctest},
                     build,
                     folder,
-                    own_arguments(build, configuration),
+                    ctest_arguments(build, configuration),
                     .tests = g_array_new(FALSE, FALSE, sizeof(Test)),
                     .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
     g_autofree char *marks = g_build_filename(folder, MARKS, NULL);

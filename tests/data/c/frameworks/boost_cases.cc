@@ -4,6 +4,7 @@
 
 #include "shapes.h"
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(types, T, std::tuple<double>) { BOOST_CHECK_THROW(shapes::area<T>(-1, 1), std::exception); }
 BOOST_AUTO_TEST_SUITE(area)
 BOOST_AUTO_TEST_CASE(square, *boost::unit_test::description("two * two: four")) { BOOST_TEST(shapes::area(2, 2) == 4); }
 BOOST_AUTO_TEST_SUITE(odd)
@@ -13,6 +14,3 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_AUTO_TEST_CASE(off, *boost::unit_test::disabled()) { BOOST_TEST(false); }
 BOOST_AUTO_TEST_CASE(unfit, *boost::unit_test::precondition([](auto) { return false; })) { BOOST_TEST(false); }
 BOOST_AUTO_TEST_SUITE_END()
-BOOST_AUTO_TEST_SUITE(empty)
-BOOST_AUTO_TEST_SUITE_END()
-BOOST_AUTO_TEST_CASE_TEMPLATE(types, T, std::tuple<double>) { BOOST_CHECK_THROW(shapes::area<T>(-1, 1), std::exception); }
