@@ -82,7 +82,7 @@ def test_cases_are_found_in_programs_and_scripts_under_make(faultline, tmp_path)
 def test_automakes_results_are_the_verdicts(faultline, tmp_path):
     script = '#!/bin/sh\ntest "$(./tool {})" = {}'
     files = {
-        "configure.ac": "AC_INIT(p, 1)\nAM_INIT_AUTOMAKE(foreign no-dependencies)\nAC_PROG_CC\nAC_OUTPUT(Makefile)",
+        "configure.ac": "AC_INIT(p, 1)\nAM_INIT_AUTOMAKE(foreign)\nAC_PROG_CC\nAC_OUTPUT(Makefile)",
         "Makefile.am": """
             bin_PROGRAMS = tool
             tool_SOURCES = tool.c half.c
@@ -156,7 +156,7 @@ def test_a_hang_under_make_leaves_its_stack_and_the_rest_goes_on(faultline, tmp_
     files = {
         "spin.c": "void spin(volatile int n) {\n    while (n);\n}",
         "spintest.c": "void spin(int);\nint main(int c, char **v) { spin(c - 1); }",
-        "Makefile": "check: a b\na: spintest\n\t./spintest forever\nb: spintest\n\t./spintest\nspintest: spin.o",
+        "Makefile": "check: a b\na: spintest\n\t./$< forever\nb: spintest\n\t./$<\nspintest: spin.o",
     }
     write_files(tmp_path, files)
     faultline("run", "--timeout=1", "--budget=0")
