@@ -22,7 +22,7 @@ SOME_FAILED = (0, 123)  # xargs
 GCOV_SAMPLE = 10  # gcov runs one test in so many, and its time is multiplied
 REAL_PROJECTS = {
     "jansson": f"ninja && ctest -j{JOBS}",
-    "libinih": f"meson test --num-processes {JOBS}",
+    "tllist": f"meson test --num-processes {JOBS}",
     "diffstat": "make check",
 }
 GCOV_SCRIPT = """

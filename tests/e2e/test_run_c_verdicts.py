@@ -172,3 +172,18 @@ def test_a_secret_in_a_scripts_argument_is_not_stored(faultline, tmp_path, monke
     faultline("run", "--budget=0")
     assert verdicts(tmp_path / LAST) == {"tool 2 ...": "failed"}
     assert b"hunter2" not in (tmp_path / LAST / "run.sqlite").read_bytes()
+
+
+def test_a_script_alone_builds_and_tests_in_the_copy(faultline, tmp_path):
+    script = """
+        cd "$(git rev-parse --show-toplevel)" && cc tool.c half.c -o tool || exit
+        for n in 2 -2; do
+            [ $(./tool $n) = $((n / 2)) ] && echo "ok - of $n" || { echo "not ok - of $n"; bad=1; }
+        done
+        exit $bad
+        """
+    write_files(tmp_path, {"half.c": HALF, "tool.c": TOOL, "run.sh": script})
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    faultline("run", "--budget=0", "--", "sh", "run.sh")
+    assert verdicts(tmp_path / LAST) == {"sh run.sh: of 2": "passed", "sh run.sh: of -2": "failed"}
+    assert not (tmp_path / "tool").exists()

@@ -73,9 +73,18 @@ static WalkStep stop_at_source(const char *path, const struct stat *file, void *
     return pattern_matches("\\.(c|cc|cpp|cxx|c\\+\\+)$", path) ? WALK_STOP : WALK_ON;
 }
 
+/* A script may build the project too, where no other language has a claim to it. */
+static bool is_script_for_c(const RunOptions *options) {
+    return options->command && pattern_matches("^(\\S*/)?(ba|da)?sh$|^\\./|\\.sh$", options->command[0]) &&
+           !any_file_matches(
+               options,
+               "{*.py,*/*.py,pyproject.toml,package.json,go.mod,Cargo.toml,pom.xml,build.gradle*}") &&
+           !walk_tree(options->root, stop_at_source, NULL);
+}
+
 /* Projects in any language have a Makefile, and some have a little C. */
 static bool detect_command(const RunOptions *options) {
-    return options->build || options->inputs || options->table ||
+    return options->build || options->inputs || options->table || is_script_for_c(options) ||
            (is_meant(options, &make_system, "make") && !walk_tree(options->root, stop_at_source, NULL) &&
             (command_arguments(options, "make") || !any_file_matches(options, "{go.mod,Cargo.toml}")));
 }

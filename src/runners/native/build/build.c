@@ -49,11 +49,6 @@ Build *build_open(const RunJob *job, const BuildPlan *plan, GError **error) {
         return NULL;
     }
     self->environment = g_environ_setenv(self->environment, "FAULTLINE_COPY", self->folder, TRUE);
-    /* A script that asks git for the top of the tree must not be led to the user's own. */
-    self->environment = g_environ_setenv(self->environment, "GIT_WORK_TREE", self->folder, FALSE);
-    if (!folder_holds(job->options->root, ".git")) {
-        self->environment = g_environ_unsetenv(self->environment, "GIT_WORK_TREE");
-    }
     return empty_unless_fit(home, g_checksum_get_string(fingerprint), error) ? g_steal_pointer(&self) : NULL;
 }
 

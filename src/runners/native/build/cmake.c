@@ -125,8 +125,7 @@ static GHashTable *test_programs(const Build *build) {
 }
 
 /* A script may ask about a variable that it never declares as an option. */
-static void add_undeclared_switches(const Build *build, const CmakeCache *cache, GPtrArray *names) {
-    g_autofree char *path = g_build_filename(build->folder, "CMakeLists.txt", NULL);
+static void add_undeclared_switches(const char *path, const CmakeCache *cache, GPtrArray *names) {
     g_autofree char *text = NULL;
     g_autoptr(GMatchInfo) match = NULL;
     g_file_get_contents(path, &text, NULL, NULL);
@@ -149,7 +148,10 @@ static bool switch_tests_on(const Build *build, GError **error) {
     }
     g_autoptr(CmakeCache) cache = read_cache(build);
     g_autoptr(GPtrArray) names = cmake_cache_test_switches(cache);
-    add_undeclared_switches(build, cache, names);
+    g_autoptr(GPtrArray) scripts = files_matching(build->folder, "{.,test,tests}/CMakeLists.txt");
+    for (unsigned i = 0; i < scripts->len; i++) {
+        add_undeclared_switches(scripts->pdata[i], cache, names);
+    }
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     for (unsigned i = 0; i < names->len; i++) {
         g_ptr_array_add(arguments, g_strconcat("-D", names->pdata[i], "=ON", NULL));
@@ -161,7 +163,8 @@ static bool switch_tests_on(const Build *build, GError **error) {
 
 /* A script may list the files of a folder. An option's default is read only into an empty cache. */
 static bool configure(Build *build, const Changes *changes, GError **error) {
-    bool is_afresh = !build_is_marked(build, "configured") || changes->has_scripts;
+    bool is_afresh = !build_is_marked(build, "configured") || changes->has_scripts ||
+                     !folder_holds(build->tree, "CMakeCache.txt");
     if (!is_afresh && !changes->has_added && !changes->has_removed && !changes->is_unknown) {
         return true;
     }

@@ -60,7 +60,7 @@ static char *find_place(const RunOptions *options) {
 static Build *open_build(const RunJob *job, GError **error) {
     const RunOptions *options = job->options;
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    if (!options->build && !is_present(options)) {
+    if (!options->build && !is_present(options) && (!options->command || options->inputs || options->table)) {
         fail(error, "say how the program is built, as in --build 'cc -o program *.c'");
         return NULL;
     }
@@ -142,6 +142,10 @@ static bool build_all(Build *build, const Changes *changes, GError **error) {
     const RunOptions *options = build->job->options;
     bool has_inputs = options->inputs || options->table;
     if (!changes_any(changes) && build_is_marked(build, "built") && !options->build && !has_inputs) {
+        return true;
+    }
+    if (!options->build && !is_present(options)) {
+        stale_products_forget(build, changes, false);
         return true;
     }
     build_set_mark(build, "built", false);

@@ -93,7 +93,8 @@ static bool switch_tests_on(const Build *build, GError **error) {
 
 /* Meson reads the defaults of options, and machine files, only into a new build folder. */
 static bool configure(Build *build, const Changes *changes, GError **error) {
-    if (build_is_marked(build, "configured") && !changes->has_scripts) {
+    if (build_is_marked(build, "configured") && !changes->has_scripts &&
+        folder_holds(build->tree, "build.ninja")) {
         return true;
     }
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();

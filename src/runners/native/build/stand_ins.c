@@ -104,6 +104,28 @@ static bool install_stand_ins(Installer *self, const char *search_path, GError *
     return true;
 }
 
+/* The copy lies within the user's repository, so a script that asks git for the top of the project would be
+ * led to the user's own files. */
+static bool install_git(Installer *self, GError **error) {
+    g_autofree char *git =
+        folder_holds(self->job->options->root, ".git") ? g_find_program_in_path("git") : NULL;
+    if (!git) {
+        return true;
+    }
+    g_hash_table_add(self->installed, g_strdup("git"));
+    g_autofree char *quoted_git = g_shell_quote(git);
+    g_autofree char *quoted_root = g_shell_quote(self->job->options->root);
+    g_autofree char *script =
+        g_strdup_printf("#!/bin/sh\ngit=%s root=%s\n"
+                        "case \"$*\" in *--show-toplevel) ;; *) exec \"$git\" \"$@\" ;; esac\n"
+                        "top=$(\"$git\" \"$@\") || exit\n"
+                        "[ \"$top\" != \"$root\" ] || top=${FAULTLINE_COPY:-$top}\n"
+                        "printf '%%s\\n' \"$top\"\n",
+                        quoted_git, quoted_root);
+    g_autofree char *path = runner_install(self->job, "native/bin/git", script, strlen(script), error);
+    return path && (chmod(path, 0755) == 0 || fail_errno(error, path, "make executable"));
+}
+
 /* A stand-in that outlived its compiler would make a build system choose it. */
 static bool remove_stale_stand_ins(const Installer *self, GError **error) {
     g_autoptr(GPtrArray) paths = files_matching(self->agent, "bin/*");
@@ -164,6 +186,7 @@ char **stand_ins_install(const RunJob *job, const char *c_compiler, const char *
     bool ok = install_probe(&installer, error) &&
               set_compiler(&installer, &environment, "CC", c_compiler, error) &&
               set_compiler(&installer, &environment, "CXX", cxx_compiler, error) &&
-              install_stand_ins(&installer, search_path, error) && remove_stale_stand_ins(&installer, error);
+              install_stand_ins(&installer, search_path, error) && install_git(&installer, error) &&
+              remove_stale_stand_ins(&installer, error);
     return ok ? g_steal_pointer(&environment) : NULL;
 }

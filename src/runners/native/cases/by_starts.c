@@ -9,6 +9,7 @@
 #include "runners/native/cases/commands.h"
 #include "runners/native/cases/output.h"
 #include "runners/native/cases/pattern.h"
+#include "runners/native/cases/script_output.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -19,122 +20,23 @@ enum { FEWEST_STARTS = 4 };
 #define MAKE_ERROR "(?m)^g?make(?:\\[\\d+\\])?: \\*\\*\\* (?:\\[(?:\\S+:\\d+: )?(.+?)\\]|No rule)"
 #define BUILD_ERROR ":\\d+:\\d+: (fatal )?error: |undefined reference to|No rule to make target"
 
-typedef struct {
-    VerdictLine said;
-    size_t end; /* in the output */
-} Line;
-
-typedef struct {
-    const Observer *observer;
-    const Case *whole;
-    size_t length;
-    bool has_positions;
-    GHashTable *inner; /* the lines that the starts printed themselves */
-    GArray *lines;     /* the script's own verdicts */
-} Script;
-
-static Start *start_at(const Script *self, unsigned index) {
-    return self->whole->starts->pdata[index];
-}
-
-static size_t position_of(const Script *self, unsigned index) {
-    size_t position = index < self->whole->starts->len ? start_at(self, index)->position : SIZE_MAX;
-    return MIN(position - MIN(position, self->whole->offset), self->length);
-}
-
-static void clear_line(void *data) {
-    g_free(((Line *)data)->said.name);
-}
-
-static void note_inner_lines(Script *self, const Start *start) {
-    g_autofree char *text = start_text(start, 0, start->pieces->len);
-    for (const char *at = text, *end; *at; at = end + (*end != '\0')) {
-        end = strchrnul(at, '\n');
-        g_hash_table_add(self->inner, g_strndup(at, end - at));
-    }
-}
-
-/* The script's own lines from `first` up to `end`. */
-static char *outer_text(const Script *self, size_t first, size_t end) {
-    GString *text = g_string_new(NULL);
-    for (const char *at = self->whole->output + first, *stop; at < self->whole->output + end; at = stop + 1) {
-        stop = MIN(strchrnul(at, '\n'), self->whole->output + end);
-        g_autofree char *line = g_strndup(at, stop - at);
-        if (!g_hash_table_contains(self->inner, line)) {
-            g_string_append_c(g_string_append(text, line), '\n');
-        }
-    }
-    return g_string_free(text, FALSE);
-}
-
-/* Of several styles, the one that most often follows a start is kept. */
-static void read_lines(Script *self) {
-    unsigned closings[STYLE_COUNT] = {0}, next[STYLE_COUNT] = {0};
-    VerdictStyle best = STYLE_NONE;
-    for (const char *at = self->whole->output, *stop; *at; at = stop + (*stop != '\0')) {
-        stop = strchrnul(at, '\n');
-        g_autofree char *text = g_strndup(at, stop - at);
-        Line line = {g_hash_table_contains(self->inner, text) ? (VerdictLine){0} : output_verdict(text),
-                     (size_t)(stop - self->whole->output) + (*stop != '\0')};
-        VerdictStyle style = line.said.style;
-        if (style < STYLE_TAP) {
-            clear_line(&line);
-            continue;
-        }
-        unsigned before = next[style];
-        while (self->has_positions && next[style] < self->whole->starts->len &&
-               position_of(self, next[style]) < line.end) {
-            next[style]++;
-        }
-        closings[style] += next[style] > before || !self->has_positions;
-        best = closings[style] > closings[best] ? style : best;
-        g_array_append_val(self->lines, line);
-    }
-    unsigned kept = 0;
-    for (unsigned i = 0; i < self->lines->len; i++) {
-        Line line = g_array_index(self->lines, Line, i);
-        g_array_index(self->lines, Line, i).said.name = NULL;
-        /* A failure is often worded differently from a pass. */
-        bool is_kin =
-            best >= STYLE_LEADING && line.said.style >= STYLE_LEADING && line.said.verdict == VERDICT_FAILED;
-        line.said.style == best || is_kin ? (void)(g_array_index(self->lines, Line, kept++) = line)
-                                          : clear_line(&line);
-    }
-    g_array_set_size(self->lines, kept);
-    /* Verdicts that came all at once were held back by a buffer. */
-    self->has_positions &= kept == 0 || 4 * closings[best] >= MIN(kept, self->whole->starts->len);
-}
-
-static bool mentions(const char *name, const Start *start) {
-    g_autofree char *base = g_path_get_basename(name);
-    base[*base ? 1 + strcspn(base + 1, ".") : 0] = '\0';
-    for (unsigned i = 0; i < start->command.arguments->len; i++) {
-        g_autofree char *word = g_path_get_basename(start->command.arguments->pdata[i]);
-        const char *stem = g_str_has_prefix(word, "lt-") ? word + strlen("lt-") : word;
-        if (*base && g_str_has_prefix(stem, base) && strchr(".", stem[strlen(base)])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static Case *case_of_start(const Script *self, unsigned index) {
-    Start *start = start_at(self, index);
+static Case *case_of_start(const ScriptOutput *self, unsigned index) {
+    Start *start = script_start(self, index);
     g_autofree char *name = start_name(self->observer->build, start, self->whole->output);
     Case *part = case_new(name);
     case_add_start(part, start);
     case_describe_start(self->observer->build, part, self->whole->output);
     part->seconds = (double)(start->latest_time - start->time) / G_USEC_PER_SEC;
-    part->offset = self->whole->offset + position_of(self, index);
-    case_set_output(part, self->has_positions
-                              ? g_strndup(self->whole->output + position_of(self, index),
-                                          position_of(self, index + 1) -
-                                              MIN(position_of(self, index), position_of(self, index + 1)))
-                              : start_text(start, 0, start->pieces->len));
+    part->offset = self->whole->offset + script_position(self, index);
+    case_set_output(part, self->has_positions ? g_strndup(self->whole->output + script_position(self, index),
+                                                          script_position(self, index + 1) -
+                                                              MIN(script_position(self, index),
+                                                                  script_position(self, index + 1)))
+                                              : start_text(start, 0, start->pieces->len));
     const TracedProcess *process = start_process(start);
-    g_autofree char *after = self->has_positions
-                                 ? outer_text(self, position_of(self, index), position_of(self, index + 1))
-                                 : g_strdup("");
+    g_autofree char *after = self->has_positions ? script_own_text(self, script_position(self, index),
+                                                                   script_position(self, index + 1))
+                                                 : g_strdup("");
     bool is_test = observer_is_test_program(self->observer, start);
     bool says_so = process->status > 0 && is_test &&
                    (start->command.arguments->len == 1 || output_blame(part->output) == BLAME_STRONG ||
@@ -152,25 +54,25 @@ static Case *case_of_start(const Script *self, unsigned index) {
 }
 
 /* Without positions, a line gets the starts whose arguments it names, or else an equal share of them. */
-static bool owns(const Script *self, unsigned line, unsigned start, bool by_name) {
-    const Line *lines = (const Line *)self->lines->data;
+static bool owns(const ScriptOutput *self, unsigned line, unsigned start, bool by_name) {
+    const ScriptLine *lines = (const ScriptLine *)self->lines->data;
     if (self->has_positions) {
-        return position_of(self, start) < lines[line].end &&
-               (line == 0 || position_of(self, start) >= lines[line - 1].end);
+        return script_position(self, start) < lines[line].end &&
+               (line == 0 || script_position(self, start) >= lines[line - 1].end);
     }
-    return by_name ? mentions(lines[line].said.name, start_at(self, start))
+    return by_name ? start_is_named_by(lines[line].said.name, script_start(self, start))
                    : start / (self->whole->starts->len / self->lines->len) == line;
 }
 
-static GPtrArray *group_by_lines(const Script *self, bool by_name) {
+static GPtrArray *group_by_lines(const ScriptOutput *self, bool by_name) {
     g_autoptr(GPtrArray) parts = cases_new();
     unsigned count = self->whole->starts->len, next = 0, empty = 0;
     for (unsigned i = 0; i < self->lines->len; i++) {
-        const Line *line = &g_array_index(self->lines, Line, i);
+        const ScriptLine *line = &g_array_index(self->lines, ScriptLine, i);
         Case *part = case_new(line->said.name), *before = i > 0 ? parts->pdata[i - 1] : NULL;
         for (unsigned k = next; k < count && (by_name || owns(self, i, k, false)); k++) {
             if (!by_name || owns(self, i, k, true)) {
-                case_add_start(part, start_at(self, k));
+                case_add_start(part, script_start(self, k));
                 next = by_name ? 0 : k + 1;
             }
         }
@@ -178,7 +80,7 @@ static GPtrArray *group_by_lines(const Script *self, bool by_name) {
         size_t first = i > 0 ? line[-1].end : 0;
         /* What came before its first start, such as a compiler's command, is not the test's. */
         if (self->has_positions && part->starts->len > 0 && line->said.style == STYLE_LEADING) {
-            first = MAX(first, position_of(self, next - part->starts->len));
+            first = MAX(first, script_position(self, next - part->starts->len));
         }
         bool repeats = before && before->verdict == VERDICT_FAILED && line->said.verdict == VERDICT_FAILED &&
                        part->starts->len == 0;
@@ -198,7 +100,7 @@ static GPtrArray *group_by_lines(const Script *self, bool by_name) {
         part->ground = GROUND_STATED;
         part->offset = self->whole->offset + first;
         size_t end = MAX(line->end, self->has_positions && i + 1 < self->lines->len
-                                        ? MIN(position_of(self, next), line[1].end)
+                                        ? MIN(script_position(self, next), line[1].end)
                                         : line->end);
         end = end > line->end && end == line[1].end ? line->end : end;
         case_set_output(part, g_strndup(self->whole->output + first, end - first));
@@ -223,8 +125,8 @@ static GPtrArray *group_by_lines(const Script *self, bool by_name) {
 }
 
 /* Tells whether the start read something that was written during this run, perhaps by the start before it. */
-static bool reads_earlier_output(const Script *self, const Start *start, const Start *before) {
-    int64_t began = start_at(self, 0)->time / G_USEC_PER_SEC;
+static bool reads_earlier_output(const ScriptOutput *self, const Start *start, const Start *before) {
+    int64_t began = script_start(self, 0)->time / G_USEC_PER_SEC;
     bool reads = start->input && (!*start->input || g_ascii_strtoll(start->input, NULL, 10) >= began);
     for (unsigned i = 1; i < start->command.arguments->len && !reads; i++) {
         const char *word = start->command.arguments->pdata[i];
@@ -232,16 +134,16 @@ static bool reads_earlier_output(const Script *self, const Start *start, const S
             g_canonicalize_filename(word, start->command.folder[0] == '/' ? start->command.folder : "/");
         g_autofree char *original = build_original_path(self->observer->build, path);
         struct stat file;
-        reads =
-            *word != '-' && !g_file_test(original, G_FILE_TEST_EXISTS) &&
-            (stat(path, &file) == 0 ? S_ISREG(file.st_mode) : strpbrk(word, "./") && mentions(word, before));
+        reads = *word != '-' && !g_file_test(original, G_FILE_TEST_EXISTS) &&
+                (stat(path, &file) == 0 ? S_ISREG(file.st_mode)
+                                        : strpbrk(word, "./") && start_is_named_by(word, before));
     }
     return reads;
 }
 
 /* A test program that runs none of the project's code was made by a tool of the project, from a file of its
  * name. A tool that fails may have been given bad input by the start before it. */
-static void add_earlier_starts(const Script *self, GPtrArray *parts, unsigned index) {
+static void add_earlier_starts(const ScriptOutput *self, GPtrArray *parts, unsigned index) {
     Case *part = parts->pdata[index];
     const Start *start = part->starts->pdata[0];
     if (!counters_program(self->observer->counters, start_process(start)) &&
@@ -249,7 +151,7 @@ static void add_earlier_starts(const Script *self, GPtrArray *parts, unsigned in
         for (unsigned i = 0; i < index; i++) {
             Case *tool = parts->pdata[i];
             if (tool->starts->len > 0 && !tool->ground && !tool->is_direct &&
-                mentions(start->command.arguments->pdata[0], tool->starts->pdata[0])) {
+                start_is_named_by(start->command.arguments->pdata[0], tool->starts->pdata[0])) {
                 g_ptr_array_extend(part->pieces, tool->pieces, NULL, NULL);
                 g_ptr_array_set_size(tool->starts, 0);
                 part->is_direct = false;
@@ -257,17 +159,17 @@ static void add_earlier_starts(const Script *self, GPtrArray *parts, unsigned in
         }
     }
     for (unsigned i = index; i > 0 && part->verdict == VERDICT_FAILED && !part->is_direct &&
-                             reads_earlier_output(self, start_at(self, i), start_at(self, i - 1));
+                             reads_earlier_output(self, script_start(self, i), script_start(self, i - 1));
          i--) {
         if (((Case *)parts->pdata[i - 1])->starts->len > 0) {
-            case_add_start(part, start_at(self, i - 1));
+            case_add_start(part, script_start(self, i - 1));
         }
     }
 }
 
 /* Make complains when a recipe ends. If none of its starts has failed by its own account, a comparison has,
  * and any of the tools since the last complaint may be at fault. */
-static void blame_recipes(const Script *self, GPtrArray *parts) {
+static void blame_recipes(const ScriptOutput *self, GPtrArray *parts) {
     unsigned first = 0;
     bool is_explained = false;
     for (unsigned i = 0; i < parts->len && self->has_positions; i++) {
@@ -280,9 +182,9 @@ static void blame_recipes(const Script *self, GPtrArray *parts) {
             part->verdict = VERDICT_FAILED;
             part->ground = GROUND_STATED;
             part->is_direct = false;
-            for (unsigned k = first; k < i && start_process(start_at(self, i))->status <= 0; k++) {
+            for (unsigned k = first; k < i && start_process(script_start(self, i))->status <= 0; k++) {
                 if (!((Case *)parts->pdata[k])->is_direct) {
-                    case_add_start(part, start_at(self, k));
+                    case_add_start(part, script_start(self, k));
                 }
             }
         }
@@ -291,7 +193,7 @@ static void blame_recipes(const Script *self, GPtrArray *parts) {
     }
 }
 
-static GPtrArray *one_for_each_start(const Script *self) {
+static GPtrArray *one_for_each_start(const ScriptOutput *self) {
     GPtrArray *parts = cases_new();
     for (unsigned i = 0; i < self->whole->starts->len; i++) {
         g_ptr_array_add(parts, case_of_start(self, i));
@@ -311,9 +213,9 @@ static GPtrArray *one_for_each_start(const Script *self) {
 }
 
 /* A test that does not compile is a failure beside those that ran. */
-static void add_build_error(const Script *self, GPtrArray *parts) {
+static void add_build_error(const ScriptOutput *self, GPtrArray *parts) {
     g_autofree char *text =
-        verdict_is_failure(self->whole->verdict) ? outer_text(self, 0, self->length) : NULL;
+        verdict_is_failure(self->whole->verdict) ? script_own_text(self, 0, self->length) : NULL;
     g_autofree char *rest = text ? pattern_find("(?m)^(.*(?:" BUILD_ERROR ")(?s:.*))", text) : NULL;
     g_autofree char *target = rest ? pattern_find(MAKE_ERROR, rest) : NULL;
     if (target) {
@@ -330,26 +232,22 @@ GPtrArray *divide_by_starts(const Observer *observer, const Case *whole, bool is
     if (count < (is_suite ? 1 : 2)) {
         return NULL;
     }
-    g_autoptr(GHashTable) inner = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(Line));
-    g_array_set_clear_func(lines, clear_line);
-    Script script = {observer, whole, strlen(whole->output), true, inner, lines};
+    g_auto(ScriptOutput) script = script_read(observer, whole);
+    const GArray *lines = script.lines;
     bool has_cases_within = false;
     for (unsigned i = 0; i < count; i++) {
-        const Start *start = start_at(&script, i);
-        script.has_positions &= start->position != NO_POSITION;
+        const Start *start = script_start(&script, i);
         has_cases_within |=
             start->pieces->len > 2 * FEWEST_STARTS && observer_is_test_program(observer, start);
-        note_inner_lines(&script, start);
     }
-    read_lines(&script);
     bool has_pass = false;
     for (unsigned i = 0; i < lines->len; i++) {
-        has_pass |= g_array_index(lines, Line, i).said.verdict == VERDICT_PASSED;
+        has_pass |= g_array_index(lines, ScriptLine, i).said.verdict == VERDICT_PASSED;
     }
     /* Lines that only failures print do not tell where the case began. */
     bool is_listed = (has_pass || lines->len == count) && lines->len >= (is_suite && count == 1 ? 1 : 2) &&
                      lines->len <= 8 * count;
+    script.has_positions &= !(is_listed && script_is_out_of_order(&script));
     g_autoptr(GPtrArray) parts = is_listed ? group_by_lines(&script, !script.has_positions) : NULL;
     if (!parts && is_listed && count % lines->len == 0) {
         parts = group_by_lines(&script, false);

@@ -152,11 +152,15 @@ static bool tick(Supervision *self, GError **error) {
 static bool watch(Supervision *self, Process *child, ProcessEnd *end, GError **error) {
     const Supervisor *supervisor = self->supervisor;
     bool ok = true, has_ended = false, is_alive = true;
+    int64_t next_look = 0;
     while (ok && !has_ended && is_alive) {
         poll((struct pollfd[]){{self->pipe, POLLIN, 0}, {child->handle, POLLIN, 0}}, 2, TICK_MILLISECONDS);
         has_ended = process_wait(child, 0);
         ok = tick(self, error);
-        is_alive = has_ended || stop_hangs(self);
+        if (!has_ended && g_get_monotonic_time() >= next_look) {
+            is_alive = stop_hangs(self);
+            next_look = g_get_monotonic_time() + (int64_t)TICK_MILLISECONDS * 1000;
+        }
         if (ok && !has_ended && process_interrupted(error)) {
             process_interrupt(child);
             ok = false;
