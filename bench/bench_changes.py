@@ -64,7 +64,9 @@ def fresh_copy(library: Library) -> Path:
         from_pypi(library.release, release)
     copy = scratch("changes") / "project"
     shutil.rmtree(copy, ignore_errors=True)
-    return Path(shutil.copytree(release, copy))
+    shutil.copytree(release, copy)
+    (copy / "pytest.ini").touch()  # or pytest might find this repository's settings
+    return copy
 
 
 def with_harmless_edit(text: str, chance: random.Random) -> str:

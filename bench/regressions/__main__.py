@@ -184,7 +184,8 @@ def measure(project: Project, known: dict[str, Result], results: Path) -> None:
                 about = {"case": name, "language": project.pair.language, "committed": case % 2 == 1}
                 known[name] = about | project.try_bug(bug, case % 2 == 1)
                 print(json.dumps(known[name]), file=sys.stderr)
-                results.write_text("".join(json.dumps(result) + "\n" for result in known.values()))
+                with results.open("a") as file:
+                    print(json.dumps(known[name]), file=file)
                 if project.options.only:
                     return
             if known.get(name, {}).get("verdict") != "no regression":

@@ -72,7 +72,7 @@ def from_debian_release(package: str, folder: Path) -> None:
 
 
 def python(name: str, old: str, new: str, *arguments: str) -> Pair:
-    return Pair("python", from_pypi, f"{name}=={old}", f"{name}=={new}", ["--", *PYTEST, *arguments], 12)
+    return Pair("python", from_pypi, f"{name}=={old}", f"{name}=={new}", ["--", *PYTEST, *arguments], 14)
 
 
 def c(name: str, old: str, new: str, **cmake: str) -> Pair:
@@ -100,7 +100,6 @@ PAIRS = {
         "tests/test_itsdangerous/test_serializer.py",
         "tests/test_itsdangerous/test_encoding.py",
     ),
-    "shortuuid": python("shortuuid", "1.0.8", "1.0.13"),
     "cjson": c("cjson", "bookworm", "trixie", ENABLE_CJSON_UTILS="ON", ENABLE_CUSTOM_COMPILER_FLAGS="OFF"),
     "jsonc": c("json-c", "bookworm", "trixie", BUILD_STATIC_LIBS="OFF", DISABLE_WERROR="ON"),
     "uriparser": c(

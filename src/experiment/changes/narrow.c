@@ -6,6 +6,7 @@
 #include "experiment/changes/narrow.h"
 
 #include "base/bits.h"
+#include "collect/edits.h"
 #include "experiment/changes/groups.h"
 #include "experiment/changes/origin.h"
 
@@ -13,8 +14,9 @@ enum {
     WITNESSES = 24, /* passing tests that are rerun */
     FIRST_BATCH =
         40, /* of the failing tests, so that a budget which ends among the rest still leaves an answer */
-    MOST_PIECES = 40,  /* a hunk with more was rewritten, and its lines cannot be undone apart */
-    QUICK_REPEATS = 3, /* of each verdict, where a rerun is quick */
+    PIECES_GUESSED = 3, /* the parts of a hunk that are tried alone */
+    MOST_PIECES = 12,   /* with more, the code was rewritten, and its lines seldom work apart */
+    QUICK_REPEATS = 3,  /* of each verdict, where a rerun is quick */
 };
 
 #define QUICK_SECONDS 0.1
@@ -24,6 +26,7 @@ enum {
 typedef struct {
     const Narrowing *job;
     bool is_grouped;
+    GPtrArray *pieces; /* owns the Hunks that were cut from others */
 } Inquiry;
 
 void remedy_free(Remedy *self) {
@@ -64,32 +67,57 @@ GPtrArray *narrow_order(const Narrowing *self) {
     return pool;
 }
 
+/* The parts of a hunk, the most suspicious first; or just the hunk, where it has none. */
+static GPtrArray *cut_up(Inquiry *self, Hunk *hunk) {
+    GPtrArray *parts = g_ptr_array_new();
+    g_autoptr(GArray) edits =
+        hunk->kind == HUNK_LINES ? diff_split(hunk->file->before, hunk->file->after, hunk->edit) : NULL;
+    for (guint i = 0; edits && edits->len > 1 && i < edits->len; i++) {
+        Hunk piece = {.file = hunk->file, HUNK_LINES, g_array_index(edits, Edit, i)};
+        piece.is_layout = edit_is_layout(piece.file->path, piece.file->before, piece.file->after, piece.edit);
+        piece.item.weight = suspicion_of_hunk(self->job->suspicion, &piece);
+        g_ptr_array_add(self->pieces, g_memdup2(&piece, sizeof piece));
+        g_ptr_array_add(parts, self->pieces->pdata[self->pieces->len - 1]);
+    }
+    if (parts->len == 0) {
+        g_ptr_array_add(parts, hunk);
+    }
+    search_sort(parts);
+    return parts;
+}
+
+/* A hunk that cannot be undone alone may hold a line that can. */
+static GPtrArray *guess(Search *search, const GPtrArray *pool, unsigned count) {
+    GPtrArray *found = NULL;
+    for (guint i = 0; !found && !search->is_stopped && i < MIN(count, pool->len); i++) {
+        g_autoptr(GPtrArray) single = g_ptr_array_new();
+        g_ptr_array_add(single, pool->pdata[i]);
+        g_autoptr(GPtrArray) parts =
+            mends(single, search->data) == ANSWER_UNCLEAR ? cut_up(search->data, pool->pdata[i]) : NULL;
+        found = parts ? search_singles(search, parts, PIECES_GUESSED) : NULL;
+        found = found ? found : search_singles(search, pool, i + 1);
+    }
+    return found;
+}
+
 /* Neighbouring lines may have been edited for different reasons, so the hunks are cut up and shrunk again. */
 static void refine(const Narrowing *job, Search *search, Remedy *remedy) {
     g_autoptr(GPtrArray) set = g_ptr_array_new();
     for (guint i = 0; i < remedy->hunks->len; i++) {
-        Hunk *hunk = remedy->hunks->pdata[i];
-        g_autoptr(GArray) edits =
-            hunk->kind == HUNK_LINES ? diff_split(hunk->file->before, hunk->file->after, hunk->edit) : NULL;
-        bool is_cut = edits && edits->len > 1 && edits->len <= MOST_PIECES;
-        for (guint k = 0; is_cut && k < edits->len; k++) {
-            Hunk *piece = g_memdup2(&(Hunk){.file = hunk->file, HUNK_LINES, g_array_index(edits, Edit, k)},
-                                    sizeof(Hunk));
-            piece->item.weight = weigh(job, piece);
-            g_ptr_array_add(remedy->pieces, piece);
-            g_ptr_array_add(set, piece);
-        }
-        if (!is_cut) {
-            g_ptr_array_add(set, hunk);
-        }
+        g_ptr_array_extend_and_steal(set, cut_up(search->data, remedy->hunks->pdata[i]));
     }
+    search_sort(set);
     /* The answer is already right, so making it finer may take only a part of the time. */
     Experiment *experiment = &job->trials->experiment;
     int64_t deadline = experiment->deadline;
     experiment->deadline -= (deadline - g_get_monotonic_time()) * 3 / 4;
     Search finer = *search;
     guint whole = set->len;
-    if (remedy->pieces->len) {
+    GPtrArray *single = whole > remedy->hunks->len ? search_singles(&finer, set, PIECES_GUESSED) : NULL;
+    if (single) {
+        g_ptr_array_unref(set);
+        set = single;
+    } else if (whole > remedy->hunks->len && whole <= MOST_PIECES) {
         search_shrink(&finer, set);
     }
     experiment->deadline = deadline;
@@ -188,13 +216,12 @@ static Remedy *find_remedy(const Narrowing *job, Search *search, const GPtrArray
     for (guint i = 0; i < pool->len && ((Hunk *)pool->pdata[i])->item.weight > OWN_WEIGHT; i++) {
         g_ptr_array_add(others, pool->pdata[i]);
     }
-    GPtrArray *hunks = search_singles(search, others, job->guesses);
+    GPtrArray *hunks = guess(search, others, job->guesses);
     if (!hunks && job->is_exhaustive) {
         /* If today's test needs some of the new code, large sets are bound to undo that too. */
         bool suits_old_code =
             others->len == pool->len || (others->len && mends(others, search->data) == ANSWER_YES);
-        hunks =
-            suits_old_code ? search_heads(search, others) : search_singles(search, others, 3 * job->guesses);
+        hunks = suits_old_code ? search_heads(search, others) : guess(search, others, 3 * job->guesses);
     }
     if (!hunks && job->is_exhaustive && others->len < pool->len) {
         /* The test's own edits: by themselves, and then with all the rest. */
@@ -211,7 +238,7 @@ static Remedy *find_remedy(const Narrowing *job, Search *search, const GPtrArray
     search_shrink(search, hunks);
     Remedy *remedy = g_new(Remedy, 1);
     *remedy = (Remedy){hunks, g_ptr_array_new(), .is_smallest = !search->is_stopped,
-                       .pieces = g_ptr_array_new_with_free_func(g_free)};
+                       .pieces = g_ptr_array_ref(((Inquiry *)search->data)->pieces)};
     g_ptr_array_add(remedy->mended, (Test *)job->suspicion->test);
     return remedy;
 }
@@ -222,7 +249,8 @@ static bool is_better(const Remedy *self, const Remedy *other) {
 }
 
 Remedy *narrow(const Narrowing *self) {
-    Inquiry inquiry = {self};
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func(g_free);
+    Inquiry inquiry = {self, .pieces = pieces};
     Search search = {mends, &inquiry};
     g_autoptr(GPtrArray) pool = narrow_order(self);
     g_autoptr(Remedy) remedy = find_remedy(self, &search, pool);
