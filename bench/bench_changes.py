@@ -142,7 +142,7 @@ def polluting_test(library: Library, python: Path) -> Comparison:
     timing = ours(
         folder, ["--", python, "-m", "pytest", library.tests], "test", f"{library.polluter[0]}::test_polluter"
     )
-    peer: Command = [python, "-m", "detect_test_pollution", "--tests", library.tests]
+    peer: Command = [python.with_name("detect-test-pollution"), "--tests", library.tests]
     theirs = measure([*peer, "--failing-test", f"{library.victim[0]}::test_victim"], runs=1, cwd=folder)
     return Comparison(f"`run`, polluting test, {library.package}", timing, "detect-test-pollution", theirs)
 

@@ -172,6 +172,8 @@ def holds(diff: str, bug: Mutant) -> bool:
 
 
 def measure(project: Project, known: dict[str, Result], results: Path) -> None:
+    if not project.steady:
+        sys.exit(f"{project.name}: no test passes under one name in both releases")
     pools = project.bugs()
     for case in range(min(project.pair.cases, project.options.most)):
         for _ in range(ATTEMPTS_PER_CASE):

@@ -76,22 +76,19 @@ def python(name: str, old: str, new: str, *arguments: str) -> Pair:
 
 
 def c(name: str, old: str, new: str, **cmake: str) -> Pair:
-    return Pair("c", from_debian_release, f"{name}/{old}", f"{name}/{new}", [], 10, cmake)
+    return Pair("c", from_debian_release, f"{name}/{old}", f"{name}/{new}", [], 8, cmake)
 
 
 def java(name: str, old: str, new: str) -> Pair:
-    return Pair("java", from_maven, f"{name}:{old}", f"{name}:{new}", [], 8)
+    return Pair("java", from_maven, f"{name}:{old}", f"{name}:{new}", [], 6)
 
 
 PAIRS = {
     "toolz": python("toolz", "0.11.2", "1.0.0", "toolz"),
     "cachetools": python("cachetools", "5.2.0", "5.5.0", "tests"),
-    "schema": python("schema", "0.7.4", "0.7.5"),
     "sqlparse": python("sqlparse", "0.4.4", "0.5.3", "tests", "--ignore=tests/test_cli.py"),
     "tabulate": python("tabulate", "0.8.9", "0.8.10", "test", "--ignore=test/test_cli.py"),
-    "pathspec": python("pathspec", "0.11.0", "0.12.1", "tests"),
-    "slugify": python("python-slugify", "6.1.2", "8.0.4", "test.py"),
-    "colorama": python("colorama", "0.4.5", "0.4.6", "colorama/tests"),
+    "pathspec": python("pathspec", "0.11.0", "0.11.2", "tests"),
     "itsdangerous": python(
         "itsdangerous",
         "2.1.2",
@@ -100,12 +97,12 @@ PAIRS = {
         "tests/test_itsdangerous/test_serializer.py",
         "tests/test_itsdangerous/test_encoding.py",
     ),
+    "xmltodict": python("xmltodict", "0.13.0", "0.14.2", "tests"),
+    "texttable": python("texttable", "1.6.4", "1.7.0"),
+    "unidiff": python("unidiff", "0.7.0", "0.7.5", "tests"),
+    "hyperframe": python("hyperframe", "6.0.1", "6.1.0"),
+    "titlecase": python("titlecase", "2.3", "2.4.1", "titlecase/tests.py"),
     "cjson": c("cjson", "bookworm", "trixie", ENABLE_CJSON_UTILS="ON", ENABLE_CUSTOM_COMPILER_FLAGS="OFF"),
     "jsonc": c("json-c", "bookworm", "trixie", BUILD_STATIC_LIBS="OFF", DISABLE_WERROR="ON"),
-    "uriparser": c(
-        "uriparser", "bookworm", "trixie", URIPARSER_BUILD_DOCS="OFF", URIPARSER_BUILD_TOOLS="OFF"
-    ),
-    "libconfig": c("libconfig", "bookworm", "trixie"),
     "cli": java("commons-cli:commons-cli", "1.6.0", "1.7.0"),
-    "csv": java("org.apache.commons:commons-csv", "1.9.0", "1.10.0"),
 }
