@@ -119,19 +119,21 @@ def ours(folder: Path, arguments: Command, key: str, expected: str) -> Timing:
     return measure(command, runs=3, cwd=folder)
 
 
-def guilty_commit(library: Library, python: Path) -> Comparison:
+def guilty_commit(library: Library, python: Path) -> Iterator[Comparison]:
     folder = fresh_copy(library)
     commits = write_commits(library, folder)
     suite: Command = [python, "-m", "pytest", library.tests]
     timing = ours(folder, ["--since", commits[0], "--", *suite], "commit", commits[GUILTY])
+    recording = measure([FAULTLINE, "run", "--budget=0", "--", *suite], runs=3, cwd=folder)
     subprocess.run(
         ["git", "bisect", "start", "HEAD", commits[0]], cwd=folder, check=True, capture_output=True
     )
     theirs = measure(["git", "bisect", "run", *suite], runs=1, cwd=folder)
     assert (folder / ".git/refs/bisect/bad").read_text().strip() == commits[GUILTY]
-    return Comparison(
-        f"`run`, guilty commit among {COMMITS}, {library.package}", timing, "`git bisect run`", theirs
-    )
+    job = f"guilty commit among {COMMITS}, {library.package}"
+    yield Comparison(f"`run`, {job}", timing, "`git bisect run`", theirs)
+    search = Timing(timing.seconds - recording.seconds, timing.cpu_seconds - recording.cpu_seconds)
+    yield Comparison(f"`run` less `run --budget 0`, {job}", search, "`git bisect run`", theirs)
 
 
 def polluting_test(library: Library, python: Path) -> Comparison:
@@ -150,5 +152,5 @@ def polluting_test(library: Library, python: Path) -> Comparison:
 def run() -> Iterator[Comparison]:
     python = interpreter()
     for library in LIBRARIES:
-        yield guilty_commit(library, python)
+        yield from guilty_commit(library, python)
         yield polluting_test(library, python)

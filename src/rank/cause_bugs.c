@@ -189,3 +189,13 @@ void causes_lead(Diagnosis *diagnosis) {
         bug->confidence = MIN(bug->confidence, CONFIDENCE_FAIR);
     }
 }
+
+bool causes_settle(const Diagnosis *diagnosis) {
+    bool is_settled = diagnosis->bugs->len > 0;
+    for (guint i = 0; is_settled && i < diagnosis->bugs->len; i++) {
+        const ProbableBug *bug = BUG_AT(diagnosis->bugs, i);
+        is_settled = bug->cause && bug->cause->is_confirmed &&
+                     (bug->cause->kind == CAUSE_TEST || bug->suspects->len == 1);
+    }
+    return is_settled;
+}

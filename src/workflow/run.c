@@ -8,6 +8,7 @@
 #include "experiment/green.h"
 #include "experiment/order.h"
 #include "experiment/values/values.h"
+#include "rank/cause_bugs.h"
 #include "store/notes.h"
 #include "store/store.h"
 
@@ -19,11 +20,12 @@ static const struct {
     ExperimentFunction run;
     bool suits_shards; /* `merge` can join its notes */
     bool runs_no_test; /* so it needs no budget */
+    bool ranks_lines;  /* so it is of no use once the causes are settled */
 } experiments[] = {
     {NOTE_CHANGES, experiment_changes, true},
     {NOTE_ORDER, experiment_order, true},
     {NOTE_DEPENDENCIES, experiment_dependencies, true, true},
-    {NOTE_VALUES, values_experiment},
+    {NOTE_VALUES, values_experiment, .ranks_lines = true},
     {NULL},
 };
 
@@ -37,6 +39,9 @@ static bool make_experiments(Experiment *experiment, Spectrum *spectrum, Diagnos
         }
         if (!diagnosis && !(diagnosis = diagnoser_diagnose(diagnoser, spectrum, error))) {
             return false;
+        }
+        if (experiments[i].ranks_lines && causes_settle(diagnosis)) {
+            continue;
         }
         experiment->diagnosis = diagnosis;
         g_autoptr(GError) problem = NULL;
