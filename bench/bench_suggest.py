@@ -28,7 +28,11 @@ pytest_add_cli_args_test_selection={TESTS}
 def fresh_copy(name: str, python: Path) -> Path:
     folder = scratch("suggest") / name
     shutil.rmtree(folder, ignore_errors=True)
-    return Path(shutil.copytree(with_bug(TOOLZ, python), folder, ignore=shutil.ignore_patterns(".faultline")))
+    return Path(
+        shutil.copytree(
+            with_bug(TOOLZ, python), folder, ignore=shutil.ignore_patterns(".faultline", "__pycache__")
+        )
+    )
 
 
 def per_thousand(seconds: float, mutants: int) -> Timing:
@@ -59,7 +63,9 @@ def run() -> Iterator[Comparison]:
     assert found["patches"][0]["all_pass"], "suggest found no patch"
 
     mutation_mode = [*plain, "--src", "toolz", "--exclude", "[toolz/tests]", "--family", "mbfl"]
-    theirs = time_once(mutation_mode, (0, 1), cwd=fresh_copy("fauxpy", python))
+    # It runs each mutant with the first `python` on the path.
+    path = {**os.environ, "PATH": f"{python.parent}:{os.environ['PATH']}"}
+    theirs = time_once(mutation_mode, (0, 1), cwd=fresh_copy("fauxpy", python), env=path)
     yield Comparison(
         "`run` and `suggest`, toolz", Timing(first.seconds + second.seconds), "FauxPy's mutation mode", theirs
     )
