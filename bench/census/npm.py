@@ -17,6 +17,8 @@ from census.projects import Entry, Setup
 
 # The dependencies are not pinned one by one, so take them as they were at this date.
 RELEASED_BEFORE = "2025-08-01"
+# ts-jest runs no test of a file with a type error, so such a slip is one that does not build.
+TYPE_CHECK = "npx tsc --noEmit --skipLibCheck --target es2019 --types jest src/*.ts"
 
 
 def prepare(entry: Entry, folder: Path) -> Setup:
@@ -32,7 +34,7 @@ def prepare(entry: Entry, folder: Path) -> Setup:
         (folder / "package.json").write_text(json.dumps(package, indent=2))
     options = ["--silent", "--ignore-scripts", "--no-audit", "--no-fund", f"--before={RELEASED_BEFORE}"]
     call("npm", "install", *options, "--save-dev", *needs, cwd=folder)
-    return Setup("npm test")
+    return Setup("npm test", TYPE_CHECK if "ts-jest" in script else "")
 
 
 def count(output: str) -> Optional[int]:

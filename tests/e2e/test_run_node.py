@@ -308,3 +308,8 @@ def test_suggest_keeps_the_framework_loaded_and_finds_the_patch(faultline, proje
     faultline("run", "--reruns=0", "--budget=0")
     best = faultline.json("suggest", "--jobs=1", "--budget=200")["patches"][0]
     assert best["all_pass"] and ("age >= 18" in best["diff"] or "age > 17" in best["diff"])
+
+
+def test_a_project_that_does_not_load_is_red_with_its_own_words(faultline, project):
+    project("node --test", {"test/a.js": "require('../missing.js');"})
+    assert "Cannot find module '../missing.js'" in faultline("run", "--check", status=1).stderr

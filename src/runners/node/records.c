@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/files.h"
+#include "runners/node/rewrite.h"
 
 void node_records_free(NodeRecords *self) {
     g_hash_table_unref(self->launch_of_test);
@@ -139,6 +140,8 @@ void node_records_complete(TestRecord *record, void *data) {
     if (!origin) {
         return;
     }
+    remove_counters(record->message);
+    remove_counters(record->output);
     const Launch *launch = find_launch(self, origin[0]);
     if (launch) {
         record->command = launch_rerun_command(launch, origin[1], origin[2]);

@@ -120,6 +120,14 @@ GString *text_with_counters(const SyntaxTree *tree, const GArray *sites, const c
     return text;
 }
 
+void remove_counters(char *text) {
+    if (text && strstr(text, "__cov_")) {
+        g_autoptr(GRegex) counter = g_regex_new("__cov_\\w{8}\\([\\d, ]*\\)[;,]", G_REGEX_RAW, 0, NULL);
+        g_autofree char *plain = g_regex_replace_literal(counter, text, -1, 0, "", 0, NULL);
+        g_strlcpy(text, plain, strlen(text) + 1);
+    }
+}
+
 /* The start of a call that reports a place: its names, each with a function that reads its variable. */
 static char *visit(const Rewrite *self, const char *event, unsigned watch, uint32_t line,
                    char *const *names) {

@@ -8,6 +8,9 @@
  * reports the file. */
 GString *text_with_counters(const SyntaxTree *tree, const GArray *sites, const char *path);
 
+/* Takes the counters out of code that a message quotes, in place. `text` may be NULL. */
+void remove_counters(char *text);
+
 /* The functions and lines of those watches that are in the file `path` report their values.
  * Returns NULL if there are none. */
 GString *text_with_watches(const SyntaxTree *tree, const GArray *sites, const char *path,

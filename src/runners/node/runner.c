@@ -178,10 +178,12 @@ static bool run_whole(const Node *self, const TestSelection *tests, Holder *hold
         TestRecord *record = holder->cut_short->pdata[i];
         ok = find_last_lines(self, record, error) && holder->next->add(holder->next, record, error);
     }
-    if (ok && holder->is_recorded && selection_is_whole(tests) && summary.failures && !holder->has_evidence) {
-        return runner_fail_red(
-            self->job,
-            "the tests failed before they ran any of the project's code; fix this and run again:", error);
+    if (ok && holder->is_recorded && selection_is_whole(tests) && self->records->last_failure &&
+        !holder->has_evidence) {
+        g_set_error(error, FAULTLINE_ERROR, FAULTLINE_ERROR_RED,
+                    "the tests failed before they ran any of the project's code; fix this and run again:\n%s",
+                    self->records->last_failure);
+        return false;
     }
     bool is_doubtful = holder->is_recorded && self->records->has_coverage_tool && selection_is_whole(tests) &&
                        summary.failures == (command != NULL);
