@@ -74,7 +74,8 @@ def with_bug(library: Library, python: Path) -> Path:
     if not folder.exists():
         wheel = f"{library.name}=={library.version}"
         subprocess.run(
-            [python, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, wheel], check=True
+            [python, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", folder, wheel],
+            check=True,
         )
         (folder / "pytest.ini").touch()
         file = folder / library.name / library.file

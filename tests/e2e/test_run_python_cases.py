@@ -1,5 +1,6 @@
 """What the Python probe tells of each test: its cases, its verdict and its failure."""
 
+import os
 import subprocess
 import sys
 
@@ -180,3 +181,21 @@ def test_a_retry_by_the_project_leaves_the_suite_green(faultline, tmp_path):
     plugins = ["--disable-plugin-autoload", "-p", "pytest_rerunfailures", "--reruns=1"]
     faultline("run", "--check", "--", PACKAGES / "bin/python", "-m", "pytest", *plugins)
     assert verdicts(tmp_path / LAST) == {"test_it.py::test_it": "flaky"}
+
+
+@pytest.mark.parametrize("is_newer", [False, True])
+def test_compiled_code_never_hides_a_quick_edit(faultline, tmp_path, is_newer):
+    tests = "import unittest, lib\nclass T(unittest.TestCase):\n    def test_it(self): assert lib.one() == 1"
+    python, source, second = (
+        newer_python() if is_newer else sys.executable,
+        tmp_path / "lib.py",
+        1_700_000_000,
+    )
+    write_files(tmp_path, {"lib.py": "def one():\n    return 1", "test_it.py": tests})
+    os.utime(source, (second, second))
+    subprocess.run([python, "-m", "py_compile", source], check=True)
+    os.utime(next(tmp_path.glob("__pycache__/lib.*")), (second, second + 0.25))
+    source.write_text("def one():\n    return 2")
+    os.utime(source, (second, second + 0.5))
+    faultline("run", "--budget=0", "--", python, "-m", "unittest")
+    assert verdicts(tmp_path / LAST) == {"test_it.T.test_it": "failed"}

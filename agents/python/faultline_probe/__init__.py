@@ -20,6 +20,7 @@ from __future__ import annotations
 import os
 import sys
 
+from .compiled import distrust_stale_code
 from .stream import Stream
 
 stream: Stream | None = None
@@ -33,6 +34,7 @@ def start() -> None:
     spool = setting("FAULTLINE_SPOOL")
     if not spool:
         return
+    distrust_stale_code(first_environment["FAULTLINE_ROOT"])
     if copy := setting("FAULTLINE_COPY"):
         from .redirection import redirect_imports
 

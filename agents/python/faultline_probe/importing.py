@@ -155,7 +155,7 @@ def install(project: Project, stream: Stream) -> None:
         path = project.source(loader.path)
         if not path:
             return get_code(loader, name)
-        # Not from a .pyc file, which may hide an edit that was made within the same second.
+        # Not from a .pyc file: if that were stale, the cache would keep it so.
         return importer.load(
             loader.path, path, lambda: source_to_code(loader, loader.get_data(loader.path), loader.path), None
         )

@@ -9,7 +9,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import sys
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec
 from typing import Any
 
 from .installed import Installed, is_installed
@@ -67,16 +67,3 @@ def redirect_imports(root: str, copy: str) -> None:
         return redirection.redirect(find(*arguments))
 
     vars(bootstrap)["_find_spec"] = vars(importlib.util)["_find_spec"] = find_in_copy
-
-
-def keep_compiled_code(copy: str) -> None:
-    """Spares each call the compiling of the copy. Elsewhere, a user's wish for no .pyc files still holds."""
-    write = SourceFileLoader.set_data
-
-    def write_in_copy(loader: Any, path: str, *arguments: Any, **named: Any) -> None:
-        if path.startswith(copy):
-            write(loader, path, *arguments, **named)
-
-    if sys.dont_write_bytecode:
-        sys.dont_write_bytecode = False
-        SourceFileLoader.set_data = write_in_copy  # type: ignore[method-assign,assignment]

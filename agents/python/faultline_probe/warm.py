@@ -18,6 +18,7 @@ from contextlib import suppress
 from time import monotonic
 
 from . import first_environment
+from .compiled import keep_compiled_code
 from .orders import Orders
 from .stream import Stream
 
@@ -115,7 +116,6 @@ def serve_early(stream: Stream) -> None:
 
     import socket
 
-    from .redirection import keep_compiled_code
     from .swapping import Sources, Swapper
 
     if copy := first_environment.get("FAULTLINE_COPY"):
