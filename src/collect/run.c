@@ -66,6 +66,17 @@ static void describe_run(RunWriter *writer, const RunOptions *options, const Run
     }
 }
 
+static void warn_of_refused_repository(const RunJob *job) {
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(GString) answer =
+        folder_holds(job->options->root, ".git")
+            ? git_run(job->options->root, (const char *[]){"rev-parse", NULL}, NULL, &refusal)
+            : NULL;
+    if (refusal && !process_interrupted(NULL)) {
+        feedback_warn(job->feedback, "the history cannot be searched, since %s", refusal->message);
+    }
+}
+
 static bool record(Session *session, RunSummary *summary, GError **error) {
     const RunJob *job = &session->job;
     const RunOptions *options = job->options;
@@ -113,6 +124,9 @@ static bool record(Session *session, RunSummary *summary, GError **error) {
     }
     recorder_save_catalog(recorder);
     check_doubtful_tests(job, recorder);
+    if (totals.failed > 0) {
+        warn_of_refused_repository(job);
+    }
     history_date_lines(job, writer);
     return !process_interrupted(error) &&
            (!baseline || baseline_carry_over(baseline, recorder, writer, &summary->carried, error)) &&

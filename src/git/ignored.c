@@ -31,6 +31,22 @@ static bool is_in_repository(const char *folder) {
     return folder_holds(folder, ".git") || (!g_str_equal(above, folder) && is_in_repository(above));
 }
 
+#define LIST_IGNORED "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+
+/* git will not read the settings of another user's repository, such as one that a container mounts. An empty
+ * repository of ours then stands in, so that the .gitignore files alone decide. */
+static GString *list_ignored(const char *folder) {
+    GString *list = git_run(folder, (const char *[]){LIST_IGNORED, NULL}, NULL, NULL);
+    g_autofree char *empty = list ? NULL : g_dir_make_tmp("faultline-XXXXXX", NULL);
+    if (empty) {
+        g_free(git_ask(empty, (const char *[]){"init", "--quiet", "--bare", NULL}));
+        list = git_run(folder, (const char *[]){"--git-dir", empty, "--work-tree", ".", LIST_IGNORED, NULL},
+                       NULL, NULL);
+        remove_tree(empty, NULL);
+    }
+    return list;
+}
+
 /* `prefix` is empty for the root, and else a folder with its last slash. */
 static void visit(IgnoredFiles *self, const char *prefix) {
     if (!g_hash_table_add(self->visited, g_strdup(prefix))) {
@@ -40,9 +56,7 @@ static void visit(IgnoredFiles *self, const char *prefix) {
     if (*prefix ? !folder_holds(folder, ".git") : !is_in_repository(folder)) {
         return;
     }
-    const char *const arguments[] = {"ls-files",           "-z",          "--others", "--ignored",
-                                     "--exclude-standard", "--directory", NULL};
-    g_autoptr(GString) list = git_run(folder, arguments, NULL, NULL);
+    g_autoptr(GString) list = list_ignored(folder);
     for (const char *entry = list ? list->str : ""; *entry; entry += strlen(entry) + 1) {
         char *path = g_strconcat(prefix, entry, NULL);
         path[strlen(path) - g_str_has_suffix(path, "/")] = '\0';

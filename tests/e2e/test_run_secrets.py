@@ -65,6 +65,16 @@ def test_secrets_are_given_by_their_shape(faultline, tmp_path_factory, tmp_path)
     assert b"hidden-" not in (tmp_path / LAST / "run.sqlite").read_bytes()
 
 
+def test_ignored_files_stay_private_where_git_refuses_the_repository(faultline, tmp_path):
+    write_files(tmp_path, PROJECT)
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    refusing = {**os.environ, "API_TOKEN": "hidden-token-42", "GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+    refusing |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    done = faultline("run", "--budget=0", env=refusing)
+    assert "the history cannot be searched" in done.stderr and "len(key) > 12" in done.stdout
+    assert "hidden-" not in done.stdout + faultline("report", env=refusing).stdout
+
+
 def test_a_linked_store_spares_the_files_behind_the_link(faultline, tmp_path_factory, tmp_path):
     disk = tmp_path_factory.mktemp("disk")
     write_files(disk, {"scratch/results.txt": "mine", "log": "mine"})
