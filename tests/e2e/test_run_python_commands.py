@@ -146,3 +146,9 @@ def test_a_script_without_a_framework_is_one_test(faultline, tmp_path):
         command = ["--", sys.executable, "tests/check.py"]
         faultline("run", "--check", *QUICK, *command, status=status, env={**os.environ, "PYTHONPATH": "."})
         assert covered_lines(faultline) == {COMMAND_TEST: lines("lib.py", 1, 2, 4 - status)}
+
+
+def test_a_django_app_is_run_with_the_settings_among_its_tests(faultline, tmp_path, bare_python):
+    files = {"tests/settings.py": "OTHER = 1", "tests/test_settings.py": "INSTALLED_APPS = []"}
+    write_files(tmp_path, {**files, "setup.py": ""})
+    assert "-m django test --settings=tests.test_settings`" in faultline.error("run", *QUICK)

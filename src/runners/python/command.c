@@ -178,7 +178,6 @@ static bool has_pytest(const char *root, char *const *python) {
 static char *find_script(const char *root) {
     g_autofree char *script = find_file(root, TEST_SCRIPTS);
     g_autofree char *manager = find_file(root, "manage.py {src,app,backend,tests}/manage.py");
-    g_autofree char *settings = find_file(root, "{tests,test}/{settings,test_settings}.py");
     if (script) {
         return g_steal_pointer(&script);
     }
@@ -186,9 +185,14 @@ static char *find_script(const char *root) {
         g_autofree char *folder = g_path_get_dirname(manager);
         return g_strconcat(manager, " test", g_str_equal(folder, ".") ? NULL : " ", folder, NULL);
     }
-    if (settings && mentions(root, settings, "^INSTALLED_APPS")) {
-        *strrchr(settings, '.') = '\0';
-        return g_strconcat("-m django test --settings=", g_strdelimit(settings, "/", '.'), NULL);
+    g_autoptr(GPtrArray) candidates =
+        files_matching(root, "{test_settings,{.,*}/{test,tests}/*settings*}.py");
+    for (unsigned i = 0; i < candidates->len; i++) {
+        char *settings = (char *)path_below(candidates->pdata[i], root);
+        if (settings && mentions(root, settings, "^INSTALLED_APPS")) {
+            *strrchr(settings, '.') = '\0';
+            return g_strconcat("-m django test --settings=", g_strdelimit(settings, "/", '.'), NULL);
+        }
     }
     return NULL;
 }
