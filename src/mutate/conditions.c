@@ -41,6 +41,8 @@ static void mutate_whole(Site *self, const SyntaxNode *node) {
     for (guint i = 0; i < forgotten->len; i++) {
         WeightedText test = g_array_index(forgotten, WeightedText, i);
         join(self, node, test.text, test.weight);
+        site_replace(self, MUTATION_CONDITION, test.weight / 3, node, test.text);
+        site_replace(self, MUTATION_CONDITION, test.weight / 3, node, site_negate(self, test.text));
     }
     site_replace_with_lookalikes(self, MUTATION_LOOKALIKE, 0.12F, node, self->function, is_borrowable_test,
                                  CONDITIONS_BORROWED);

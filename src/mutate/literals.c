@@ -118,6 +118,25 @@ static void replace_with_defaults(Site *self, const SyntaxNode *node, float weig
     }
 }
 
+/* A list that is written out has an item too many, or lacks a text that the failing tests name. */
+static void mutate_list(Site *self, const SyntaxNode *list) {
+    const SyntaxNode *last = node_child(list, 0);
+    for (const SyntaxNode *next; (next = node_next(last)); last = next) {
+        site_replace_bytes(self, MUTATION_LITERAL, 0.15F, last->start, next->start, "");
+        if (!node_next(next) && node_child(list, 2)) {
+            site_replace_bytes(self, MUTATION_LITERAL, 0.15F, last->end, next->end, "");
+        }
+    }
+    for (guint i = 0; node_has(last, TAG_STRING) && i < MIN(self->hints.texts->len, 2 * HINTS_USED); i++) {
+        const char *text = self->hints.texts->pdata[i];
+        char quote = last->text[last->end - last->start - 1];
+        if (!strchr(text, quote)) {
+            site_replace(self, MUTATION_LITERAL, 0.5F, last,
+                         site_format(self, "%s, %c%s%c", site_text(self, last), quote, text, quote));
+        }
+    }
+}
+
 void mutate_literals(Site *self, const SyntaxNode *node) {
     const SyntaxNode *parent = node_parent(node);
     if (node_has(node, TAG_NUMBER)) {
@@ -131,6 +150,9 @@ void mutate_literals(Site *self, const SyntaxNode *node) {
                                   : "true");
     } else if (node_has(node, TAG_STRING) && node->end - node->start <= LONGEST_TEXT) {
         mutate_text(self, node);
+    } else if (node_is(node, "tuple") || node_is(node, "list") || node_is(node, "set") ||
+               node_is(node, "array")) {
+        mutate_list(self, node);
     }
     bool is_plain = node_has(node, TAG_NULL | TAG_BOOLEAN | TAG_NUMBER) ||
                     (node_has(node, TAG_STRING) && node->end - node->start == 2);

@@ -169,5 +169,7 @@ void mutate_operators(Site *self, const SyntaxNode *node) {
     if (weight > 0) {
         site_replace(self, MUTATION_OPERATOR, weight, node, site_fill(self, "$ + 1", site_text(self, node)));
         site_replace(self, MUTATION_OPERATOR, weight, node, site_fill(self, "$ - 1", site_text(self, node)));
+        site_replace(self, MUTATION_OPERATOR, weight / 2, node,
+                     site_fill(self, "-$", site_operand(self, node)));
     }
 }

@@ -55,6 +55,8 @@ TEST(the_patterns_of_real_fixes_are_proposed) {
         {"a.py", "def f(a):\r\n\t«→if not a:\r\n\t\treturn None\r\n\t»return a[0]\r\n"},
         {"a.py", "def f(n):\n  «→if n > 9:\n    raise KeyError()\n  »return n\n"},
         {"a.py", "def f(a):\n  try:\n    g()\n  except «OSError→(OSError, KeyError)» as e:\n    pass\n"},
+        {"a.py", "def f(a):\n  return a in ('x', 'y'«→, '3 items left'»)\n"},
+        {"a.py", "def f(a, n):\n  return a[:«n→-n»]\n"},
         {"a.c", "int f(int n) {\n  for (int i = 0; i «<=→<» n; i++) g(i);\n}"},
         {"a.c", "int f(int *p) {\n  «→if (!p) {\n    return -1;\n  }\n  »return *p;\n}"},
         {"a.c",

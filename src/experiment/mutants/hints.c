@@ -9,6 +9,9 @@
 /* What was expected and what came stand at the start of a message. The rest is mostly a stack trace. */
 enum { MESSAGE_BYTES_READ = 600 };
 
+/* A longer text in a test is a document, and no word that the code should know. */
+enum { LONGEST_INPUT = 24 };
+
 #define EXCEPTION_NAME "\\b([A-Z]\\w*(?:Error|Exception|Iteration))\\b"
 
 static void add_new(GPtrArray *list, char *text) {
@@ -65,8 +68,10 @@ MutationHints hints_gather(const Evidence *evidence, uint32_t element, const GAr
         add_matches(exceptions, "(?!Assertion)" EXCEPTION_NAME, message, length);
         const SyntaxNode *body = test_body(test, evidence->sources, NULL);
         for (const SyntaxNode *node = body; node_contains(body, node); node++) {
-            if (node->size == 1 && node->is_named && !node->is_extra && g_ascii_isupper(*node->text) &&
-                !node_enclosing(node, TAG_STRING)) {
+            if (node_has(node, TAG_STRING) && node->end - node->start <= LONGEST_INPUT) {
+                add_matches(texts, "^[\"']([^\"'\\n]*)[\"']$", node->text, node->end - node->start);
+            } else if (node->size == 1 && node->is_named && !node->is_extra && g_ascii_isupper(*node->text) &&
+                       !node_enclosing(node, TAG_STRING)) {
                 add_matches(exceptions, EXCEPTION_NAME, node->text, node->end - node->start);
             }
         }
