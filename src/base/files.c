@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 bool remove_tree(const char *path, GError **error) {
@@ -39,4 +40,11 @@ const char *path_below(const char *path, const char *folder) {
 bool folder_holds(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool disk_is_full(const char *path) {
+    enum { NEARLY_NO_BYTES = 64 << 10 };
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 && disk.f_blocks > 0 &&
+           (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < NEARLY_NO_BYTES;
 }

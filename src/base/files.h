@@ -15,3 +15,6 @@ const char *path_below(const char *path, const char *folder);
 
 /* Tells whether there is a file or folder `name` in `folder`. */
 bool folder_holds(const char *folder, const char *name);
+
+/* Tells whether the disk that holds `path` is as good as full. */
+bool disk_is_full(const char *path);

@@ -2,13 +2,10 @@
  */
 #include "collect/recorder.h"
 
-#include <sys/statvfs.h>
-#include <unistd.h>
-
 #include "base/files.h"
 #include "collect/secrets.h"
 
-enum { MESSAGE_LIMIT = 4000, OUTPUT_LIMIT = 64 << 10, FRAME_LIMIT = 64, NEARLY_NO_BYTES = 64 << 10 };
+enum { MESSAGE_LIMIT = 4000, OUTPUT_LIMIT = 64 << 10, FRAME_LIMIT = 64 };
 
 /* It spans the two seconds that an interrupted command gets to clean up. */
 enum { LAST_MOMENT_SECONDS = 3 };
@@ -140,10 +137,7 @@ static void tidy(Recorder *self, TestRecord *record) {
 }
 
 bool recorder_check_disk(const Recorder *self, GError **error) {
-    struct statvfs disk;
-    bool is_full = statvfs(self->job->options->root, &disk) == 0 && disk.f_blocks > 0 &&
-                   (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < NEARLY_NO_BYTES;
-    return !is_full ||
+    return !disk_is_full(self->job->options->root) ||
            fail_at(error, self->job->options->root, 0, "the disk is full; make room, then give --resume");
 }
 

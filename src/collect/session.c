@@ -129,5 +129,10 @@ GHashTable *session_try(Session *self, const TestSelection *tests, const Variant
     g_mutex_init(&gatherer.lock);
     bool ok = session_run(self, tests, variant, &gatherer.sink, error);
     g_mutex_clear(&gatherer.lock);
+    /* A test or a build that lacked space would say nothing true of the variant. */
+    if (disk_is_full(self->job.workspace)) {
+        g_clear_error(error);
+        ok = fail_at(error, self->job.workspace, 0, "the disk is full; make room, and run again");
+    }
     return ok ? g_steal_pointer(&records) : NULL;
 }
