@@ -10,6 +10,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library has its own names. */
+
 int __vfprintf_chk(FILE *stream, int flag, const char *format, va_list arguments);
 
 /* The definition that ours hides. */
@@ -127,3 +129,5 @@ EXPORTED int putc(int character, FILE *stream) {
 EXPORTED int putchar(int character) {
     return put(character, stdout);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

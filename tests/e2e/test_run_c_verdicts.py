@@ -42,6 +42,7 @@ def test_cases_are_found_in_programs_and_scripts_under_make(faultline, tmp_path)
             }""",
     }
     makefile = """
+        CC = /usr/bin/gcc
         CFLAGS = -O2 -w
         check: calls.run tap.run colours.run golden
         %.run: tests/%

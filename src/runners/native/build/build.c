@@ -11,6 +11,7 @@
 #include "runners/native/cases/pattern.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -62,7 +63,20 @@ void build_free(Build *self) {
     g_free(self);
 }
 
-char *build_relocate(const Build *self, const char *text) {
+/* A compiler that is named by its path gets its stand-in only if it goes by its name. */
+static gboolean shorten_compiler(const GMatchInfo *match, GString *result, void *data G_GNUC_UNUSED) {
+    g_autofree char *path = g_match_info_fetch(match, 0);
+    g_autofree char *usual = g_find_program_in_path(strrchr(path, '/') + 1);
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *real_usual = usual ? realpath(usual, NULL) : NULL;
+    g_string_append(result, real && g_strcmp0(real, real_usual) == 0 ? strrchr(path, '/') + 1 : path);
+    return FALSE;
+}
+
+char *build_relocate(const Build *self, const char *original) {
+    const GRegex *compiler = pattern_compiled(
+        "(?<![\\w./)}-])(/usr(/local)?)?/bin/(g?cc|clang|(c|g|clang)\\+\\+)(-[0-9.]+)?(?![\\w.+-])");
+    g_autofree char *text = g_regex_replace_eval(compiler, original, -1, 0, 0, shorten_compiler, NULL, NULL);
     g_autofree char *root = g_regex_escape_string(self->job->options->root, -1);
     g_autofree char *pattern =
         g_strdup_printf("(?<![\\w./-])(-[A-Za-z])?\\K%s(?![\\w.+-]|/\\.faultline)", root);
@@ -78,10 +92,13 @@ static bool relocate_script(const Build *self, const char *name, GError **error)
     size_t size;
     struct stat file;
     if (lstat(path, &file) != 0 || !S_ISREG(file.st_mode) || !g_file_get_contents(path, &text, &size, NULL) ||
-        strlen(text) != size || !strstr(text, self->job->options->root)) {
+        strlen(text) != size) {
         return true;
     }
     g_autofree char *moved = build_relocate(self, text);
+    if (g_str_equal(moved, text)) {
+        return true;
+    }
     unlink(path);
     return g_file_set_contents_full(path, moved, -1, G_FILE_SET_CONTENTS_NONE, (int)file.st_mode & 0777,
                                     error) &&
@@ -205,7 +222,7 @@ char *build_find_users(const char *root, const char *marker) {
 
 char *build_place(const char *root, const char *users) {
     const char *below = users ? path_below(users, root) : NULL;
-    if (below) {
+    if (below && !g_str_equal(below, ".")) {
         return g_strdup(below);
     }
     g_autofree char *usual = g_build_filename(root, "build", NULL);

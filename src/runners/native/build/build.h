@@ -67,8 +67,9 @@ bool build_step(const Build *self, const char *what, const char *const *argv, GE
 /* Sets a red error: "`what` failed", the compiler's first complaint in `output`, and the end of the log. */
 bool build_fail(const Build *self, const char *what, const char *output, GError **error);
 
-/* `text` with the copy in place of the project's folder. */
-char *build_relocate(const Build *self, const char *text);
+/* A text with the copy in place of the project's folder, and the usual compilers' names in place of their
+ * paths. */
+char *build_relocate(const Build *self, const char *original);
 
 /* The user's file of which `path` is the copy; else `path` itself. */
 char *build_original_path(const Build *self, const char *path);

@@ -44,7 +44,7 @@ static bool is_fixture(const char *name) {
 }
 
 bool is_named_like_test(const char *name) {
-    return pattern_matches("(?i)test|^tc?_|should|^check_|_(fn|impl)$", name) && !is_fixture(name) &&
+    return pattern_matches("(?i)test|^tc?_|should|^check_|_(fn|impl|jmp)$", name) && !is_fixture(name) &&
            !pattern_matches("(?i)assert|expect|tests$|^(run|do|all)_?tests?$|^Unity|^greatest_", name);
 }
 
@@ -164,7 +164,7 @@ static Case *make_case(const Tree *self, unsigned index) {
     const Call *next = index + 1 < self->chosen->len ? self->chosen->pdata[index + 1] : NULL;
     const GPtrArray *pieces = self->start->pieces;
     const TracedProcess *root = start_process(self->start);
-    g_autofree char *name = pattern_replace("_(fn|impl)$", call->name, "");
+    g_autofree char *name = pattern_replace("_(fn|impl|jmp)$", call->name, "");
     Case *part = case_new(name);
     g_ptr_array_add(part->starts, self->start);
     part->file = g_strdup(call->entry->path);
@@ -200,6 +200,7 @@ static void apply_late_verdicts(const Tree *self, const Case *whole, GPtrArray *
     g_autofree char *text = start_text(self->start, 0, self->start->pieces->len);
     g_autoptr(GArray) verdicts = output_late_verdicts(*text ? text : whole->output);
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    bool lists_all = false;
     for (unsigned i = 0; i < verdicts->len; i++) {
         const LateVerdict *late = &g_array_index(verdicts, LateVerdict, i);
         Case *found = NULL;
@@ -214,13 +215,17 @@ static void apply_late_verdicts(const Tree *self, const Case *whole, GPtrArray *
             g_ptr_array_add(cases, found = case_new(late->name));
         }
         found->verdict = late->verdict;
+        lists_all |= late->verdict == VERDICT_PASSED;
         case_set_output(found, g_strconcat(late->text ? late->text : "", "\n", found->output, NULL));
         g_hash_table_add(named, found);
     }
-    for (unsigned i = 0; i < cases->len && verdicts->len > 0; i++) {
+    for (unsigned i = cases->len; i-- > 0 && verdicts->len > 0;) {
         Case *part = cases->pdata[i];
         part->verdict = g_hash_table_contains(named, part) ? part->verdict : VERDICT_PASSED;
         part->ground = GROUND_STATED;
+        if (lists_all && !g_hash_table_contains(named, part)) {
+            g_ptr_array_remove_index(cases, i); /* a fixture */
+        }
     }
 }
 

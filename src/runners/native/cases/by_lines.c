@@ -66,7 +66,7 @@ static void follow_call(Reader *self, const Piece *piece, unsigned index) {
 static char *name_of(const Reader *self, const char *printed) {
     const Entry *function = self->called ? self->called : self->scope_function;
     return self->opened ? g_strdup(self->opened)
-           : *printed   ? g_strdup(printed)
+           : *printed   ? pattern_replace(" Could not run test: .*", printed, "") /* cmocka's words */
            : function   ? readable_name(function->symbol)
                         : g_strdup_printf("%u", self->cases->len + 1);
 }

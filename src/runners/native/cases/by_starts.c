@@ -41,7 +41,8 @@ static Case *case_of_start(const ScriptOutput *self, unsigned index) {
     bool says_so = process->status > 0 && is_test &&
                    (start->command.arguments->len == 1 || output_blame(part->output) == BLAME_STRONG ||
                     pattern_matches(MAKE_ERROR, after));
-    bool is_compared = !pattern_matches(BUILD_ERROR, after) && output_blame(after) == BLAME_STRONG;
+    bool is_compared = process->status >= 0 && !process->sanitizer && !pattern_matches(BUILD_ERROR, after) &&
+                       output_blame(after) == BLAME_STRONG;
     if (says_so || is_compared || (process->status < 0 && case_manner_of_failure(part) != VERDICT_FAILED) ||
         process->sanitizer) {
         part->verdict = VERDICT_FAILED;

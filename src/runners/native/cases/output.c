@@ -62,7 +62,7 @@ static Verdict verdict_of(const char *word) {
 /* A home-made line often goes on to the values that were compared. */
 static char *steady_name(const char *name) {
     g_autofree char *cut =
-        pattern_replace("(?i)^\\W+(?=\\w)|^(running|testing|checking):? "
+        pattern_replace("(?i)^[^\\w/]+(?=\\w)|^(running|testing|checking):? "
                         "+|(:\\s|[\\s,;(]+(want(ed)?|got|expect(ed|ing)?|actual)\\b| \\(|\\s{3}).*|[\\s.:]+$",
                         name, "");
     return g_strndup(cut, LONGEST_NAME);
@@ -98,7 +98,8 @@ GArray *output_late_verdicts(const char *text) {
     const GRegex *format = pattern_compiled(
         "(?mJ)^(?<text>\\S+:\\d+:[FE]:[^:\\n]*:(?<name>\\w+):\\d+:.*)|"
         "<testcase "
-        "name=\"(?<name>[^\"]+)\"[^>]*>\\s*<(?:(?<skip>skipped)|failure[^>]*>(?:<!\\[CDATA\\[(?<text>[^]]*))?"
+        "name=\"(?<name>[^\"]+)\"[^>]*>\\s*<(?:(?<pass>/"
+        "testcase)|(?<skip>skipped)|failure[^>]*>(?:<!\\[CDATA\\[(?<text>[^]]*))?"
         ")|"
         "^(?<text>(?:\\[----\\].*\\n){0,8}\\[(?:FAIL|(?<skip>SKIP))\\] (?<name>\\w+::\\w+).*)");
     GArray *found = g_array_new(FALSE, FALSE, sizeof(LateVerdict));
@@ -108,8 +109,11 @@ GArray *output_late_verdicts(const char *text) {
          g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch_named(match, "name");
         g_autofree char *skip = g_match_info_fetch_named(match, "skip");
+        g_autofree char *pass = g_match_info_fetch_named(match, "pass");
         LateVerdict late = {pattern_replace("::", name, "_"), g_match_info_fetch_named(match, "text"),
-                            skip && *skip ? VERDICT_SKIPPED : VERDICT_FAILED};
+                            pass && *pass   ? VERDICT_PASSED
+                            : skip && *skip ? VERDICT_SKIPPED
+                                            : VERDICT_FAILED};
         g_array_append_val(found, late);
     }
     return found;

@@ -29,7 +29,7 @@ typedef struct {
 /* `line` is plain. The style is STYLE_NONE and the name NULL for any other line, such as a total. */
 VerdictLine output_verdict(const char *line);
 
-/* Verdicts that a framework prints after its cases have run, as VerdictLines, each with its text. */
+/* Verdicts that a framework prints after its cases have run. Most list only the failures. */
 typedef struct {
     char *name, *text;
     Verdict verdict;
@@ -46,4 +46,4 @@ typedef enum {
 Blame output_blame(const char *text);
 
 /* The lines of the plain text that say why a test failed; else its end. May be empty. */
-char *output_message(const char *text);
+char *output_message(const char *output);

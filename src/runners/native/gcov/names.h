@@ -19,4 +19,4 @@ typedef enum {
 } Framework;
 
 /* The C++ framework of which this function is a test case. */
-Framework symbol_framework(const char *linker_name);
+Framework symbol_framework(const char *symbol);
