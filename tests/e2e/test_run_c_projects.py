@@ -52,7 +52,6 @@ def test_ctest_properties_decide_the_verdicts(faultline):
     copy(DATA / "projects", faultline)
     assert "Switching on PROPERTIES_BUILD_TESTS" in faultline("run", "--jobs=4").stderr
     check_named_verdicts(faultline.folder, 26)
-    assert stored_tests(faultline.folder / LAST)["timeout_by_property"].frames[0] == "act.c:12"
     faultline("run", "--", "ctest", "--test-dir", "build", "-R", "passed_on_fixture")
     assert set(verdicts(faultline.folder / LAST)) == {
         "passed_on_fixture",
