@@ -188,3 +188,16 @@ def test_a_script_alone_builds_and_tests_in_the_copy(faultline, tmp_path):
     faultline("run", "--budget=0", "--", "sh", "run.sh")
     assert verdicts(tmp_path / LAST) == {"sh run.sh: of 2": "passed", "sh run.sh: of -2": "failed"}
     assert not (tmp_path / "tool").exists()
+
+
+def test_the_steps_of_a_driver_are_not_cases(faultline, tmp_path):
+    driver = """
+        int n;
+        void parse(char *word) { n = atoi(word); }
+        void work(void) { n = half(n); }
+        void compare(char *word) { if (n != atoi(word)) exit(1); }
+        int main(int c, char **v) { parse(v[1]); work(); compare(v[2]); }"""
+    makefile = "check: tests/drive\n\t$< 4 2\n\t$< -4 -2\ntests/drive: half.o"
+    write_files(tmp_path, {"half.c": HALF, "tests/drive.c": HEAD + driver, "Makefile": makefile})
+    faultline("run", "--budget=0")
+    assert verdicts(tmp_path / LAST) == {"tests/drive 4 2": "passed", "tests/drive -4 -2": "failed"}

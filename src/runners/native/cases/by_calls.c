@@ -140,7 +140,10 @@ static bool drop_helpers(Tree *self) {
             g_ptr_array_remove_index(self->chosen, i);
         }
     }
-    return self->chosen->len >= (self->has_framework ? 1 : named >= 2 ? 2 : 3);
+    /* A driver that is given a test, or starts other processes, calls steps of that one test. */
+    bool is_driver = !self->start->picks_cases && (self->start->command.arguments->len > 1 ||
+                                                   self->start->input || self->start->processes->len > 1);
+    return self->has_framework ? self->chosen->len > 0 : named >= 2 || (self->chosen->len >= 3 && !is_driver);
 }
 
 static void judge(const Call *call, const Piece *last, Case *part) {
@@ -175,7 +178,7 @@ static Case *make_case(const Tree *self, unsigned index) {
     for (unsigned i = before && !stands_alone ? own : 0; i < call->end;
          i = i + 1 == first->first ? MAX(own, i + 1) : i + 1) {
         Piece *piece = pieces->pdata[i];
-        if (call->process == root || piece->process == root || piece->process == call->process) {
+        if (call->process == root || piece->process == root || piece->process->pid == call->process->pid) {
             g_ptr_array_add(part->pieces, piece);
         }
     }

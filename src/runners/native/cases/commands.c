@@ -81,7 +81,8 @@ void case_describe_start(const Build *build, Case *self, const char *printed) {
 
 char *command_in_folder(const Build *build, const char *folder, const char *settings, char *const *words) {
     GString *line = g_string_new("(cd");
-    shell_append(line, build_short_path(build, folder));
+    shell_append(line,
+                 g_str_equal(folder, build->job->options->root) ? "." : build_short_path(build, folder));
     g_string_append_printf(line, " &&%s%s", settings && *settings ? " " : "", settings ? settings : "");
     const char *program = g_path_is_absolute(words[0]) ? path_below(words[0], folder) : NULL;
     g_autofree char *local = program ? g_strconcat("./", program, NULL) : NULL;
@@ -135,6 +136,12 @@ char *start_command(const Build *build, const Start *start, const char *argument
 }
 
 char *command_in_build(const Build *build, const char *folder, char *const *words) {
+    g_autofree char *own = g_str_equal(folder, build->folder) ? g_strdup(build->job->options->root)
+                                                              : build_original_path(build, folder);
+    if (g_str_equal(words[0], "make") && !build->job->options->build && !build->job->options->configure &&
+        folder_holds(own, "Makefile")) {
+        return command_in_folder(build, own, NULL, words);
+    }
     g_autofree char *stand_ins = g_build_filename(build->job->workspace, "native/bin", NULL);
     g_autoptr(GString) quoted = g_string_new(NULL);
     shell_append(quoted, stand_ins);

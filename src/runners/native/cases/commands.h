@@ -20,5 +20,6 @@ char *start_command(const Build *build, const Start *start, const char *argument
  * which may be NULL. */
 char *command_in_folder(const Build *build, const char *folder, const char *settings, char *const *words);
 
-/* The same for a command that may compile, and so needs the compilers' stand-ins. */
+/* The same for a command that may compile. It is for the user's own folder if Make can work there, so that it
+ * sees their edits; else for the copy, with the compilers' stand-ins. */
 char *command_in_build(const Build *build, const char *folder, char *const *words);

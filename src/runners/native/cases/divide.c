@@ -78,7 +78,8 @@ static void name_within(const Case *whole, GPtrArray *parts) {
     for (unsigned i = 0; i < parts->len; i++) {
         Case *part = parts->pdata[i];
         g_autofree char *name = part->name;
-        part->name = g_strconcat(whole->name, ": ", name, NULL);
+        part->name =
+            g_str_equal(name, whole->name) ? g_strdup(name) : g_strconcat(whole->name, ": ", name, NULL);
         part->command = part->command ? part->command : g_strdup(whole->command);
         part->input = part->input ? part->input : g_strdup(whole->input);
     }
@@ -117,6 +118,21 @@ static bool has_fault(const Start *start) {
     return process->sanitizer || is_fault(process->signal);
 }
 
+/* A function that fails without having run any of the project's code only checks what the others did. */
+static bool fails_idly(const Observer *observer, const GPtrArray *parts) {
+    bool is_idle = false;
+    for (unsigned i = 0; i < parts->len; i++) {
+        const Case *part = parts->pdata[i];
+        if (verdict_is_failure(part->verdict)) {
+            if (part->title || part->number || count_source_lines(observer, part->pieces) > 0) {
+                return false;
+            }
+            is_idle = true;
+        }
+    }
+    return is_idle;
+}
+
 static GPtrArray *divide_start(const Observer *observer, const Case *whole) {
     g_autoptr(GPtrArray) by_lines = divide_by_lines(observer, whole);
     bool is_frameworks = by_lines && ((Case *)by_lines->pdata[0])->title;
@@ -142,7 +158,7 @@ static GPtrArray *divide_start(const Observer *observer, const Case *whole) {
     bool is_explained = cases_agree_with(parts, whole);
     /* Cases that said nothing cannot be taken to have passed, unless a failure would have ended the process.
      */
-    if (!is_explained && !uses_lines && !has_fault(whole->starts->pdata[0])) {
+    if (!uses_lines && (is_explained ? fails_idly(observer, parts) : !has_fault(whole->starts->pdata[0]))) {
         return NULL;
     }
     share_output(whole, parts);

@@ -212,5 +212,9 @@ char *output_message(const char *output) {
         stop = strchrnul(stop, '\n');
         stop += *stop != '\0';
     }
-    return g_strstrip(g_strndup(start, (size_t)(stop - start)));
+    /* A diff does not say what was compared, but a line just before it may. */
+    g_autofree char *before = g_str_has_prefix(start, "@@ ") ? g_strndup(text, start - text) : NULL;
+    g_autofree char *title =
+        before ? pattern_find("(?m)^(.*FAIL.*\\n)(?:(?:---|\\+\\+\\+) .*\\n)*\\z", before) : NULL;
+    return g_strstrip(g_strdup_printf("%s%.*s", title ? title : "", (int)(stop - start), start));
 }
