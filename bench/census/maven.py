@@ -25,8 +25,12 @@ def from_source_release(coordinate: str, folder: Path) -> None:
 
 
 def prepare(entry: Entry, folder: Path) -> Setup:
-    fetch = {"source-release": from_source_release, "test-sources": from_maven, "debian": from_debian}
-    fetch[entry.words[0]](entry.package, folder)
+    if entry.words[0] == "source-release":
+        from_source_release(entry.package, folder)
+    elif entry.words[0] == "test-sources":
+        from_maven(entry.package, folder)
+    else:
+        from_debian(entry.package, folder)
     # Apache's licence check must not take faultline's store for a part of the project.
     excludes = folder.with_name("rat-excludes")
     excludes.write_text(".faultline/**\n")
