@@ -24,7 +24,7 @@ def from_go(module: str, folder: Path) -> None:
 
 def prepare(entry: Entry, folder: Path) -> Setup:
     from_go(entry.package, folder)
-    return Setup("go test -count=1 -v ./...", build="go vet ./...")
+    return Setup("go test -count=1 -v ./...", build="go test -run='^$' ./...")
 
 
 def count(output: str) -> Optional[int]:

@@ -164,6 +164,17 @@ def test_a_variant_of_a_build_script_is_built_by_maven(shop):
     assert result.verdicts == {name: "failed"}
 
 
+def test_a_module_that_does_not_compile_is_a_failure_beside_the_others(tmp_path):
+    shop = copy_shop(tmp_path)
+    broken = "junit4/src/test/java/shop/Broken.java"
+    write_files(shop.folder, {broken: "package shop;\nclass Broken { int x = absent; }\n"})
+    command = ["mvn", "test", "-pl", "core,junit4", "-Dtest=PricesTest#last"]
+    shop("run", "--check", "--reruns=0", "--", *command, env=ENVIRONMENT, status=1)
+    tests = stored_tests(shop.folder / LAST)
+    assert tests["core/shop.PricesTest#last"].verdict == "failed"
+    assert tests["(the test command)"].message == f"{broken}:2: cannot find symbol"
+
+
 @pytest.fixture
 def with_gradle():
     """An environment that has Gradle. Debian's is too old for JUnit 5, so it comes from conda-forge."""
@@ -325,6 +336,27 @@ def test_watched_values(basket):
     assert visits("many")[2] == "call 0 6 item n counts c1:int[]"
     assert visits("many")[-1] == "throw 0 6 throw oIllegalStateException"
     assert result.verdicts["BasketTest#few"] == "passed"
+
+
+def test_a_class_loader_that_does_not_delegate(faultline):
+    source = """
+        import java.net.*;
+        public class LoaderTest {
+            static class Loner extends URLClassLoader {
+                Loner() throws Exception { super(new URL[] {new java.io.File("out").toURI().toURL()}); }
+                protected Class<?> loadClass(String name, boolean link) throws ClassNotFoundException {
+                    return name.startsWith("java.") ? Class.forName(name) : findClass(name);
+                }
+            }
+            @org.junit.Test public void loads() throws Exception {
+                new Loner().loadClass("Plugin").getMethod("start").invoke(null);
+            }
+        }
+    """
+    plugin = "public class Plugin {\npublic static void start() {}\n}\n"
+    write_files(faultline.folder, {"LoaderTest.java": source, "Plugin.java": plugin})
+    faultline("run", "--check", "--build", f"javac -J{QUICK} -cp {JUNIT} -d out *.java", *junit("LoaderTest"))
+    assert lines(stored_tests(faultline.folder / LAST)["LoaderTest#loads"]) == {"Plugin:2"}
 
 
 def test_shards_split_the_tests(faultline):
