@@ -98,7 +98,6 @@ PAIRS = {
         "tests/test_itsdangerous/test_encoding.py",
     ),
     "xmltodict": python("xmltodict", "0.13.0", "0.14.2", "tests"),
-    "texttable": python("texttable", "1.6.4", "1.7.0"),
     "unidiff": python("unidiff", "0.7.0", "0.7.5", "tests"),
     "hyperframe": python("hyperframe", "6.0.1", "6.1.0"),
     "titlecase": python("titlecase", "2.3", "2.4.1", "titlecase/tests.py"),

@@ -188,7 +188,10 @@ static bool read_untracked(const Reading *self, GError **error) {
                 NULL, error);
     g_autoptr(GHashTable) tool_folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const char *path = list ? list->str : ""; *path; path += strlen(path) + 1) {
-        if (!is_made_by_tool(self->folder, path, tool_folders) && !is_program_or_huge(self->folder, path)) {
+        /* A hidden file such as .env may hold keys, and only lack its line in .gitignore. */
+        bool is_hidden = *path == '.' || strstr(path, "/.");
+        if (!is_hidden && !is_made_by_tool(self->folder, path, tool_folders) &&
+            !is_program_or_huge(self->folder, path)) {
             set_absent(self, path);
         }
     }

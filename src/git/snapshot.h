@@ -37,5 +37,5 @@ static inline FileState snapshot_state(GTreeNode *node) {
 }
 
 /* The project in `root` as a commit has it, submodules included. Untracked files are absent from it, unless
- * git ignores them or a tool made them. Symbolic links stay as they are. */
+ * git ignores them, they are hidden, or a tool made them. Symbolic links stay as they are. */
 Snapshot *snapshot_of_commit(const char *root, const char *commit, GError **error);

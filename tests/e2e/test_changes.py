@@ -141,6 +141,7 @@ def test_the_commit_is_found_behind_a_merge_a_rename_and_an_added_test(project):
 def test_a_green_run_is_remembered_with_its_uncommitted_files(project):
     project.commit({"README": "A shop.\n", ".gitignore": "local.py\n"})
     write_files(project.folder, {**SHOP, "local.py": "KEY = 'hunter2'\n", "conftest.py": "import local\n"})
+    write_files(project.folder, {".env": "KEY=hunter2\n"})
     assert project.bugs() == {}
     kept = b"".join(path.read_bytes() for path in project.folder.glob(".faultline/green/files/*"))
     assert b"def total" in kept and b"hunter2" not in kept

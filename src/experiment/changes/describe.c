@@ -239,7 +239,7 @@ char *describe_old_failure(Timeline *timeline, const Bisection *found) {
     if (timeline->end == END_GREEN && is_last) {
         return g_strdup_printf(
             "It passed in %s, but now fails with those same files. The cause is outside them: "
-            "an ignored file, the environment or the date.",
+            "an ignored or hidden file, the environment or the date.",
             name);
     }
     g_autofree char *shallow =

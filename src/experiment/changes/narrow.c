@@ -14,13 +14,16 @@ enum {
     WITNESSES = 24, /* passing tests that are rerun */
     FIRST_BATCH =
         40, /* of the failing tests, so that a budget which ends among the rest still leaves an answer */
+    SECOND_GUESSES = 4, /* for a remedy that breaks fewer tests */
+    SMALL_LINES = 2,
     PIECES_GUESSED = 3, /* the parts of a hunk that are tried alone */
     MOST_PIECES = 12,   /* with more, the code was rewritten, and its lines seldom work apart */
     QUICK_REPEATS = 3,  /* of each verdict, where a rerun is quick */
 };
 
 #define QUICK_SECONDS 0.1
-#define LATER_SHARE 1e-3 /* of its suspicion, for a hunk that was made after the test first failed */
+#define LATER_SHARE 1e-3     /* of its suspicion, for a hunk that was made after the test first failed */
+#define PLAUSIBLE_SHARE 0.01 /* of the likeliest hunk's suspicion */
 #define OWN_WEIGHT 1e-12
 
 typedef struct {
@@ -86,9 +89,51 @@ static GPtrArray *cut_up(Inquiry *self, Hunk *hunk) {
     return parts;
 }
 
-/* A hunk that cannot be undone alone may hold a line that can. */
+/* The sum over a large hunk's lines outweighs a small one, but a small one is likelier to work alone, and
+ * says more. So after the likeliest hunk, small and large ones take turns. */
+static GPtrArray *order_guesses(const GPtrArray *pool) {
+    g_autoptr(GPtrArray) small = g_ptr_array_new();
+    g_autoptr(GPtrArray) large = g_ptr_array_new();
+    for (guint i = 1; i < pool->len; i++) {
+        Edit edit = ((Hunk *)pool->pdata[i])->edit;
+        g_ptr_array_add(MAX(edit.before.count, edit.after.count) <= SMALL_LINES ? small : large,
+                        pool->pdata[i]);
+    }
+    GPtrArray *order = g_ptr_array_new();
+    for (guint i = 0; i < pool->len; i++) {
+        if (i == 0 || i - 1 < large->len) {
+            g_ptr_array_add(order, i ? large->pdata[i - 1] : pool->pdata[0]);
+        }
+        if (i < small->len) {
+            g_ptr_array_add(order, small->pdata[i]);
+        }
+    }
+    return order;
+}
+
+static GPtrArray *guess_plainly(Search *search, const GPtrArray *pool, unsigned count) {
+    g_autoptr(GPtrArray) order = order_guesses(pool);
+    Answer answer = ANSWER_NO;
+    for (guint i = 0; answer != ANSWER_STOP && count > 0 && i < order->len; i++) {
+        Hunk *hunk = order->pdata[i];
+        if (hunk->item.weight < PLAUSIBLE_SHARE * ((Hunk *)order->pdata[0])->item.weight) {
+            continue;
+        }
+        g_autoptr(GPtrArray) single = g_ptr_array_new();
+        g_ptr_array_add(single, hunk);
+        answer = mends(single, search->data);
+        count--;
+        if (answer == ANSWER_YES) {
+            return g_steal_pointer(&single);
+        }
+    }
+    return NULL;
+}
+
+/* A hunk that cannot be undone alone may hold a line that can, or need its group. That takes several runs, so
+ * more hunks are first tried plainly. */
 static GPtrArray *guess(Search *search, const GPtrArray *pool, unsigned count) {
-    GPtrArray *found = NULL;
+    GPtrArray *found = guess_plainly(search, pool, count > 1 ? 2 * count : 1);
     for (guint i = 0; !found && !search->is_stopped && i < MIN(count, pool->len); i++) {
         g_autoptr(GPtrArray) single = g_ptr_array_new();
         g_ptr_array_add(single, pool->pdata[i]);
@@ -266,6 +311,7 @@ Remedy *narrow(const Narrowing *self) {
     if (remedy->broken && !remedy->is_unsteady) {
         Narrowing again = *self;
         again.is_exhaustive = false;
+        again.guesses = MAX(again.guesses, SECOND_GUESSES);
         g_autoptr(Remedy) second = find_remedy(&again, &search, pool);
         if (second) {
             refine(self, &search, second);
