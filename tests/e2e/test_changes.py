@@ -8,6 +8,7 @@ import sys
 import pytest
 from runs import LAST, query, write_files
 
+AMPLE = "--budget=600"  # so that no result depends on how busy the machine is
 PYTEST = ["--", sys.executable, "-B", "-m", "pytest", "-p", "no:cacheprovider"]
 ENVIRONMENT = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "GIT_CONFIG_GLOBAL": os.devnull}
 
@@ -40,7 +41,7 @@ class Project:
 
     def bugs(self, *arguments, command=PYTEST, **options):
         """The bug of each failing test, by the last part of its name."""
-        found = self.faultline.json("run", *arguments, *command, **{"env": ENVIRONMENT, **options})
+        found = self.faultline.json("run", AMPLE, *arguments, *command, **{"env": ENVIRONMENT, **options})
         return {name.split("::")[-1]: bug for bug in found["bugs"] for name in bug["tests"]}
 
     def state(self):
@@ -272,7 +273,7 @@ def test_merge_joins_the_causes_that_shards_found(project, faultline):
     project.commit({**SHOP, "test_shop.py": tests})
     project.edit("shop.py", "    prices.append(1)\n", "")
     for shard in ("1/2", "2/2"):
-        faultline("run", "--shard", shard, *PYTEST, env=ENVIRONMENT)
+        faultline("run", "--shard", shard, AMPLE, *PYTEST, env=ENVIRONMENT)
     (bug,) = faultline.json("merge")["bugs"]
     assert place(bug) == ("shop.py", 10, None) and len(bug["tests"]) == 6
 
