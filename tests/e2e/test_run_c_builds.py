@@ -40,7 +40,8 @@ def test_the_programs_that_make_check_runs_are_the_tests(faultline, tmp_path):
 
 
 def test_paths_from_a_cmake_build_folder_lead_into_the_project(faultline, tmp_path):
-    script = "project(p NONE)\nenable_testing()\nadd_test(reads cat ../data/input)"
+    script = "project(p NONE)\nenable_testing()\nadd_test(reads cat ../data/input)\n"
+    script += 'file(WRITE ${CMAKE_BINARY_DIR}/CTestCustom.cmake "set(CTEST_CUSTOM_PRE_TEST pwd)")'
     write_files(tmp_path, {"CMakeLists.txt": script, "data/input": ""})
     faultline("run")
     assert verdicts(tmp_path / LAST) == {"reads": "passed"}

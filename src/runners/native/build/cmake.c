@@ -103,16 +103,17 @@ static bool run_cmake(const Build *build, char *const *arguments, GError **error
     return build_step(build, "configuring with CMake", (const char *const *)command, error);
 }
 
-/* Gathers the names of the programs that CTest's scripts run, or "" for a test of another kind. */
+/* Gathers the names of the programs that CTest's scripts run, and one letter for a test of another kind. */
 static WalkStep find_test_programs(const char *path, const struct stat *file G_GNUC_UNUSED, void *names) {
     g_autofree char *text = NULL;
     if ((g_str_has_suffix(path, "/CTestTestfile.cmake") || g_str_has_suffix(path, "_include.cmake")) &&
         g_file_get_contents(path, &text, NULL, NULL)) {
         g_autoptr(GMatchInfo) match = NULL;
-        const GRegex *call = pattern_compiled("add_test\\((?|(\\S+?)_NOT_BUILT|())|\"/[^\"]*/([^\"/]+)\"");
-        for (g_regex_match(call, text, 0, &match); strstr(text, "add_test(") && g_match_info_matches(match);
+        const GRegex *call =
+            pattern_compiled("add_test\\((?|(\\S+?)_NOT_BUILT|[^\"\\n]*\"/[^\"]*/([^\"/]+)\"|(.))");
+        for (g_regex_match(call, text, 0, &match); g_match_info_matches(match);
              g_match_info_next(match, NULL)) {
-            g_hash_table_add(names, g_match_info_fetch(match, g_match_info_get_match_count(match) - 1));
+            g_hash_table_add(names, g_match_info_fetch(match, 1));
         }
     }
     return g_str_has_suffix(path, "/CMakeFiles") ? WALK_PAST : WALK_ON;

@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 
+#include <string.h>
 #include <unistd.h>
 
 json_t *tool_json(const Build *build, const char *folder, const char *const *argv, GError **error) {
@@ -15,7 +16,9 @@ json_t *tool_json(const Build *build, const char *folder, const char *const *arg
     ProcessEnd end;
     bool ran = process_capture(&spec, 0, text, NULL, &end, error);
     close(log);
-    json_t *value = ran ? json_loadb(text->str, text->len, 0, NULL) : NULL;
+    /* A project may have the tool run commands of its own before and after, which print too. */
+    const char *start = text->str[0] == '{' ? text->str : strstr(text->str, "\n{");
+    json_t *value = ran && start ? json_loads(start, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
     if (ran && !value) {
         g_autofree char *problem = g_strdup_printf("%s could not list the tests:", argv[0]);
         runner_fail_with_log(build->job, problem, error);
@@ -30,10 +33,4 @@ void tool_json_strings(json_t *value, GPtrArray *into) {
     for (size_t i = 0; i < json_array_size(value); i++) {
         tool_json_strings(json_array_get(value, i), into);
     }
-}
-
-char **tool_json_command(json_t *value) {
-    GPtrArray *words = g_ptr_array_new_null_terminated(0, NULL, TRUE);
-    tool_json_strings(value, words);
-    return (char **)g_ptr_array_free(words, words->len == 0);
 }

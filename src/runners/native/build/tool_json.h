@@ -10,6 +10,3 @@ json_t *tool_json(const Build *build, const char *folder, const char *const *arg
 
 /* Appends a string, or each string of an array. */
 void tool_json_strings(json_t *value, GPtrArray *into);
-
-/* An array of strings as a command; NULL if it is empty. */
-char **tool_json_command(json_t *value);
