@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from census.projects import ecosystem_of, read_manifest
-from harness import FAULTLINE, Command, Comparison, scratch, time_once
+from census.__main__ import CACHE
+from census.projects import read_manifest
+from census.trial import Trial
+from harness import FAULTLINE, Command, Comparison, time_once
 
-ROUNDS = 5
+ROUNDS = 3
 FRAMEWORKS = {
     "sprintf-js": "Mocha",
     "ts-dedent": "Jest",
     "fastify-merge-json-schemas": "node:test",
     "zod": "Vitest",
-    "heck": "Cargo",
     "xmlparser": "Cargo",
 }
 
@@ -20,9 +21,7 @@ def run() -> Iterator[Comparison]:
     for entry in read_manifest():
         if entry.name not in FRAMEWORKS:
             continue
-        folder = scratch("packages") / entry.name
-        if not folder.exists():
-            ecosystem_of(entry).prepare(entry, folder)
+        folder = Trial(FAULTLINE, entry, CACHE / entry.ecosystem / entry.name).root
         tool = "npm" if entry.ecosystem == "npm" else "cargo"
         commands: list[Command] = [[FAULTLINE, "run", "--check"], [tool, "test"]]
         # The two take turns, after a round that fills every cache.
