@@ -1,5 +1,6 @@
 """`faultline run` on JavaScript and TypeScript projects, under each of the four frameworks."""
 
+import fcntl
 import json
 import shutil
 import subprocess
@@ -75,13 +76,15 @@ def packages(root):
     folder = root / "build/node-packages"
     wanted = root / "tests/data/node/package.json"
     stamp = folder / "node_modules/installed.json"
-    if not stamp.exists() or stamp.read_text() != wanted.read_text():
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copy(wanted, folder)
-        subprocess.run(
-            ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=folder, check=True
-        )
-        shutil.copy(wanted, stamp)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # against the other workers of pytest
+        if not stamp.exists() or stamp.read_text() != wanted.read_text():
+            shutil.copy(wanted, folder)
+            subprocess.run(
+                ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=folder, check=True
+            )
+            shutil.copy(wanted, stamp)
     return folder / "node_modules"
 
 
