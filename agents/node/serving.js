@@ -96,7 +96,7 @@ function serveSource(path) {
     const answer = answerPath(path);
     const kind = ask(path, answer);
     if (kind === "test" && isNode && launch.mayBeScript) {
-        tests.scriptFile(path);
+        tests.scriptFile(launch.program);
     }
     return existsSync(answer) ? answer : null;
 }

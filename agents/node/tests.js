@@ -207,7 +207,9 @@ const noteCoverageTool = () => stream.write("own", 0, "coverage");
 function newFile(absolute, project = "", id = project) {
     const path = stream.relative(absolute);
     const launch = env.FAULTLINE_LAUNCH || String(process.pid);
-    const {name, started} = claim(project ? `${path} [${project}]` : path, `${launch} ${id}`);
+    // A runner that we do not know, such as tape, is one test for all the files that it loads.
+    const title = path.includes("node_modules/") ? `(${path.split("/").pop()})` : path;
+    const {name, started} = claim(project ? `${title} [${project}]` : title, `${launch} ${id}`);
     const file = new Case(null, "", name);
     if (env.NODE_V8_COVERAGE || env.NYC_CONFIG) {
         noteCoverageTool();
@@ -225,7 +227,7 @@ function setScript(file) {
     script = file || false;
 }
 
-// The test file that this process is running, which is `path` unless it is already running one.
+// The test file or runner that this process is running, which is `path` unless it is already running one.
 function scriptFile(path) {
     if (script === null) {
         script = loadingFile(path);

@@ -316,3 +316,24 @@ def test_suggest_keeps_the_framework_loaded_and_finds_the_patch(faultline, proje
 def test_a_project_that_does_not_load_is_red_with_its_own_words(faultline, project):
     project("node --test", {"test/a.js": "require('../missing.js');"})
     assert "Cannot find module '../missing.js'" in faultline("run", "--check", status=1).stderr
+
+
+def test_an_unknown_runner_is_one_test_under_its_own_name(faultline, tmp_path):
+    files = {
+        "node_modules/runner/run.js": "process.argv.slice(2).forEach(file => require(`../../${file}`));",
+        "id.js": "exports.id = n => n;",
+        "test/a.js": "require('../id.js').id(1);",
+        "test/b.js": "process.exitCode = 1;",
+    }
+    write_files(tmp_path, files)
+    faultline(
+        "run",
+        "--reruns=0",
+        "--budget=0",
+        "--",
+        "node",
+        "node_modules/runner/run.js",
+        "test/a.js",
+        "test/b.js",
+    )
+    assert verdicts(tmp_path / LAST) == {"(run.js)": "failed"}
