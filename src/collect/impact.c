@@ -182,6 +182,10 @@ static bool find_edits(Impact *self, const File *file, const Snapshot *snapshot,
     g_autoptr(SyntaxTree) old =
         text ? syntax_parse(file->path, g_bytes_get_data(text, NULL), g_bytes_get_size(text)) : NULL;
     reach_file(self, file->path);
+    /* Most probes do not record which tests run a helper of theirs. Go's does. */
+    if (file->is_test && old && old->language != SYNTAX_GO && !stands_alone(self, file, old)) {
+        return fail(error, "%s has changed, and any test may use it", file->path);
+    }
     if (old && file->tree && syntax_same_outline(old, file->tree)) {
         g_autoptr(GPtrArray) routines = syntax_routines(old);
         for (unsigned i = 0; i < MIN(routines->len, file->routines->len); i++) {

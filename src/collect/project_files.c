@@ -1,6 +1,8 @@
 /* Products are told by name or by a file that their tool leaves in its folder. */
 #include "collect/project_files.h"
 
+#include <stdlib.h>
+
 #include "base/files.h"
 #include "base/walk.h"
 #include "git/ignored.h"
@@ -43,6 +45,15 @@ static bool is_product(const char *path) {
     return false;
 }
 
+/* A file behind a link is as private as the link's target, and all outside the project is private. */
+static bool is_private(const Walk *self, const char *path, bool is_linked) {
+    g_autofree char *real = is_linked ? realpath(path, NULL) : NULL;
+    const char *target = real ? path_below(real, self->root) : NULL;
+    return ignored_files_hold(self->ignored, path_below(path, self->root)) ||
+           (is_linked && (!target || target[0] == '.' || strstr(target, "/.") ||
+                          ignored_files_hold(self->ignored, target)));
+}
+
 static WalkStep visit_entry(const char *path, const struct stat *entry, void *data) {
     Walk *self = data;
     struct stat status = *entry;
@@ -52,7 +63,7 @@ static WalkStep visit_entry(const char *path, const struct stat *entry, void *da
         return WALK_PAST;
     }
     const char *name = path_below(path, self->root);
-    bool is_ignored = ignored_files_hold(self->ignored, name);
+    bool is_ignored = is_private(self, path, is_link || self->link_depth > 0);
     if (is_ignored && !self->with_ignored) {
         return WALK_PAST;
     }

@@ -10,5 +10,6 @@
  * false to end the walk. */
 typedef bool (*ProjectFileVisitor)(const char *path, const struct stat *status, bool is_ignored, void *data);
 
-/* Visits what git ignores only `with_ignored`. Returns false if the visitor has ended the walk. */
+/* Visits what git ignores, and what a link brings in from there or from outside, only `with_ignored`. Returns
+ * false if the visitor has ended the walk. */
 bool project_files_visit(const char *root, bool with_ignored, ProjectFileVisitor visit, void *data);

@@ -181,3 +181,13 @@ def test_the_reason_to_run_all_is_given(affected, tmp_path):
     assert failures(tmp_path) == {"test_gross"}
     write_files(tmp_path, {"conftest.py": "import pytest\n"})
     assert "conftest.py is new" in affected(SHOP_FEE="1")
+
+
+def test_a_helper_in_another_test_file_reaches_its_users(faultline, tmp_path):
+    helper = "def want():\n    return 4\n\ndef test_own():\n    assert want()\n"
+    user = "import plain, test_helper\ndef test_user():\n    assert plain.twice(2) == test_helper.want()\n"
+    write_files(tmp_path, {"plain.py": PROJECT["plain.py"], "test_helper.py": helper, "test_user.py": user})
+    faultline(*ARGUMENTS, env=ENVIRONMENT)
+    edit(tmp_path, "test_helper.py", "4", "5")
+    faultline(*ARGUMENTS, "--affected", env=ENVIRONMENT)
+    assert failures(tmp_path) == {"test_user"}

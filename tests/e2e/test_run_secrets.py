@@ -46,6 +46,10 @@ PROJECT = {
 def test_secrets_are_given_by_their_shape(faultline, tmp_path_factory, tmp_path):
     write_files(tmp_path, PROJECT)
     subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    home = tmp_path_factory.mktemp("home")
+    (home / "token").write_text("hidden-token-42")
+    (tmp_path / "keys").symlink_to(home)
+    (tmp_path / "settings.txt").symlink_to("local_settings.py")
     shown = faultline("run", env={**os.environ, "API_TOKEN": "hidden-token-42"}).stdout
     tests = stored_tests(tmp_path / LAST)
     keys = {name.partition("[")[2].partition("-")[0]: test.parameters["key"] for name, test in tests.items()}
