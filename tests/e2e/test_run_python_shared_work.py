@@ -161,7 +161,7 @@ def test_caches_decorators_and_defaults_count_for_each_user(faultline, tmp_path)
         "square": (3, 23, 24, 25),
         "fetch": (28, 29, 32, 34, 37, 39),
         "point": (41, 43),
-        "shelf": (47, 52),
+        "shelf": (52,),
         "limit": (4,),
         "load": (7,),
     }

@@ -18,7 +18,6 @@ typedef struct {
     const PythonFunction *function; /* in whose body it lies, or NULL */
     const char *called_as;          /* the name by which a call reaches it, or NULL */
     bool ran_outside;
-    bool is_class_header; /* it brings in others, but is no suspect itself */
 
     GPtrArray *uses, *memos;      /* Line and Memo; NULL until a test comes here */
     unsigned ran_in, credited_to; /* the number of a test */
@@ -227,9 +226,7 @@ static void find_uses(SharedWork *self, Line *line) {
     for (unsigned i = 0; i < found->len; i++) {
         PythonDefinition definition = g_array_index(found, PythonDefinition, i);
         if (definition.constant) {
-            Line *used = line_at(self, definition.module, definition.constant->line);
-            used->is_class_header = definition.constant->is_class_header;
-            g_ptr_array_add(line->uses, used);
+            g_ptr_array_add(line->uses, line_at(self, definition.module, definition.constant->line));
         } else {
             g_ptr_array_add(line->memos, memo_of(self, definition.function));
         }
@@ -297,7 +294,7 @@ void shared_work_credit(SharedWork *self, TestRecord *record) {
             continue;
         }
         line->credited_to = self->test;
-        if (line->ran_in != self->test && !line->is_class_header && line->module->file->role == ROLE_SOURCE) {
+        if (line->ran_in != self->test && line->module->file->role == ROLE_SOURCE) {
             if (line->id == HIT_IGNORED) {
                 line->id = catalog_line(self->catalog, line->module->file->path, line->number, NULL);
             }

@@ -34,9 +34,7 @@ static const char *qualifier_of(Reader *self, const SyntaxNode *member) {
 }
 
 static bool is_called(const SyntaxNode *name, const SyntaxNode *whole) {
-    const SyntaxNode *user = node_parent(whole);
-    return node_has(name, TAG_CALLEE) || node_is(user, "decorator") ||
-           (node_is(user, "keyword_argument") && node_spells(node_field(user, "name"), "metaclass"));
+    return node_has(name, TAG_CALLEE) || node_is(node_parent(whole), "decorator");
 }
 
 static void add_read(Reader *self, const SyntaxNode *name, Scope scope, uint32_t line) {
@@ -165,11 +163,7 @@ static void add_function(Reader *self, const SyntaxNode *node, const SyntaxNode 
 /* A decorator such as @dataclass, or a base such as Django's Model, writes the code that uses a class's
  * fields. So no line of the project names them. */
 static void add_declarations(Reader *self, const SyntaxNode *node, const char *name, Scope scope) {
-    const SyntaxNode *bases = node_field(node, "superclasses");
-    if (bases) {
-        g_array_append_val(self->names->constants, ((PythonConstant){name, NULL, node->line, true}));
-        add_reads(self, bases, scope, node->line);
-    } else if (decorated(node) == node) {
+    if (!node_field(node, "superclasses") && decorated(node) == node) {
         return;
     }
     NODE_EACH_CHILD (decorator, decorated(node)) {

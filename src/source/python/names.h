@@ -7,12 +7,11 @@
 #include <stdint.h>
 
 /* An assignment in the body of the module or of a class. A class with bases or decorators counts as assigned
- * by those, and by the fields that it declares. */
+ * by its decorators and by the fields that it declares. */
 typedef struct {
     const char *name;
     const char *owner; /* the class, or NULL */
     uint32_t line;
-    bool is_class_header; /* it only leads to the bases and the metaclass */
 } PythonConstant;
 
 typedef struct {
