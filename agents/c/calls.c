@@ -77,7 +77,7 @@ static void return_to(uintptr_t frame) {
     }
 }
 
-static bool cut_entry(void *function) {
+static bool cut_entry(void *function, uint64_t caller) {
     static long outer = CALL_CUTS, inner = HELPER_CUTS;
     unsigned before = count_call((uintptr_t)function);
     long *budget = before == 0 ? &outer : &inner;
@@ -85,8 +85,8 @@ static bool cut_entry(void *function) {
         syscall(SYS_gettid) != getpid()) {
         return false;
     }
-    faultline_cut((Event){.kind = EVENT_ENTER, .depth = (uint16_t)depth, .value = (uintptr_t)function}, NULL,
-                  0, budget);
+    faultline_cut((Event){.kind = EVENT_ENTER, .depth = (uint16_t)depth, .value = (uintptr_t)function},
+                  &caller, sizeof caller, budget);
     if (&faultline_has_cmocka || boost_monitor) {
         precede_frameworks_handlers();
     }
@@ -97,11 +97,10 @@ static bool cut_entry(void *function) {
 #define CALLERS_FRAME (*(const uintptr_t *)__builtin_frame_address(0))
 
 EXPORTED void __cyg_profile_func_enter(void *function, void *caller) {
-    (void)caller;
     return_to(CALLERS_FRAME);
     if (depth <= DEEPEST_CUT) {
         calls[depth].frame = CALLERS_FRAME;
-        calls[depth].is_cut = cut_entry(function);
+        calls[depth].is_cut = cut_entry(function, (uintptr_t)caller - 1);
         depth++;
     }
 }

@@ -69,7 +69,7 @@ typedef enum {
 
     /* Each of these ends a cut. */
     EVENT_PRINT,  /* it has printed a line that may be a verdict */
-    EVENT_ENTER,  /* it has entered the function of test code at the address `value` */
+    EVENT_ENTER,  /* it has entered the function of test code at `value`; the call's address follows */
     EVENT_LEAVE,  /* it has returned from that function */
     EVENT_SIGNAL, /* a test framework is about to catch the signal `value`; SliceFrames follow */
 } EventKind;

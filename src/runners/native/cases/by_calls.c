@@ -60,6 +60,17 @@ static void end_calls(GPtrArray *active, const Piece *piece, unsigned index) {
     }
 }
 
+/* What the code under test calls back is no case, unless that code is itself a runner of tests. */
+static bool is_callback(const Tree *self, const Piece *piece, const Entry *entry) {
+    if (g_str_has_prefix(entry->symbol, "_Z") ? piece->end.depth != 1 || symbol_framework(entry->symbol)
+                                              : is_named_like_test(entry->symbol)) {
+        return false;
+    }
+    const char *path = counters_path_at(self->observer->counters, piece->process, piece->caller);
+    const CatalogFile *file = path ? catalog_find(self->observer->build->job->catalog, path) : NULL;
+    return file && file->role == ROLE_SOURCE;
+}
+
 /* Returns the outermost calls. */
 static GPtrArray *grow(Tree *self) {
     GPtrArray *roots = g_ptr_array_new_with_free_func(free_call);
@@ -72,7 +83,7 @@ static GPtrArray *grow(Tree *self) {
         const Entry *entry = piece->end.kind == EVENT_ENTER
                                  ? counters_entry(self->observer->counters, piece->process, piece->end.value)
                                  : NULL;
-        if (!observer_is_test_code(self->observer, entry)) {
+        if (!observer_is_test_code(self->observer, entry) || is_callback(self, piece, entry)) {
             continue;
         }
         Call *call = g_new(Call, 1), *parent = NULL;

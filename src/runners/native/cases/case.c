@@ -106,7 +106,8 @@ bool cases_agree_with(GPtrArray *parts, const Case *whole) {
         if (part->ground == GROUND_SUSPICION) {
             part->verdict = convicts ? VERDICT_FAILED : VERDICT_PASSED;
         } else if (!has_failed && verdict_is_failure(part->verdict)) {
-            part->verdict = VERDICT_SKIPPED; /* the project expects it to fail */
+            part->verdict = VERDICT_SKIPPED; /* the project may expect it to fail */
+            part->is_overruled = true;
         }
     }
     return !has_failed || stated > 0 || (convicts && suspected > 0);

@@ -24,6 +24,7 @@ typedef struct {
     char *reason;      /* the runner's words on a failure, where they say more than its status; or NULL */
     char *command;     /* by which the runner runs it again, or NULL */
     bool is_direct;    /* it is one start, whose exit status alone gave the verdict */
+    bool is_overruled; /* it reported a failure, but its test passed */
     bool is_whole;     /* it is not to be divided, and its verdict is final */
     GPtrArray *starts; /* closed */
     GPtrArray *pieces;

@@ -319,6 +319,12 @@ const Entry *counters_entry(Counters *self, const TracedProcess *process, uint64
     return head ? modules_entry(self->modules, head->module, address - head->bias) : NULL;
 }
 
+const char *counters_path_at(Counters *self, const TracedProcess *process, uint64_t address) {
+    read_heads(self, process);
+    const Site *site = site_of(self, &(SliceFrame){address});
+    return site ? site->path : NULL;
+}
+
 Module *counters_program(Counters *self, const TracedProcess *process) {
     read_heads(self, process);
     for (unsigned i = 0; i < self->heads->len; i++) {

@@ -18,6 +18,9 @@ void counters_add_frames(Counters *self, const GPtrArray *pieces, TestRecord *re
 /* The function that starts at an address of the process; NULL if it is unknown. */
 const Entry *counters_entry(Counters *self, const TracedProcess *process, uint64_t address);
 
+/* The user's file that has the code at an address of the process, or NULL. */
+const char *counters_path_at(Counters *self, const TracedProcess *process, uint64_t address);
+
 /* The module of the process's program; NULL if only its libraries are instrumented. */
 Module *counters_program(Counters *self, const TracedProcess *process);
 

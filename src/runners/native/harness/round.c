@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MOST_WARNINGS = 3 };
+
 void round_begin(Round *self) {
     self->named = g_hash_table_new(g_str_hash, g_str_equal);
     self->reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -169,6 +171,12 @@ bool round_report(Round *self, const Observer *observer, Case *test, GError **er
     bool ok = true;
     for (unsigned i = 0; ok && i < cases->len; i++) {
         const Case *part = cases->pdata[i];
+        if (part->is_overruled && !self->variant && g_atomic_int_add(&self->overruled, 1) < MOST_WARNINGS) {
+            feedback_warn(
+                self->build->job->feedback,
+                "'%s' reports a failure, but the project's own command lets it pass; it counts as skipped",
+                part->name);
+        }
         wants_case(self, test->name, part->name) ? (void)(ok = deliver(self, observer, test, part, error))
                                                  : sink_omit(self->sink, part->name);
     }

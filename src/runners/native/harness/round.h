@@ -27,6 +27,7 @@ typedef struct {
     /* Private. */
     GHashTable *named;    /* the names in the selection */
     GHashTable *reported; /* the names that have been used */
+    int overruled;        /* atomic: how many cases were */
     GMutex lock;
 } Round;
 

@@ -218,6 +218,7 @@ static void add_event(const Trace *self, TracedProcess *process, const Event *ev
         break;
     default:
         piece->end = *event;
+        piece->caller = event->size == sizeof piece->caller ? *(uint64_t *)payload : 0;
         piece->frames = event->kind == EVENT_SIGNAL ? (SliceFrame *)payload : NULL;
         g_ptr_array_add(process->start->pieces, piece);
         process->open = piece_new(process, event, self->read + 1);

@@ -53,6 +53,7 @@ typedef struct Piece {
     size_t order;             /* of its end among all events */
     GArray *counts;           /* SliceCounts */
     const SliceFrame *frames; /* of an EVENT_SIGNAL */
+    uint64_t caller;          /* of an EVENT_ENTER */
     GString *text, *observed;
 } Piece;
 
