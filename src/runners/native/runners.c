@@ -104,6 +104,11 @@ static void *open_first(const RunJob *job, const BuildSystem *first, GError **er
 }
 
 static void *open_cmake(const RunJob *job, GError **error) {
+    const RunOptions *options = job->options;
+    if (!options->runner && !options->command && meson_system.is_present(options) &&
+        !has_users_folder(options, "CMakeCache.txt")) {
+        feedback_remark(job->feedback, "There is a meson.build too; --runner meson would use that");
+    }
     return open_first(job, &cmake_system, error);
 }
 
