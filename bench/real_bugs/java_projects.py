@@ -89,7 +89,7 @@ class JavaProject(Project):
                 server = subprocess.Popen(command, cwd=root, stdin=pipe, stdout=pipe, text=True)
             assert server.stdin and server.stdout
             print(source, folder, *names, file=server.stdin, flush=True)
-            failures = {}
+            failures: dict[str, str] = {}
             for line in server.stdout:
                 name, _, message = line.partition(" ")
                 if not message:

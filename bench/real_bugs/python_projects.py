@@ -69,12 +69,12 @@ class PythonProject(Project):
 
     def functions(self, path: str) -> list[Function]:
         tree = ast.parse((self.fixed() / path).read_bytes())
-        scopes = [tree, *(node for node in ast.walk(tree) if isinstance(node, ast.ClassDef))]
+        scopes = [node for node in ast.walk(tree) if isinstance(node, (ast.Module, ast.ClassDef))]
         found = []
         for node in (node for scope in scopes for node in scope.body if isinstance(node, ast.FunctionDef)):
             body = node.body[ast.get_docstring(node) is not None :]
             if body and node.end_lineno:
-                head = min(part.lineno for part in [node, *node.decorator_list])
+                head = min([node.lineno, *(part.lineno for part in node.decorator_list)])
                 found.append(Function(node.name, body[0].lineno, node.end_lineno, head))
         return found
 

@@ -5,14 +5,29 @@
 
 enum { FAILING_BITS = 16 };
 
-const char *const measure_names[LINE_MEASURES] = {
-    "odd",          "odd_kind",         "odd_detail",      "value_ochiai",
-    "odd_argument", "odd_result",       "odd_in_function", "chance_in_function",
-    "passing_seen", "function_throws",  "lines_after",     "new_lines_after",
-    "in_last_step", "new_in_last_step", "after_checks",    "new_after_checks",
-    "novel",        "only_origin",      "reads_quoted",    "reads_wrong",
-    "makes_wrong",  "returns_wrong",    "steps_to_crash",  "steps_to_assertion",
-    "odd_written"};
+const char *const measure_names[LINE_MEASURES] = {"odd",
+                                                  "odd_kind",
+                                                  "odd_detail",
+                                                  "odd_argument",
+                                                  "odd_result",
+                                                  "odd_in_function",
+                                                  "chance_in_function",
+                                                  "function_throws",
+                                                  "lines_after",
+                                                  "new_lines_after",
+                                                  "in_last_step",
+                                                  "new_in_last_step",
+                                                  "after_checks",
+                                                  "new_after_checks",
+                                                  "novel",
+                                                  "only_origin",
+                                                  "reads_quoted",
+                                                  "reads_wrong",
+                                                  "makes_wrong",
+                                                  "returns_wrong",
+                                                  "steps_to_crash",
+                                                  "steps_to_assertion",
+                                                  "odd_written"};
 
 struct Observations {
     json_t *note;

@@ -16,12 +16,10 @@ typedef enum {
     MEASURE_ODD,        /* of the values that the line reads, */
     MEASURE_ODD_KIND,   /* by their types, signs, emptiness and relations, */
     MEASURE_ODD_DETAIL, /* or by their characters and sizes */
-    MEASURE_VALUE_OCHIAI,
     MEASURE_ODD_ARGUMENT,
     MEASURE_ODD_RESULT,
     MEASURE_ODD_IN_FUNCTION,
     MEASURE_CHANCE_IN_FUNCTION,
-    MEASURE_PASSING_SEEN,
     MEASURE_THROWS,
 
     MEASURE_LINES_AFTER, /* From here on, see experiment/values/order.c. */

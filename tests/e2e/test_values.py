@@ -193,6 +193,7 @@ CPP_SHAPES = """
         ("shapes.c", SHAPES, "clang -std=c11", "`box` is NULL"),
         ("shapes.cc", CPP_SHAPES, "g++ -std=c++17", "`word` is empty"),
     ],
+    ids=["gcc", "clang", "g++"],
 )
 def test_values_of_c_and_cpp(tmp_path, name, source, compiler, condition):
     table = "number\n" + "".join(f"{number}\n" for number in range(1, 13))

@@ -29,9 +29,9 @@ COLLECTIONS = (list, tuple, dict, set, frozenset, deque)
 NORMAL_ENDS = ("RETURN_VALUE", "RETURN_CONST", "YIELD_VALUE", "RESUME")
 
 # A metaclass could override these attributes.
-name_of = type.__dict__["__name__"].__get__
-bases_of = type.__dict__["__mro__"].__get__
-members_of = type.__dict__["__dict__"].__get__
+name_of = vars(type)["__name__"].__get__
+bases_of = vars(type)["__mro__"].__get__
+members_of = vars(type)["__dict__"].__get__
 
 
 class Thrown(str):
@@ -80,8 +80,8 @@ def describe(value: Any) -> tuple[str, object]:
         text = f"i{number}" if number.bit_length() < 1000 else "finf" if number > 0 else "f-inf"
         return text, ("i", number > 0, number < 0)
     elif issubclass(kind, float):
-        number = float.__add__(value, 0.0)
-        return f"f{number}", ("f", number > 0, number < 0, number - number == 0)
+        real = float.__add__(value, 0.0)
+        return f"f{real}", ("f", real > 0, real < 0, real - real == 0)
     elif kind is bytes or kind is bytearray:
         return f"y{len(value)}:{value[:TEXT_LIMIT].decode('latin-1')}", ("y", min(len(value), 2))
     else:

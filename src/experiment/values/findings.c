@@ -87,12 +87,6 @@ static void search_place(Search *self, const Plan *plan, Place *place) {
             raise_measure(place, trait_is_incidental(trait) ? MEASURE_ODD_DETAIL : MEASURE_ODD_KIND,
                           finding.surprise);
             raise_measure(place, MEASURE_ODD, finding.surprise);
-            double met = mask_count(trait->tests & group);
-            if (met && !trait_is_incidental(trait)) {
-                raise_measure(place, MEASURE_VALUE_OCHIAI,
-                              met /
-                                  sqrt(mask_count(group) * (met + mask_count(trait->tests & ~FAILING_MASK))));
-            }
         }
         keep_best(place, findings);
     }
@@ -192,7 +186,6 @@ static void measure_function(const Study *study, const GPtrArray *places, uint32
             measures[MEASURE_ODD_RESULT] = result ? result->measures[MEASURE_ODD] : NAN;
             measures[MEASURE_ODD_IN_FUNCTION] = most;
             measures[MEASURE_CHANCE_IN_FUNCTION] = chance;
-            measures[MEASURE_PASSING_SEEN] = (float)mask_count(place->reached & ~FAILING_MASK);
             measures[MEASURE_THROWS] =
                 (float)mask_count(thrown ? thrown->reached & place->reached & FAILING_MASK : 0) /
                 (float)MAX(mask_count(place->reached & FAILING_MASK), 1);

@@ -18,12 +18,18 @@ typedef struct {
     float after_wrong;   /* how many lines ran between this one and the first sight of a wrong value */
 } Passage;
 
+/* A number ends where a letter begins, as in "5px". */
+static bool are_joined(char first, char second) {
+    return (g_ascii_isdigit(first) && g_ascii_isdigit(second)) ||
+           (g_ascii_isalpha(first) && g_ascii_isalpha(second));
+}
+
 static bool holds_word(const char *text, size_t length, const char *word) {
     size_t size = strlen(word);
     const char *end = text + length;
     for (const char *at = text; (at = memmem(at, (size_t)(end - at), word, size)); at++) {
-        bool joins_before = at > text && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(*word);
-        bool joins_after = at + size < end && g_ascii_isalnum(at[size]) && g_ascii_isalnum(word[size - 1]);
+        bool joins_before = at > text && are_joined(at[-1], *word);
+        bool joins_after = at + size < end && are_joined(word[size - 1], at[size]);
         if (!joins_before && !joins_after) {
             return true;
         }

@@ -25,8 +25,8 @@ void fill_first_pass_features(RankerFeatures *self, const float *log_odds) {
     g_autofree double *routines = g_new0(double, layout->routine_count);
     double total = 0;
     for (uint32_t row = 0; row < self->count; row++) {
-        total += exp(log_odds[row]);
-        routines[layout->positions[self->elements[row]].routine] += exp(log_odds[row]);
+        total += exp((double)log_odds[row]);
+        routines[layout->positions[self->elements[row]].routine] += exp((double)log_odds[row]);
     }
     g_autofree float *ranks = order_ranks(log_odds, self->count);
     for (uint32_t row = 0; row < self->count; row++) {

@@ -11,8 +11,24 @@
 
 enum { ROWS_AT_ONCE = 4096 };
 
-/* What is left of the odds of code that only reports a failure. */
+/* What is left of the odds of code that only reports a failure, and of the rest of a function that calls such
+ * code: it checks results, as a test does. */
 #define REPORTER_SHARE 0.02
+#define CHECKER_SHARE 0.2
+
+static void excuse_reporters(const Analysis *analysis, double *scores) {
+    const Layout *layout = analysis->layout;
+    uint32_t count = analysis->evidence->spectrum->element_count;
+    g_autofree bool *checks = g_new0(bool, layout->routine_count);
+    for (uint32_t i = 0; i < count; i++) {
+        checks[layout->positions[i].routine] |= analysis->reporters[i];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        scores[i] *= analysis->reporters[i]                 ? REPORTER_SHARE
+                     : checks[layout->positions[i].routine] ? CHECKER_SHARE
+                                                            : 1;
+    }
+}
 
 static void add_expert(const RankerFeatures *features, const Model *model, Expert expert, float *log_odds) {
     for (size_t first = 0; first < features->count; first += ROWS_AT_ONCE) {
@@ -48,11 +64,11 @@ static bool predict(RankerFeatures *features, double *scores, GError **error) {
         add_expert(features, model, evidence->observations ? EXPERT_REFINING_WATCHED : EXPERT_REFINING,
                    log_odds);
     }
-    const bool *reporters = features->analysis->reporters;
     for (uint32_t row = 0; row < features->count; row++) {
-        uint32_t element = features->elements[row];
-        scores[element] = exp(fmax(fmin(log_odds[row], 200), -200)) *
-                          (reporters && reporters[element] ? REPORTER_SHARE : 1);
+        scores[features->elements[row]] = exp(fmax(fmin(log_odds[row], 200), -200));
+    }
+    if (features->analysis->reporters) {
+        excuse_reporters(features->analysis, scores);
     }
     return true;
 }

@@ -107,7 +107,7 @@ static int8_t direction(const char *name) {
     static const char rising[] =
         "^(ochiai|tarantula|failed_share|failure_rate|focus|apart|view|fit|lead|explained|purity|"
         "belief_(routine|file|later|in_)|suite|title|body|message|function_named|on_stack|stack_top|before_"
-        "frame|routine_on_stack|odd|novel|only_origin|value_ochiai|(new_)?(in_last_step|after_checks)|"
+        "frame|routine_on_stack|odd|novel|only_origin|(new_)?(in_last_step|after_checks)|"
         "literal_|(reads|makes|"
         "returns)_(wrong|quoted))";
     return g_regex_match_simple(falling, name, 0, 0) ? -1 : (int8_t)g_regex_match_simple(rising, name, 0, 0);

@@ -125,21 +125,41 @@ static double for_refining(const RankerCase *example) {
     return example->is_real ? 1 : 0.6;
 }
 
-Model *ranker_refine(const GPtrArray *cases) {
-    const Course course = {for_refining, .rounds = 250, .leaves = 4, .feature_fraction = 0.2F,
+/* With a few hundred cases, trees of one split did better on unseen projects than deeper ones, and better
+ * still at half their size, above all in C, of which the cases have least. */
+static Ensemble *learn_refinement(const GPtrArray *cases, const bool *hidden) {
+    const Course course = {for_refining, .rounds = 800, .leaves = 2, .feature_fraction = 0.15F,
                            .softmax_part = 1};
+    g_autoptr(Ensemble) trees = boost_ranking(cases, &course, hidden);
+    Ensemble *shrunk = ensemble_new(trees->features, 1, 1);
+    ensemble_append(shrunk, trees, 0.55F);
+    return shrunk;
+}
+
+/* Nearly every real case has one bug, so trees that saw the counts of tests would learn to distrust a line
+ * that only some failing tests run. The first expert has weighed those counts already. */
+static bool is_about_counts(const char *feature) {
+    return g_regex_match_simple(
+        "^(ochiai|tarantula|failed_|passed_share|failure|focus|apart|view|fit|lead|explained|"
+        "purity|prior|belief(_rank|_routine|_file)?$|faults|rubar)",
+        feature, 0, 0);
+}
+
+Model *ranker_refine(const GPtrArray *cases) {
     const RankerCase *any = cases->pdata[0];
     const char *const *names = (const char *const *)any->names;
-    g_autofree bool *is_watched = g_new0(bool, any->rows->columns);
+    g_autofree bool *is_count = g_new0(bool, any->rows->columns);
+    g_autofree bool *is_count_or_value = g_new0(bool, any->rows->columns);
     for (size_t column = 0; column < any->rows->columns; column++) {
-        is_watched[column] = g_str_has_prefix(names[column], "odd");
+        is_count[column] = is_about_counts(names[column]);
+        is_count_or_value[column] = is_count[column] || g_str_has_prefix(names[column], "odd");
         for (LineMeasure measure = 0; measure < LINE_MEASURES; measure++) {
-            is_watched[column] |= g_str_equal(names[column], measure_names[measure]);
+            is_count_or_value[column] |= g_str_equal(names[column], measure_names[measure]);
         }
     }
     g_autoptr(Model) first = experts_load(NULL, names, NULL);
-    Ensemble *experts[EXPERTS] = {[EXPERT_REFINING] = boost_ranking(cases, &course, is_watched),
-                                  [EXPERT_REFINING_WATCHED] = boost_ranking(cases, &course, NULL)};
+    Ensemble *experts[EXPERTS] = {[EXPERT_REFINING] = learn_refinement(cases, is_count_or_value),
+                                  [EXPERT_REFINING_WATCHED] = learn_refinement(cases, is_count)};
     for (Expert expert = 0; expert < FIRST_EXPERTS; expert++) {
         experts[expert] = experts_copy(first, expert);
     }
