@@ -106,7 +106,7 @@ static bool input_has_changed(const Baseline *self, const char *input) {
 
 static bool weigh_test(TestRecord *record, void *data, GError **error) {
     Baseline *self = data;
-    if (record->passes_alone) {
+    if (record->passes_alone && record->verdict != VERDICT_FLAKY) {
         return fail(error, "%s depends on the tests before it", record->name);
     }
     /* Of a test that ran no line, nothing says what it depends on. */

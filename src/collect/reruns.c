@@ -70,9 +70,8 @@ bool rerun_failures(Session *session, Recorder *recorder, RunWriter *writer, GEr
         if (has_passed(records, test->name)) {
             test->verdict = VERDICT_FLAKY;
             run_writer_set_verdict(writer, test->id, VERDICT_FLAKY);
-        } else {
-            run_writer_mark_passes_alone(writer, test->id);
         }
+        run_writer_mark_passes_alone(writer, test->id);
     }
     return !process_interrupted(error);
 }

@@ -144,7 +144,7 @@ GArray *spectrum_tests_with(const Spectrum *self, Outcome outcome) {
 bool spectrum_was_red(const Spectrum *self) {
     bool any_flaky = false;
     for (uint32_t i = 0; i < self->set_aside_count; i++) {
-        any_flaky |= self->set_aside[i].outcome == OUTCOME_FLAKY;
+        any_flaky |= self->set_aside[i].outcome == OUTCOME_FLAKY && self->set_aside[i].passes_alone;
     }
     return self->failed_count > 0 || any_flaky;
 }

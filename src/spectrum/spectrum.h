@@ -57,7 +57,7 @@ typedef struct {
     const char *file;   /* where it is defined, from the root */
     uint32_t line;
     uint32_t position; /* its place in the order in which the tests ended */
-    bool passes_alone; /* it fails only after other tests */
+    bool passes_alone; /* it failed in the suite, and passed when faultline reran it */
 } Test;
 
 typedef struct {
@@ -107,7 +107,7 @@ void spectrum_add_test(Spectrum *self, const Test *test);
 /* The indices of the tests with that outcome, as uint32_t. */
 GArray *spectrum_tests_with(const Spectrum *self, Outcome outcome);
 
-/* Tells whether any test failed, a flaky one included. */
+/* Tells whether the project's command failed: by a flaky test too, unless the command itself retried that. */
 bool spectrum_was_red(const Spectrum *self);
 
 /* A hit count in a byte: exact up to 128, then four steps to each doubling. */

@@ -27,7 +27,7 @@ typedef struct {
     char *output;          /* all that it printed, if it failed; or NULL */
     char *file;            /* path of the file that defines it, or NULL */
     uint32_t line;         /* its first line there, or 0 */
-    bool passes_alone;     /* it fails in the suite only; never set by a runner */
+    bool passes_alone;     /* it failed in the suite, and passed when rerun; never set by a runner */
     char *input;           /* path of the file that it was given, or NULL */
     char *command;         /* a shell command that runs it alone from the project's root, or NULL */
     GString *observed;     /* its visits to watched functions (runners/watch.h), or NULL; never stored */
