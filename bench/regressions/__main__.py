@@ -34,6 +34,10 @@ ATTEMPTS_PER_CASE = 8
 Result = dict[str, Any]
 
 
+class Unusable(Exception):
+    """A pair of releases gives no cases on this machine."""
+
+
 class Project:
     """A working copy of the new release."""
 
@@ -79,7 +83,7 @@ class Project:
         self.check_out(release)
         done = self.run("--budget=0")
         if done.returncode:
-            sys.exit(f"{release}: {done.stderr}")
+            raise Unusable(f"{release}: {done.stderr}")
         with closing(sqlite3.connect(self.folder / ".faultline/last/run.sqlite")) as database:
             passing = [name for (name,) in database.execute("SELECT name FROM tests WHERE verdict = 0")]
         export = [self.options.faultline, "export", "--format=tcm"]
@@ -173,7 +177,7 @@ def holds(diff: str, bug: Mutant) -> bool:
 
 def measure(project: Project, known: dict[str, Result], results: Path) -> None:
     if not project.steady:
-        sys.exit(f"{project.name}: no test passes under one name in both releases")
+        raise Unusable(f"{project.name}: no test passes under one name in both releases")
     pools = project.bugs()
     for case in range(min(project.pair.cases, project.options.most)):
         for _ in range(ATTEMPTS_PER_CASE):
@@ -226,7 +230,10 @@ def main() -> None:
     rows = map(json.loads, results.read_text().splitlines() if results.exists() else [])
     known = {row["case"]: row for row in rows}
     for name in [options.only.partition(":")[0]] if options.only else options.projects:
-        measure(Project(name, PAIRS[name], options), known, results)
+        try:
+            measure(Project(name, PAIRS[name], options), known, results)
+        except Unusable as reason:
+            print(f"skipped: {reason}", file=sys.stderr)
     summarise(list(known.values()))
 
 
