@@ -84,7 +84,10 @@ void bug_add_values(ProbableBug *bug, const Evidence *evidence) {
         const ValueCondition *condition = &g_array_index(candidates, Candidate, i).condition;
         g_array_append_vals(bug->values, condition, !is_repeat(bug->values, condition));
     }
-    if (bug->values->len) {
-        bug->value_condition = word_condition(&g_array_index(bug->values, ValueCondition, 0));
+    /* Beside a condition on the tests' own parameters, one that more passing than failing tests meet adds
+     * nothing. */
+    const ValueCondition *best = bug->values->len ? &g_array_index(bug->values, ValueCondition, 0) : NULL;
+    if (best && !(bug->condition && best->passing_met > best->failing_met)) {
+        bug->value_condition = word_condition(best);
     }
 }
