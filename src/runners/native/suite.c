@@ -227,7 +227,15 @@ bool suite_run(void *suite, const TestSelection *tests, const Variant *variant, 
                            variant && variant->timeout > 0 ? variant->timeout : options->timeout};
     round.failed_programs = variant ? NULL : self->failed_programs;
     round_begin(&round);
+    bool compiles = ok && self->harness && self->harness->builds_tests;
+    if (compiles) {
+        build_set_mark(self->build, "settled", false);
+    }
     ok = ok && (!self->harness || dispatch(self->harness, &round, &problem));
+    if (compiles) {
+        build_set_mark(self->build, "settled",
+                       ok || process_interrupted(NULL) || problem->code == FAULTLINE_ERROR_RED);
+    }
     if (ok && round.found_nothing) {
         ok = fall_back_on_programs(self, &problem) && dispatch(self->harness, &round, &problem);
     }

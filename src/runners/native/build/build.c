@@ -21,10 +21,12 @@
     "status|libtool|"                                                                                        \
     "atconfig|CMake\\w*Presets\\.json)$|\\.(mk|mak|make|cmake|am|ac|ini)$"
 
-static bool empty_unless_fit(const char *home, const char *fingerprint, GError **error) {
+/* A compiler that is killed leaves half a file, which Make would take to be up to date. */
+static bool empty_unless_fit(const Build *self, const char *home, const char *fingerprint, GError **error) {
     g_autofree char *stamp = g_strconcat(home, ".settings", NULL);
     g_autofree char *before = NULL;
-    if (g_file_get_contents(stamp, &before, NULL, NULL) && g_str_equal(before, fingerprint)) {
+    if (g_file_get_contents(stamp, &before, NULL, NULL) && g_str_equal(before, fingerprint) &&
+        build_is_marked(self, "settled")) {
         return true;
     }
     return remove_tree(stamp, error) && remove_tree(home, error) &&
@@ -50,7 +52,8 @@ Build *build_open(const RunJob *job, const BuildPlan *plan, GError **error) {
         return NULL;
     }
     self->environment = g_environ_setenv(self->environment, "FAULTLINE_COPY", self->folder, TRUE);
-    return empty_unless_fit(home, g_checksum_get_string(fingerprint), error) ? g_steal_pointer(&self) : NULL;
+    return empty_unless_fit(self, home, g_checksum_get_string(fingerprint), error) ? g_steal_pointer(&self)
+                                                                                   : NULL;
 }
 
 void build_free(Build *self) {
