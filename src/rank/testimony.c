@@ -17,7 +17,7 @@ typedef struct {
 } Report;
 
 static const Report reports[] = {
-    {"Explanation:", "always and only run by failing examples:", 0.95, 1},
+    {"Explanation:", "always and only run by failing", 0.95, 1},
     {"heap-use-after-free", "freed by thread", 0.45, 0.5},
     {"double-free", "freed by thread", 0.4, 0.5},
     {"heap-buffer-overflow", "allocated by thread", 0.35, 0.4},
