@@ -12,7 +12,7 @@ case "$PWD $*" in
 */CMakeScratch/* | */CMakeTmp* | */CompilerIdC* | *meson-private/* | *conftest.*) exec "$compiler" "$@" ;;
 esac
 
-product=program inputs= output= unwanted= optimised= static= sources= tests= language= previous=
+product=program inputs= output= unwanted= optimised= static= sources= tests= language= previous= linked=
 for word; do
     case $word in
     -E | -M | -MM | -fsyntax-only | -m16 | -m32 | -mx32 | -ffreestanding | -Wl,--version) exec "$compiler" "$@" ;;
@@ -34,11 +34,15 @@ for word; do
         *) ! grep -qsE 'TEST_CASE|START_TEST|cmocka_unit_test|RUN_TEST|criterion/' "$word" || tests="$tests<$word>" ;;
         esac
         ;;
-    @* | *.[oa] | *.[lo]o | *.os | *.obj) inputs=yes ;;
+    @* | *.[oa]) inputs=yes ;;
+    *.[hsS] | *.h[hp] | *.h[px][px]) ;;
+    # A linker takes a file of any other ending for an object.
+    *) [ "$previous" = -o ] || [ ! -f "$word" ] || linked=yes ;;
     esac
     [ "$previous" != -o ] || output=$word
     previous=$word
 done
+[ $product = object ] || inputs=$inputs$linked
 [ -n "$inputs" ] || exec "$compiler" "$@"
 case ${output##*/} in *[Tt]est*) tests=${tests:-$sources} ;; esac
 # With clang, the hooks at each call cannot leave out a framework's own functions.

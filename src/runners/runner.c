@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/terminal_codes.h"
 #include "runners/go/runner.h"
 #include "runners/jvm/runner.h"
 #include "runners/native/runners.h"
@@ -66,6 +67,7 @@ bool runner_fail_with_log(const RunJob *job, const char *problem, GError **error
     if (length <= 0) {
         return fail(error, "%s", problem);
     }
+    strip_terminal_codes(tail);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(g_strdelimit(tail, "\r", ' ')), "\n", -1);
     unsigned count = g_strv_length(lines);
     unsigned first = count > LOG_TAIL_LINES ? count - LOG_TAIL_LINES : count > 1 && length == LOG_TAIL_BYTES;

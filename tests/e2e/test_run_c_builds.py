@@ -39,6 +39,18 @@ def test_the_programs_that_make_check_runs_are_the_tests(faultline, tmp_path):
     assert "failed" in verdicts(tmp_path / LAST).values()
 
 
+def test_a_library_of_objects_with_any_ending_is_instrumented(faultline, tmp_path):
+    makefile = (
+        "check: next.c\n\t$(CC) -fPIC -c -o next.sho next.c\n\t$(CC) -shared -o libnext.so next.sho\n"
+        "\t$(CC) -o test_small tests/small.c -L. -lnext\n\tLD_LIBRARY_PATH=. ./test_small"
+    )
+    files = {name: PROJECT[name] for name in ("next.c", "tests/small.c")}
+    write_files(tmp_path, {**files, "Makefile": makefile, "config.h": "#define STEP 1"})
+    faultline("run", "--check")
+    [test] = stored_tests(tmp_path / LAST).values()
+    assert ("next.c", 3) in test.lines
+
+
 def test_paths_from_a_cmake_build_folder_lead_into_the_project(faultline, tmp_path):
     script = "project(p NONE)\nenable_testing()\nadd_test(reads cat ../data/input)\n"
     script += 'file(WRITE ${CMAKE_BINARY_DIR}/CTestCustom.cmake "set(CTEST_CUSTOM_PRE_TEST pwd)")'

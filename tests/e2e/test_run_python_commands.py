@@ -77,6 +77,8 @@ def test_djangos_workers_keep_their_lines_apart_and_may_crash(faultline, tmp_pat
 
 def test_tox_is_used_and_each_of_its_runs_is_kept(faultline, tmp_path, bare_python):
     commands = "  python -m unittest\n  python -m unittest test_it.Plus\n"
+    # In CI, tox would list the packages with pip, which this environment lacks.
+    commands += "list_dependencies_command = python -V\n"
     settings = "[tox]\nskipsdist = true\n[testenv]\nsetenv = PYTHONPATH = code\nignore_errors = true\n"
     files = {"code/lib.py": LIBRARY, "test_it.py": RED["test_it.py"]}
     write_files(tmp_path, {**files, "tox.ini": f"{settings}commands =\n{commands}"})

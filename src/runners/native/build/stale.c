@@ -17,6 +17,7 @@ typedef struct {
     const Build *build;
     GPtrArray *endings; /* with which an #include of a changed source would end */
     bool is_everything;
+    bool was_cut_short; /* a tool that was killed may have left an empty product */
 } Search;
 
 static WalkStep find_include(const char *path, const struct stat *file, void *data) {
@@ -41,6 +42,12 @@ static WalkStep forget(const char *path, const struct stat *file, void *data) {
         g_autofree char *original = build_original_path(self->build, path);
         access(original, F_OK) == 0 ? utimensat(AT_FDCWD, path, (struct timespec[]){{1}, {1}}, 0)
                                     : unlink(path);
+    } else if (self->was_cut_short && S_ISREG(file->st_mode) && file->st_size == 0 &&
+               strrchr(path, '/')[1] != '.') {
+        g_autofree char *original = build_original_path(self->build, path);
+        if (access(original, F_OK) != 0) {
+            unlink(path);
+        }
     }
     return g_str_has_suffix(path, "/CMakeFiles") ? WALK_PAST : WALK_ON;
 }
@@ -48,7 +55,8 @@ static WalkStep forget(const char *path, const struct stat *file, void *data) {
 void stale_products_forget(const Build *build, const Changes *changes, bool knows_headers) {
     g_autoptr(GPtrArray) endings = g_ptr_array_new_with_free_func(g_free);
     Search search = {build, endings,
-                     changes->has_removed || changes->is_unknown || (changes->has_scripts && !knows_headers)};
+                     changes->has_removed || changes->is_unknown || (changes->has_scripts && !knows_headers),
+                     changes->is_unknown};
     for (unsigned i = 0; i < changes->written->len && !knows_headers; i++) {
         const char *path = changes->written->pdata[i], *slash = strrchr(path, '/');
         search.is_everything |= pattern_matches(HEADER, path);
