@@ -51,6 +51,24 @@ def test_a_library_of_objects_with_any_ending_is_instrumented(faultline, tmp_pat
     assert ("next.c", 3) in test.lines
 
 
+def test_special_tests_are_not_switched_on_beside_the_plain_ones(faultline, tmp_path):
+    script = """
+        project(p NONE)
+        enable_testing()
+        option(P_BUILD_TESTS "" OFF)
+        option(BUILD_INSTALLED_TESTS "" OFF)
+        if(P_BUILD_TESTS)
+          add_test(plain true)
+        endif()
+        if(BUILD_INSTALLED_TESTS)
+          add_test(special false)
+        endif()
+        """
+    write_files(tmp_path, {"CMakeLists.txt": script})
+    faultline("run")
+    assert verdicts(tmp_path / LAST) == {"plain": "passed"}
+
+
 def test_paths_from_a_cmake_build_folder_lead_into_the_project(faultline, tmp_path):
     script = "project(p NONE)\nenable_testing()\nadd_test(reads cat ../data/input)\n"
     script += 'file(WRITE ${CMAKE_BINARY_DIR}/CTestCustom.cmake "set(CTEST_CUSTOM_PRE_TEST pwd)")'

@@ -140,7 +140,21 @@ static void add_undeclared_switches(const char *path, const CmakeCache *cache, G
     }
 }
 
-/* Many projects build their tests only on request. */
+/* Switches on either the plain ones among `names`, such as BUILD_TESTING, or the others. */
+static bool switch_on(const Build *build, const GPtrArray *names, bool plain, GError **error) {
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (unsigned i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (pattern_matches("(?i)(^|BUILD|ENABLE|WITH)_?(UNIT_?)?TEST(S|ING)?$", name) == plain) {
+            g_ptr_array_add(arguments, g_strconcat("-D", name, "=ON", NULL));
+            feedback_remark(build->is_experiment ? NULL : build->job->feedback, "Switching on %s", name);
+        }
+    }
+    return arguments->len == 0 || run_cmake(build, (char **)arguments->pdata, error);
+}
+
+/* Many projects build their tests only on request. A switch such as BUILD_INSTALL_TESTS may add tests that
+ * its authors do not expect to pass here, so those come only if the plain ones give none. */
 static bool switch_tests_on(const Build *build, GError **error) {
     const RunOptions *options = build->job->options;
     g_autoptr(GHashTable) programs = test_programs(build);
@@ -153,13 +167,11 @@ static bool switch_tests_on(const Build *build, GError **error) {
     for (unsigned i = 0; i < scripts->len; i++) {
         add_undeclared_switches(scripts->pdata[i], cache, names);
     }
-    g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    for (unsigned i = 0; i < names->len; i++) {
-        g_ptr_array_add(arguments, g_strconcat("-D", names->pdata[i], "=ON", NULL));
-        feedback_remark(build->is_experiment ? NULL : build->job->feedback, "Switching on %s",
-                        (char *)names->pdata[i]);
+    if (!switch_on(build, names, true, error)) {
+        return false;
     }
-    return arguments->len == 0 || run_cmake(build, (char **)arguments->pdata, error);
+    g_autoptr(GHashTable) found = test_programs(build);
+    return g_hash_table_size(found) > 0 || switch_on(build, names, false, error);
 }
 
 /* A script may list the files of a folder. An option's default is read only into an empty cache. */
