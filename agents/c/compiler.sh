@@ -49,10 +49,10 @@ case ${output##*/} in *[Tt]est*) tests=${tests:-$sources} ;; esac
 if [ $family = clang ] && [ "$tests" = "<${source-}>" ] && grep -qs CATCH_CONFIG_MAIN "$source"; then
     grep -qs 'TEST_CASE\|SCENARIO' "$source" || tests=
 fi
-is_test=$tests
+is_test=$tests coverage=--coverage
 
 compile() {
-    set -- "$@" -g1 -fno-lto -fasynchronous-unwind-tables --coverage -fdata-sections -fno-optimize-sibling-calls
+    set -- "$@" -g1 -fno-lto -fasynchronous-unwind-tables $coverage -fdata-sections -fno-optimize-sibling-calls
     if [ $family = clang ]; then
         set -- "$@" -noprofilelib -Qunused-arguments -grecord-gcc-switches
         # clang 11 has no atomic counters.
@@ -115,6 +115,8 @@ link() {
         [ -n "$static" ] || set -- "$@" -Xlinker "$probe/printing.o" -ldl
     fi
     : >"$agent/linked"
+    # The probe stands in for clang's runtime, which may not be installed. clang 11 would still ask for it.
+    [ $family != clang ] || [ -n "$language" ] || coverage=
     # The probe's unwinder needs the table of frames, which a static link would leave out.
     compile "$probe/probe.o" "$@" -T "$agent/counters.ld" -Wl,--wrap=_exit,--wrap=_Exit,--eh-frame-hdr
 }
@@ -124,6 +126,7 @@ link() {
 # A command that compiles and links would leave the compiler's notes beside the program, where a pattern such as
 # test_* finds them, and those on two sources of one name would overwrite each other. So it is taken apart.
 instrument() {
+    coverage=--coverage
     for each; do
         shift
         case $unwanted in *"<$each>"*) ;; *) set -- "$@" "$each" ;; esac
