@@ -92,7 +92,7 @@ def run() -> Iterator[Comparison]:
     theirs = measure([*j48, write_arff(generated, folder / "numeric.arff", numeric=True)], runs=1)
     yield Comparison("`rules`, 10,000 tests x 20 numbers, some missing", on_numbers, "Weka J48", theirs)
 
-    noise = unexplained_run(folder / "unexplained.tcm", 50_000)
+    noise = unexplained_run(scratch("unexplained") / "run.tcm", 50_000)
     floor = measure([FAULTLINE, "locate", noise, "--method=ochiai"], runs=3)
     for command in ("rules", "report"):
         ours = measure([FAULTLINE, command, noise], runs=3)
