@@ -85,20 +85,26 @@ func faultlineBegin(c *common, function interface{}) func() {
 	} else {
 		s.open(c, parent, function)
 	}
-	return func() {
-		if value := recover(); value != nil {
-			s.notePanic(s.tests[c], value)
-			c.Errorf("panic: %v\n%s", value, debug.Stack())
-			c.mu.Lock()
-			c.finished = true
-			c.mu.Unlock()
-		}
-		s.Lock()
-		defer s.Unlock()
-		s.endRow(s.tests[c], c.Skipped())
-		if len(c.sub) > 0 {
-			s.suspend(s.tests[c]) // it now waits for its parallel subtests
-		}
+	return func() { s.finish(c, recover()) }
+}
+
+// The test's function has returned, or else has panicked with the value.
+func (s *faultlineSession) finish(c *common, value interface{}) {
+	if value != nil {
+		s.notePanic(s.tests[c], value)
+		c.Errorf("panic: %v\n%s", value, debug.Stack())
+		c.mu.Lock()
+		c.finished = true
+		c.mu.Unlock()
+	}
+	s.Lock()
+	defer s.Unlock()
+	if test := s.tests[c]; value != nil && test.row != nil {
+		s.dead[s.prefix+test.row.name], test.hasLeftRows = true, true
+	}
+	s.endRow(s.tests[c], c.Skipped())
+	if len(c.sub) > 0 {
+		s.suspend(s.tests[c]) // it now waits for its parallel subtests
 	}
 }
 
@@ -106,6 +112,7 @@ func (s *faultlineSession) open(c *common, parent *faultlineTest, function inter
 	if parent == nil {
 		parent = s.root
 	}
+	parent.hasSubtests = true
 	test := s.newTest(parent.current(), c.name)
 	file, line := faultlinePlace(function)
 	if parent == s.root || strings.HasSuffix(file, "_test.go") {

@@ -12,6 +12,9 @@ import (
 // Later rows are left to the test itself: such a loop makes its inputs up, and is no table.
 const faultlineMostRows = 1000
 
+// Each replay runs the earlier rows again, so a table in which many panic must not be replayed for each.
+const faultlineMostReplays = 20
+
 const faultlineLongestValue = 1000
 
 // The text of each test file in which a key has been sought.
@@ -25,7 +28,7 @@ func (test *faultlineTest) current() *faultlineTest {
 	return test
 }
 
-// FaultlineRow begins a row, and tells whether it must be left out, because it has ended an earlier process.
+// FaultlineRow begins a row, and tells whether it must be left out, because it has panicked or ended an earlier process.
 func FaultlineRow(t *T, key, value interface{}) bool {
 	s := faultline
 	if s == nil {
@@ -71,6 +74,29 @@ func FaultlineEndRows(t *T) {
 			test.rows = 0
 		}
 	}
+}
+
+// A panic leaves the loop, so the later rows run only if the test starts again without the row that panicked.
+func faultlineReplay(t *T, function func(*T)) {
+	s := faultline
+	for i := 0; s != nil && i < faultlineMostReplays && s.rewind(&t.common); i++ {
+		func() {
+			defer func() { s.finish(&t.common, recover()) }()
+			function(t)
+		}()
+	}
+}
+
+// Tells whether the test is to start again. Go would rename its subtests, and refuses a second call of Parallel.
+func (s *faultlineSession) rewind(c *common) bool {
+	s.Lock()
+	defer s.Unlock()
+	test := s.tests[c]
+	if test == nil || !test.hasLeftRows || test.hasSubtests || test.isParallel {
+		return false
+	}
+	test.hasLeftRows, test.own, test.loops, test.rows = false, nil, 0, 0
+	return true
 }
 
 func (s *faultlineSession) endRow(test *faultlineTest, isSkipped bool) {

@@ -44,6 +44,8 @@ type faultlineTest struct {
 
 	row         *faultlineTest // that is running
 	loops, rows int
+	hasLeftRows bool // a panic has ended its loop
+	hasSubtests bool
 }
 
 type faultlineSession struct {

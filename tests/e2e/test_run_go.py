@@ -181,6 +181,32 @@ def test_start_up_counts_for_the_tests_that_read_what_it_made(faultline):
     }
 
 
+def test_the_rows_after_a_panic_still_run(faultline):
+    source = "package p\nfunc Share(n int) int {\nif n < 0 {\nreturn 0\n}\nreturn 6 / n\n}\n"
+    tests = """
+        package p
+        import "testing"
+        func TestShare(t *testing.T) {
+            for _, row := range []struct{ n, want int }{{2, 3}, {0, 0}, {-1, 0}, {0, 1}, {3, 9}, {1, 6}} {
+                if Share(row.n) != row.want { t.Fatal("wrong") }
+            }
+        }
+        func TestLast(t *testing.T) { Share(-1) }
+    """
+    write_files(faultline.folder, {"go.mod": "module p\ngo 1.18\n", "p.go": source, "p_test.go": tests})
+    faultline("run")
+    assert {
+        name: (test.verdict, lines(test)) for name, test in stored_tests(faultline.folder / LAST).items()
+    } == {
+        "TestShare[0]": ("passed", {3, 6}),
+        "TestShare[1]": ("failed", {3, 6}),
+        "TestShare[2]": ("passed", {3, 4}),
+        "TestShare[3]": ("failed", {3, 6}),
+        "TestShare[4]": ("failed", {3, 6}),
+        "TestLast": ("passed", {3, 4}),
+    }
+
+
 def test_new_with_a_value_is_read(faultline):
     """Go 1.26 allows it. The file is for another system, so that any version of Go can test the package."""
     source = "package a\nfunc f() { _, _ = new(g(1, 2)), new([]int) }\n"

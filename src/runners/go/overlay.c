@@ -28,7 +28,8 @@ static const Patch patches[] = {
     {"testing.go", "(m *M)", "Run", NULL, "defer faultlineMain(m)();"},
     {"testing.go", "(m *M)", "before", NULL, "faultlineConfigure();"},
     {"testing.go", NULL, "tRunner", "fn(t)",
-     "if faultlineSkips(&t.common) { fn = func(*T) {} }; defer faultlineBegin(&t.common, fn)();"},
+     "if faultlineSkips(&t.common) { fn = func(*T) {} }; defer faultlineReplay(t, fn); "
+     "defer faultlineBegin(&t.common, fn)();"},
     {"testing.go", "(t *T)", "Parallel", "t.isParallel = true", "defer faultlineParallel(&t.common)();"},
     {"testing.go", "(c *common)", "log", NULL, "faultlineLog(c, s);"},
     {"testing.go", "(c *common)", "Fail", NULL, "faultlineFail(c);"},
