@@ -1,6 +1,7 @@
 /* Any bytes parse in any language, and every question about the tree has an answer. The first byte picks the
  * language. */
 #include "mutate/combined.h"
+#include "source/java/package.h"
 #include "source/syntax/outline.h"
 #include "support.h"
 
@@ -29,6 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     g_autoptr(SyntaxTree) tree =
         syntax_parse(names[(data[0] & 15) % G_N_ELEMENTS(names)], (const char *)data + 1, size - 1);
+    g_autofree char *text = g_strndup((const char *)data + 1, size - 1);
+    g_free(package_declared_in(text));
     g_array_unref(syntax_tests(tree));
     g_ptr_array_unref(node_tokens(tree->root));
     g_assert(node_same_code(tree->root, tree->root, 0));

@@ -1,4 +1,5 @@
 /* The syntax layer, against hand-worked values and against tree-sitter's own query engine. */
+#include "source/java/package.h"
 #include "source/parse_memory.h"
 #include "source/syntax/outline.h"
 #include "source/syntax/query.h"
@@ -203,12 +204,26 @@ TEST(patterns_match_as_in_tree_sitter) {
     }
 }
 
+TEST(the_package_of_a_jvm_file) {
+    const char *const cases[][2] = {
+        {"\xEF\xBB\xBF/* x\npackage no;\n*/ // y\r\npackage a.b; class C {}", "a.b"},
+        {"@file:Suppress(\n\"x\")\npackage a.`in`\n", "a.in"},
+        {"package a\npackage b.c\npackage object d {}", "a.b.c"},
+        {"class C { String s = \"\"\"\npackage a;\"\"\"; }", "(none)"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *package = package_declared_in(cases[i][0]);
+        assert_string_equal(package ? package : "(none)", cases[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_language_is_tagged),
         cmocka_unit_test(lines_lead_to_their_nodes),
         cmocka_unit_test(only_comments_and_layout_mean_nothing),
         cmocka_unit_test(patterns_match_as_in_tree_sitter),
+        cmocka_unit_test(the_package_of_a_jvm_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "base/strings.h"
 #include "base/walk.h"
+#include "source/java/package.h"
 #include "source/roles.h"
 
 struct JvmSources {
@@ -117,8 +118,7 @@ const SyntaxTree *jvm_sources_tree(JvmSources *self, const char *path) {
     return g_hash_table_lookup(self->trees, path);
 }
 
-/* Kotlin and Scala, and javac too, let a file lie outside its package's folder. The syntax layer has no
- * grammar for those two, so the line that names the package is looked for. */
+/* Kotlin and Scala, and javac too, let a file lie outside its package's folder. */
 static bool is_in_package(const JvmSources *self, const char *path, const char *packaged_name) {
     bool has_package = strchr(packaged_name, '/');
     if (has_package && path_ends_with(path, packaged_name)) {
@@ -129,10 +129,9 @@ static bool is_in_package(const JvmSources *self, const char *path, const char *
     if (!g_file_get_contents(absolute, &text, NULL, NULL)) {
         return false;
     }
+    g_autofree char *declared = package_declared_in(text);
     g_autofree char *package = g_strdelimit(g_path_get_dirname(packaged_name), "/", '.');
-    g_autofree char *escaped = g_regex_escape_string(package, -1);
-    g_autofree char *pattern = g_strdup_printf("^\\W*package\\s+%s[;\\s]", has_package ? escaped : "[\\w.]+");
-    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0) == has_package;
+    return g_strcmp0(declared, has_package ? package : NULL) == 0;
 }
 
 static int shared_folders(const char *left, const char *right) {
