@@ -14,7 +14,7 @@ static bool merge(Invocation *call, GError **error) {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Keep the run in this folder, not in the store",
          "DIR"},
         {"allow-missing", 0, 0, G_OPTION_ARG_NONE, &allow_missing, "Join the shards that there are"},
-        {"check", 0, 0, G_OPTION_ARG_NONE, &gate, "Exit with status 1 if a test fails"},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &gate, "Exit with status 1 if the tests fail"},
         {0},
     };
     invocation_add_options(call, entries);

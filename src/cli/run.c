@@ -116,8 +116,7 @@ static bool run(Invocation *call, GError **error) {
     bool ok = workflow_run(&options, &experiments, &ranking.diagnoser, &summary, &spectrum, error) &&
               (!output || store_copy_run(summary.folder, output, error)) &&
               conclude(call, &ranking.diagnoser, &options, &summary, spectrum, error);
-    bool is_red =
-        summary.failed + summary.flaky > 0 || g_error_matches(*error, FAULTLINE_ERROR, FAULTLINE_ERROR_RED);
+    bool is_red = summary.is_red || g_error_matches(*error, FAULTLINE_ERROR, FAULTLINE_ERROR_RED);
     call->gate_failed = gate && is_red;
     g_free(summary.folder);
     /* A pending signal now ends the process, which is how a shell learns to stop its script. */

@@ -109,8 +109,10 @@ static bool record(Session *session, RunSummary *summary, GError **error) {
         recorder_withdraw_last_crashes(recorder);
     }
     RecorderTotals totals = recorder_totals(recorder);
-    *summary = (RunSummary){
-        .ran = totals.recorded, .failed = totals.failed, .flaky = totals.by_verdict[VERDICT_FLAKY] - retried};
+    *summary =
+        (RunSummary){.ran = totals.recorded,
+                     .failed = totals.failed,
+                     .is_red = totals.failed + totals.by_verdict[VERDICT_FLAKY] - retried > *job->forgiven};
     if (!ok) {
         /* A full disk is the cause, whatever else seemed to go wrong. */
         if (!recorder_check_disk(recorder, NULL)) {
@@ -127,6 +129,11 @@ static bool record(Session *session, RunSummary *summary, GError **error) {
     if (totals.failed > 0) {
         warn_of_refused_repository(job);
     }
+    if (totals.failed > 0 && !summary->is_red) {
+        feedback_warn(job->feedback,
+                      "the project's test command passes although tests fail, and so does --check");
+    }
+    run_writer_set_property(writer, "passed", summary->is_red ? "" : "yes");
     history_date_lines(job, writer);
     return !process_interrupted(error) &&
            (!baseline || baseline_carry_over(baseline, recorder, writer, &summary->carried, error)) &&

@@ -6,7 +6,8 @@
 typedef struct {
     char *folder; /* where the run is stored; the caller's to free */
     unsigned ran; /* tests of this run, those from before --resume among them */
-    unsigned failed, flaky;
+    unsigned failed;
+    bool is_red;      /* the project's own command failed */
     unsigned carried; /* results that --affected took over */
 } RunSummary;
 

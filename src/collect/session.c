@@ -64,6 +64,7 @@ static bool set_up_job(Session *self, const RunOptions *options, Feedback *feedb
         /* A name of its own: tests that outlived a killed run may still be writing to that run's scratch. */
         .scratch = g_strdup_printf("%s/%d-%08x", places->scratches, getpid(), g_random_int()),
         .log = places->log,
+        .forgiven = &self->forgiven,
     };
     return make_folder(self->job.scratch, error);
 }

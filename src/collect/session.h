@@ -27,6 +27,7 @@ typedef struct {
 
     /* Private. */
     void *state; /* the runner's; NULL until the first call */
+    unsigned forgiven;
 } Session;
 
 /* Finds the runner, and waits for the store. `options` must outlive the session. */

@@ -163,6 +163,7 @@ bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelecti
     *summary = (ProbeSummary){0};
     unsigned ended = 0;
     off_t log_start = 0;
+    bool any_died = false;
     for (bool again = true; again;) {
         g_autofree char *spool = g_build_filename(job->scratch, "spool-XXXXXX", NULL);
         g_autoptr(GHashTable) streams =
@@ -176,6 +177,7 @@ bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelecti
             return false;
         }
         log_start = self.log_start;
+        any_died |= self.any_died;
         summary->end = self.end;
         ended += self.target.ended;
         summary->processes += g_hash_table_size(streams);
@@ -190,6 +192,9 @@ bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelecti
         again = self.any_died && reported->len > 0 && !(remaining->only && remaining->names->len == 0) &&
                 (summary->unfinished || !command->expects_all) &&
                 !(command->variant && command->variant->stops_at_failure);
+    }
+    if (!command->variant && !command->is_made_lenient && !any_died && summary->end.status == 0) {
+        *job->forgiven += summary->failures;
     }
     bool is_unexplained = summary->end.status != 0 && summary->failures == 0 && !tests->only;
     if (ended == 0 || !(is_unexplained || asks_for_command)) {

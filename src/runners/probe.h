@@ -94,6 +94,9 @@ typedef struct {
      */
     bool expects_all;
 
+    /* The runner has told the command to pass even if tests fail, so its status forgives nothing. */
+    bool is_made_lenient;
+
     /* Optional. Returns the file that a probe's PATH stands for, newly allocated, or NULL to ignore it. */
     char *(*resolve)(const char *path, void *data);
 

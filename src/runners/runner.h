@@ -41,6 +41,8 @@ typedef struct {
         *workspace;      /* a folder under .faultline for builds and agents; locked, and kept between runs */
     const char *scratch; /* an empty folder, removed after the run */
     const char *log;     /* the file to which tools' output is appended */
+    unsigned
+        *forgiven; /* a runner adds the recorded failures in spite of which the project's command passed */
 } RunJob;
 
 typedef struct {

@@ -146,7 +146,7 @@ bool spectrum_was_red(const Spectrum *self) {
     for (uint32_t i = 0; i < self->set_aside_count; i++) {
         any_flaky |= self->set_aside[i].outcome == OUTCOME_FLAKY && self->set_aside[i].passes_alone;
     }
-    return self->failed_count > 0 || any_flaky;
+    return !self->command_passed && (self->failed_count > 0 || any_flaky);
 }
 
 uint8_t hit_class(uint64_t count) {

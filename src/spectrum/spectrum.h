@@ -67,10 +67,11 @@ typedef struct {
     Test *set_aside; /* skipped and flaky ones, which are no evidence */
     uint32_t element_count, branch_count, test_count, set_aside_count;
     uint32_t failed_count;
-    const char *origin; /* what it was loaded from, for messages */
-    const char *folder; /* where files that go with it, such as attributes.csv, are looked for; or NULL */
-    const char *root;   /* the folder that source paths are relative to, or NULL */
-    const char *caveat; /* what the user should know before trusting it, or NULL */
+    const char *origin;  /* what it was loaded from, for messages */
+    const char *folder;  /* where files that go with it, such as attributes.csv, are looked for; or NULL */
+    const char *root;    /* the folder that source paths are relative to, or NULL */
+    const char *caveat;  /* what the user should know before trusting it, or NULL */
+    bool command_passed; /* the project's own command is known to have passed, whatever its tests did */
 
     /* Private. */
     GStringChunk *strings;

@@ -135,6 +135,7 @@ static bool write_union(const char *draft, void *data, GError **error) {
         run_writer_set_property(writer, inherited[i], stored_run_property(self->first, inherited[i]));
     }
     g_autoptr(json_t) notes = json_object();
+    bool all_passed = true;
     for (unsigned i = 0; writer && i < self->paths->len; i++) {
         if (self->paths->pdata[i]) {
             g_autoptr(StoredRun) run = stored_run_open(self->paths->pdata[i], error);
@@ -142,6 +143,7 @@ static bool write_union(const char *draft, void *data, GError **error) {
                 return false;
             }
             gather_notes(run, notes);
+            all_passed = all_passed && *stored_run_property(run, "passed");
         }
     }
     const char *key;
@@ -149,6 +151,9 @@ static bool write_union(const char *draft, void *data, GError **error) {
     json_object_foreach(notes, key, list) {
         g_autofree char *text = json_dumps(list, JSON_COMPACT);
         run_writer_set_property(writer, key, text);
+    }
+    if (writer && all_passed) {
+        run_writer_set_property(writer, "passed", "yes");
     }
     return writer && run_writer_finish(writer, error);
 }

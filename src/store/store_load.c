@@ -243,6 +243,7 @@ Spectrum *store_load(const char *path, GError **error) {
     spectrum->folder = spectrum_keep(spectrum, run->folder);
     spectrum->root = spectrum_keep(spectrum, root);
     spectrum->caveat = spectrum_keep(spectrum, caveat);
+    spectrum->command_passed = *stored_run_property(run, "passed");
     g_hash_table_foreach(run->properties, add_note, spectrum);
 
     g_autofree uint8_t *hits = g_malloc(run->lines->len + 1);

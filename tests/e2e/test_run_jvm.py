@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, Faultline
-from runs import LAST, query, stored_tests, write_files
+from runs import LAST, query, stored_tests, verdicts, write_files
 from variants import edited, try_variants
 
 DATA = ROOT / "tests/data/jvm"
@@ -175,6 +175,18 @@ def test_a_module_that_does_not_compile_is_a_failure_beside_the_others(tmp_path)
     assert tests["(the test command)"].message == f"{broken}:2: cannot find symbol"
 
 
+@pytest.mark.parametrize(("setting", "status"), [("true", 0), ("false", 1)])
+def test_the_project_s_own_leniency_decides_the_check(tmp_path, setting, status):
+    shop = copy_shop(tmp_path)
+    pom = shop.folder / "pom.xml"
+    pom.write_text(
+        pom.read_text().replace("<argLine>", f"<testFailureIgnore>{setting}</testFailureIgnore><argLine>")
+    )
+    command = ["mvn", "test", "-pl", "core", "-Dtest=PricesTest#last"]
+    shop("run", "--check", "--reruns=0", "--budget=0", "--", *command, env=ENVIRONMENT, status=status)
+    assert verdicts(shop.folder / LAST) == {"core/shop.PricesTest#last": "failed"}
+
+
 @pytest.fixture
 def with_gradle():
     """An environment that has Gradle. Debian's is too old for JUnit 5, so it comes from conda-forge."""
@@ -188,7 +200,9 @@ def with_gradle():
 
 def test_gradle_subprojects(tmp_path, with_gradle):
     shop = copy_shop(tmp_path)
-    shop("run", "--", "gradle", "--no-daemon", "test", env=with_gradle)
+    with (shop.folder / "build.gradle").open("a") as script:
+        script.write("project(':core') { test { ignoreFailures = true } }\n")
+    shop("run", "--check", "--", "gradle", "--no-daemon", "test", env=with_gradle, status=1)
     assert (shop.folder / ".faultline/log").read_text().count("--init-script") == 1
     tests = stored_tests(shop.folder / LAST)
     check_shop(tests, flaky="failed")

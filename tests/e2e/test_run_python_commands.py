@@ -154,3 +154,13 @@ def test_a_django_app_is_run_with_the_settings_among_its_tests(faultline, tmp_pa
     files = {"tests/settings.py": "OTHER = 1", "tests/test_settings.py": "INSTALLED_APPS = []"}
     write_files(tmp_path, {**files, "setup.py": ""})
     assert "-m django test --settings=tests.test_settings`" in faultline.error("run", *QUICK)
+
+
+def test_a_command_that_passes_in_spite_of_its_tests_passes_the_check(faultline):
+    write_files(faultline.folder, RED)
+    command = ["--", "sh", "-c", "python3 -m unittest; true"]
+    assert "passes although tests fail" in faultline("run", "--check", *QUICK, *command).stderr
+    assert verdicts(faultline.folder / LAST)["test_it.Minus.test_it"] == "failed"
+    for shard in ("1/2", "2/2"):
+        faultline("run", "--shard", shard, *QUICK, *command)
+    faultline("merge", "--check")

@@ -1,6 +1,6 @@
 /* Maven takes the agent through a property of Surefire, Gradle through an init script, and any other command
  * through JAVA_TOOL_OPTIONS. Maven and Gradle are told to go on after failing tests, so their status tells
- * only of other failures. */
+ * only of other failures; but where the project has a setting of its own for that, it is left to decide. */
 #include "runners/jvm/project.h"
 
 #include <string.h>
@@ -109,7 +109,10 @@ static bool attach_to_maven(JvmProject *self, GError **error) {
     }
     g_ptr_array_add(self->argv, g_strdup("--batch-mode"));
     g_ptr_array_add(self->argv, g_strdup("--fail-at-end"));
-    g_ptr_array_add(self->argv, g_strdup("-Dmaven.test.failure.ignore=true"));
+    self->is_made_lenient = !jvm_project_mentions(self, "testFailureIgnore|maven\\.test\\.failure\\.ignore");
+    if (self->is_made_lenient) {
+        g_ptr_array_add(self->argv, g_strdup("-Dmaven.test.failure.ignore=true"));
+    }
     if (jvm_project_mentions(self, "forkCount[>=]\\s*0\\b(?!\\.)|forkMode[>=]\\s*(never|none)")) {
         attach_to_all(self);
     }
@@ -130,6 +133,8 @@ static bool attach_to_gradle(JvmProject *self, GError **error) {
             shell_append(launcher, word);
         }
     }
+    self->is_made_lenient = !jvm_project_mentions(self, "[iI]gnoreFailures");
+    set_variable(self, "FAULTLINE_LENIENT", self->is_made_lenient ? "yes" : "");
     set_variable(self, "FAULTLINE_AGENT", self->agent);
     set_variable(self, "FAULTLINE_LAUNCHER", launcher->str);
     g_ptr_array_add(self->argv, g_strdup("--continue"));

@@ -13,12 +13,13 @@ typedef struct {
     JvmTool tool;
     JvmSources *sources;
     JvmConstants *constants;
-    char *agent;        /* the path of its jar */
-    char *launches;     /* the folder in which each test JVM of the recorded run describes itself */
-    char *shown;        /* the command as the user would type it */
-    char *settings;     /* that, and the text of the build scripts */
-    GPtrArray *argv;    /* the command, with the options that attach the agent */
-    char **environment; /* for the command; JAVA_TOOL_OPTIONS may attach the agent */
+    char *agent;          /* the path of its jar */
+    char *launches;       /* the folder in which each test JVM of the recorded run describes itself */
+    char *shown;          /* the command as the user would type it */
+    char *settings;       /* that, and the text of the build scripts */
+    GPtrArray *argv;      /* the command, with the options that attach the agent */
+    char **environment;   /* for the command; JAVA_TOOL_OPTIONS may attach the agent */
+    bool is_made_lenient; /* as in ProbeCommand */
 } JvmProject;
 
 /* Tells whether the command, or else the files in the root, are those of a JVM project. */

@@ -15,8 +15,9 @@
     "^(?:\\[ERROR\\] |e: )?(?:file://)?(/.*?\\.(?:java|kt|scala|groovy)):\\s?[\\[(]?(\\d+)[\\d,: "           \
     "]*[\\])]?:? ?(?!warning)(\\w.*)$"
 #define TOOL_ERROR                                                                                           \
-    "^(?:\\[ERROR\\] (?=Failed to execute(?!.*There (?:are test failures|was a timeout)))|\\* What went "    \
-    "wrong:\\n)(.*(?:\\n> .*)?)"
+    "^(?:\\[ERROR\\] (?=Failed to execute(?!.*(?:There (?:are test failures|was a timeout)|: $)))|\\* What " \
+    "went "                                                                                                  \
+    "wrong:\\n(?!.*\\n> There were failing tests))(.*(?:\\n> .*)?)"
 
 static char *resolve(const char *origin, void *data) {
     const JvmProject *project = data;
@@ -91,6 +92,7 @@ ProbeCommand jvm_probe_command(JvmProject *project, const Variant *variant) {
                           .grace = GRACE_SECONDS,
                           .shown = project->shown,
                           .last_signal = SIGTERM,
+                          .is_made_lenient = project->is_made_lenient,
                           .resolve = resolve,
                           .explain_death = explain_death,
                           .complete = variant ? NULL : complete,
