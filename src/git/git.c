@@ -2,10 +2,17 @@
  * what it lacks, and no file monitor is started, since both write to the repository. */
 #include "git/git.h"
 
+#include "base/files.h"
 #include "base/process.h"
 
 /* No question of ours takes git this long, unless it waits for a network or a password. */
 enum { GIT_SECONDS = 30 };
+
+bool git_may_hold(const char *folder) {
+    g_autofree char *path = g_canonicalize_filename(folder, NULL), *above = g_path_get_dirname(path);
+    return g_getenv("GIT_DIR") || folder_holds(path, ".git") ||
+           (!g_str_equal(above, path) && git_may_hold(above));
+}
 
 GString *git_run(const char *folder, const char *const *arguments, const char *input, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -30,6 +37,6 @@ char *git_ask(const char *folder, const char *const *arguments) {
 
 char *git_commit(const char *folder, const char *revision) {
     g_autofree char *commit = g_strconcat(revision, "^{commit}", NULL);
-    return git_ask(folder,
-                   (const char *[]){"rev-parse", "--verify", "--quiet", "--end-of-options", commit, NULL});
+    const char *const question[] = {"rev-parse", "--verify", "--quiet", "--end-of-options", commit, NULL};
+    return git_may_hold(folder) ? git_ask(folder, question) : NULL;
 }

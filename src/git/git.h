@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+/* False if no repository is around the folder, which spares asking git. */
+bool git_may_hold(const char *folder);
+
 /* Runs git in `folder` with `arguments`, which end in NULL, and returns what it printed. `input` is a file
  * for its standard input, or NULL. If git is absent or fails, returns NULL, and `error` has git's own words.
  */

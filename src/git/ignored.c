@@ -25,12 +25,6 @@ void ignored_files_free(IgnoredFiles *self) {
     g_free(self);
 }
 
-/* It spares a process where there is no repository. */
-static bool is_in_repository(const char *folder) {
-    g_autofree char *above = g_path_get_dirname(folder);
-    return folder_holds(folder, ".git") || (!g_str_equal(above, folder) && is_in_repository(above));
-}
-
 #define LIST_IGNORED "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
 
 /* git will not read the settings of another user's repository, such as one that a container mounts. An empty
@@ -53,7 +47,7 @@ static void visit(IgnoredFiles *self, const char *prefix) {
         return;
     }
     g_autofree char *folder = g_canonicalize_filename(*prefix ? prefix : ".", self->root);
-    if (*prefix ? !folder_holds(folder, ".git") : !is_in_repository(folder)) {
+    if (*prefix ? !folder_holds(folder, ".git") : !git_may_hold(folder)) {
         return;
     }
     g_autoptr(GString) list = list_ignored(folder);

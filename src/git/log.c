@@ -10,7 +10,9 @@
 #include "git/git.h"
 
 bool git_tracks(const char *folder) {
-    g_autofree char *files = git_ask(folder, (const char *[]){"ls-tree", "--name-only", "HEAD", NULL});
+    g_autofree char *files = git_may_hold(folder)
+                                 ? git_ask(folder, (const char *[]){"ls-tree", "--name-only", "HEAD", NULL})
+                                 : NULL;
     return files && *files;
 }
 

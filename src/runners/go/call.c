@@ -165,7 +165,8 @@ static void omit(TestSink *sink, const char *name) {
 
 static bool write_orders(const Run *self, GError **error) {
     return g_file_set_contents_full(self->orders_path, self->orders->str, (gssize)self->orders->len,
-                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
+                                    error);
 }
 
 /* A shard holds whole top-level tests, and the probe has seen to that. */

@@ -6,9 +6,9 @@
 /* Returns where the name of the function starts. */
 static const char *after_package(const char *name) {
     const char *mark = strstr(name, "::");
-    gboolean is_in_root = g_regex_match_simple("^(Test|Example|Fuzz)\\w*(\\[|/(?!.*::(Test|Example|Fuzz)))",
-                                               name, G_REGEX_RAW, 0);
-    return mark && !is_in_root ? mark + 2 : name;
+    const char *const in_root = "^(Test|Example|Fuzz)\\w*(\\[|/(?!.*::(Test|Example|Fuzz)))";
+    return mark && (g_ascii_islower(*name) || !g_regex_match_simple(in_root, name, G_REGEX_RAW, 0)) ? mark + 2
+                                                                                                    : name;
 }
 
 char *go_name_package(const char *name) {
