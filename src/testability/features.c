@@ -34,17 +34,16 @@ static Profile fill_row(Features *self, const Metrics *metrics, Walker *walker, 
     return profile;
 }
 
+static void *make_survey(void *project) {
+    return survey_new(project);
+}
+
 /* `metrics` may be NULL. */
 static void fill_rows(Features *self, const Metrics *metrics) {
-    g_autoptr(Survey) survey = NULL;
-    /* The survey cannot be split, and the findings take about as long. */
-#pragma omp parallel sections if (self->classes->len > 1)
-    {
-#pragma omp section
-        survey = survey_new(self->project);
-#pragma omp section
-        self->ratings = ratings_find(self->project);
-    }
+    /* The survey cannot be split, so the search for findings, which can, takes whatever cores it leaves. */
+    GThread *surveyor = g_thread_new("survey", make_survey, self->project);
+    self->ratings = ratings_find(self->project);
+    g_autoptr(Survey) survey = g_thread_join(surveyor);
     unsigned n_rows = self->classes->len;
     g_autofree Outlook *outlooks = g_new0(Outlook, self->project->classes->len);
     g_autofree Profile *profiles = g_new(Profile, n_rows);

@@ -284,7 +284,7 @@ static void find_state_use(Finder *self, const Code *code) {
 }
 
 static bool is_mirror(const SourceVariable *variable) {
-    return variable->type.class && name_matches(variable->type.class->qualified, "java.lang.reflect.Field");
+    return variable->type.class && g_strcmp0(variable->type.class->qualified, "java.lang.reflect.Field") == 0;
 }
 
 static void find_variable_use(Finder *self, const Code *code) {
