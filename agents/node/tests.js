@@ -6,7 +6,7 @@
 // its own.
 "use strict";
 const {writeFileSync, readFileSync} = require("fs");
-const {inspect} = require("util");
+const {inspect, stripVTControlCharacters} = require("util");
 const counters = require("./counters.js");
 const selection = require("./selection.js");
 const stream = require("./stream.js");
@@ -177,7 +177,14 @@ function describeError(error) {
     const start = trace.search(/^\s+at .*:\d+:\d+/m);
     const stack = start < 0 ? "" : absolute(trace.slice(start));
     const message = hasStack || start < 0 ? words : words.slice(0, start).trim();
-    return {message, stack, text: [message, error?.diff, stack].filter(Boolean).join("\n")};
+    // Vitest cuts both values short in its message, often before they differ.
+    const pair = message.includes("…") &&
+        /Expected: .*\nReceived: .*/.exec(stripVTControlCharacters(`${error?.diff}`));
+    return {
+        message: pair ? prefix + pair[0] : message,
+        stack,
+        text: [message, error?.diff, stack].filter(Boolean).join("\n")
+    };
 }
 
 // A command may run a file twice, with other settings; the second run's tests are marked " [2]". A framework

@@ -337,3 +337,19 @@ def test_an_unknown_runner_is_one_test_under_its_own_name(faultline, tmp_path):
         "test/b.js",
     )
     assert verdicts(tmp_path / LAST) == {"(run.js)": "failed"}
+
+
+def test_vitest_s_message_has_both_values_whole(faultline, project):
+    cases = """
+        import {expect, test} from "vitest";
+        import {rule} from "../src/rule.js";
+        test("rule", () => expect(rule()).toBe("-".repeat(50) + "a"));
+    """
+    files = {
+        "src/rule.js": 'export function rule() { return "-".repeat(50) + "b"; }',
+        "test/a.test.js": cases,
+    }
+    run = project("vitest run", files, type="module")
+    faultline("run", "--reruns=0", "--budget=0")
+    (test,) = stored_tests(run).values()
+    assert test.message == f'AssertionError: Expected: "{"-" * 50}a"\nReceived: "{"-" * 50}b"'

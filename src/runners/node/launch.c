@@ -135,7 +135,10 @@ char *launch_rerun_command(const Launch *self, const char *file, const char *tit
     bool is_node = g_str_equal(self->framework, "node");
     bool is_mocha = g_str_equal(self->framework, "mocha");
     bool is_zipped = strstr(self->arguments[0], ".zip/"); /* by Yarn's Plug'n'Play */
-    bool is_program = !is_node && !self->program[1] && (is_zipped || strstr(self->arguments[0], "/.bin/"));
+    g_autofree char *link = g_build_filename("node_modules", ".bin", self->framework, NULL);
+    bool is_linked = strstr(self->arguments[0], "/.bin/") ||
+                     (strstr(self->arguments[0], "/.pnpm/") && folder_holds(self->folder, link));
+    bool is_program = !is_node && !self->program[1] && (is_zipped || is_linked);
     g_autofree char *pattern = *title ? whole_title(title) : NULL;
     shell_append(line, !is_program ? "node" : is_zipped ? "yarn" : "npx");
     for (char **option = self->program + 1; *option; option++) {
