@@ -92,7 +92,8 @@ func faultlineBegin(c *common, function interface{}) func() {
 func (s *faultlineSession) finish(c *common, value interface{}) {
 	if value != nil {
 		s.notePanic(s.tests[c], value)
-		c.Errorf("panic: %v\n%s", value, debug.Stack())
+		stack := string(debug.Stack())
+		c.Errorf("panic: %v\n%s", value, stack[strings.Index(stack, "\npanic(")+1:]) // without the probe's frames
 		c.mu.Lock()
 		c.finished = true
 		c.mu.Unlock()

@@ -35,6 +35,20 @@ char *report_stack(const Diagnosis *diagnosis, const Test *test) {
     return g_string_free(stack, false);
 }
 
+/* The test's helpers and its callers may be in the same file, but none starts between its head and this line.
+ */
+char *report_failing_line(const Diagnosis *diagnosis, const Test *test) {
+    uint32_t line = UINT32_MAX;
+    for (uint32_t i = 0; test->line && i < test->call_count; i++) {
+        const StackCall *call = &test->calls[i];
+        line =
+            call->line >= test->line && g_strcmp0(call->file, test->file) == 0 ? MIN(line, call->line) : line;
+    }
+    const SourceText *text = line < UINT32_MAX ? sources_file(diagnosis->evidence.sources, test->file) : NULL;
+    const char *code = text && line <= text->line_count ? text->lines[line - 1] : NULL;
+    return code ? g_strdup_printf("%s:%u  %s", text->path, line, code + strspn(code, " \t")) : NULL;
+}
+
 char *report_leads(const Diagnosis *diagnosis, const ProbableBug *bug) {
     GString *text = g_string_new("no line stands out; the ranking begins with ");
     for (guint i = 0; i < bug->suspects->len; i++) {

@@ -14,6 +14,9 @@ char *report_place(const Diagnosis *diagnosis, uint32_t element);
 /* The innermost places on the stack when the test failed; "" where none is known. */
 char *report_stack(const Diagnosis *diagnosis, const Test *test);
 
+/* The place and the code at which the test itself stood when it failed, or NULL. */
+char *report_failing_line(const Diagnosis *diagnosis, const Test *test);
+
 /* What stands in for the marks of a bug that has none: the places at the head of its ranking. Else NULL. */
 char *report_leads(const Diagnosis *diagnosis, const ProbableBug *bug);
 

@@ -78,6 +78,9 @@ static void print_failure(const Output *out, const Diagnosis *diagnosis, const T
     g_autofree char *stack = report_stack(diagnosis, test);
     print_item(out, "Message", message);
     print_item(out, "Stack", stack);
+    g_autofree char *line = report_failing_line(diagnosis, test);
+    g_autofree char *clipped = line ? text_clip(line, PROSE_WIDTH) : NULL;
+    print_item(out, "At", clipped);
     if (test->rerun && (strlen(test->rerun) > PROSE_WIDTH || strpbrk(test->rerun, "\t\n"))) {
         g_autofree char *lines = g_strconcat(test->rerun, "\n", NULL);
         fputs("- **Rerun**\n", out->file);

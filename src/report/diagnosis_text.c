@@ -206,6 +206,8 @@ static void print_failure(const Output *out, const Diagnosis *diagnosis, const T
     g_autofree char *stack = report_stack(diagnosis, test);
     print_field(out, "Message", STYLE_PLAIN, message, SIZE_MAX);
     print_field(out, "Stack", STYLE_PLACE, stack, SIZE_MAX);
+    g_autofree char *line = report_failing_line(diagnosis, test);
+    print_field(out, "At", STYLE_PLAIN, line, PROSE_WIDTH);
     if (test->rerun && *test->rerun) { /* to be pasted, so never clipped */
         text_print(out, STYLE_DIM, "  %-10s", "Rerun");
         text_print(out, STYLE_GREEN, "%s", test->rerun);

@@ -194,7 +194,8 @@ def test_the_rows_after_a_panic_still_run(faultline):
         func TestLast(t *testing.T) { Share(-1) }
     """
     write_files(faultline.folder, {"go.mod": "module p\ngo 1.18\n", "p.go": source, "p_test.go": tests})
-    faultline("run")
+    text = faultline("run").stdout
+    assert '  At        p_test.go:5  if Share(row.n) != row.want { t.Fatal("wrong") }\n' in text
     assert {
         name: (test.verdict, lines(test)) for name, test in stored_tests(faultline.folder / LAST).items()
     } == {
