@@ -15,6 +15,7 @@ from census.projects import Entry, Setup
 
 COPY = "mkdir -p ../own && cp -rpu $(ls -A | grep -vx .faultline) ../own && cd ../own"
 CONFIGURE = "{ [ -f configure ] || autoreconf --install; } && { [ -f config.status ] || ./configure; }"
+COMPILER_ERROR = r"\d: (fatal )?error: (?!Failure)|undefined reference"
 
 # How each builds, and how it then tests.
 SYSTEMS = {
@@ -57,7 +58,8 @@ def prepare(entry: Entry, folder: Path) -> Setup:
     test = next((word for word in words if " " in word), test)
     if test.startswith("make -C"):
         build = COPY
-    return Setup(f"{build} && {test}", build)
+    # The build may run the tests, and the test command may compile them.
+    return Setup(f"{build} && {test}", build, build_error=COMPILER_ERROR)
 
 
 def count(output: str) -> Optional[int]:

@@ -36,6 +36,7 @@ class Setup:
     environment: dict[str, str] = field(default_factory=dict)  # For the project's command and for ours.
     path: str = ""  # A folder to put at the start of PATH.
     module: str = "."  # The folder within the project in which both commands run.
+    build_error: str = ""  # A pattern for the output of `test`, which then tells in place of `build`.
 
 
 class Ecosystem(Protocol):

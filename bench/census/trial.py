@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import sqlite3
@@ -130,22 +131,31 @@ class Trial:
         by_line = defaultdict(list)
         for path, lines in sorted(by_file.items()):
             if not HAZARD.search((self.root / path).read_text("latin-1")):
-                for mutant in mutations.mutants(self.program, self.root, path, lines):
-                    by_line[path, mutant.line].append(mutant)
+                with suppress(subprocess.CalledProcessError):  # a file that cannot be parsed, as a grammar
+                    for mutant in mutations.mutants(self.program, self.root, path, lines):
+                        by_line[path, mutant.line].append(mutant)
         places = chance.sample(sorted(by_line), min(len(by_line), SLIP_TRIES))
         return [chance.choice(by_line[place]) for place in places]
 
+    def builds(self) -> bool:
+        if self.setup.build_error:
+            output = (self.folder / "own-slip.log").read_text(errors="replace")
+            return not re.search(self.setup.build_error, output)
+        return not self.setup.build or self.call("build", ["sh", "-c", self.setup.build])[0].status == 0
+
     def find_slip(self) -> Optional[tuple[Mutant, Outcome]]:
-        """Leaves in place the first slip that builds and fails the project's own command without a hang."""
+        """Leaves in place the first slip that builds and fails the project's own command without a hang.
+
+        That command goes first, so that its time holds the build after the edit, as ours does.
+        """
         kept = self.folder / "slip.json"
         slips = [Mutant(**json.loads(kept.read_text()))] if kept.exists() else self.candidates()
         for slip in slips:
             self.seed(slip)
-            if not self.setup.build or self.call("build", ["sh", "-c", self.setup.build])[0].status == 0:
-                outcome = self.own("slip")
-                if outcome.status not in (0, TIMED_OUT):
-                    kept.write_text(json.dumps(asdict(slip)))
-                    return slip, outcome
+            outcome = self.own("slip")
+            if outcome.status not in (0, TIMED_OUT) and self.builds():
+                kept.write_text(json.dumps(asdict(slip)))
+                return slip, outcome
             self.restore()
         return None
 
