@@ -103,6 +103,12 @@ static char *outside_goal(const Mirror *self, const char *link, struct stat *fil
     return is_outside ? g_steal_pointer(&real) : NULL;
 }
 
+/* A private folder's files may rely on it to keep other users out. */
+static bool copy_folder(const Mirror *self, const char *to, const struct stat *about) {
+    return make_folder(to, self->error) &&
+           (chmod(to, (about->st_mode & 0777) | S_IRWXU) == 0 || fail_errno(self->error, to, "write"));
+}
+
 static bool is_real_folder(const char *path) {
     struct stat file;
     return lstat(path, &file) == 0 && S_ISDIR(file.st_mode);
@@ -139,7 +145,7 @@ static WalkStep update(const char *path, const struct stat *found, void *data) {
     g_hash_table_remove(self->earlier, name);
     g_string_append_printf(self->list, "%s %s%c", stamp, name, '\0');
     bool ok = is_current || (!process_interrupted(self->error) && remove_tree(to, self->error) &&
-                             (is_folder               ? make_folder(to, self->error)
+                             (is_folder               ? copy_folder(self, to, &file)
                               : S_ISLNK(file.st_mode) ? copy_link(self, path, to)
                                                       : copy_file(self, path, to, &file)));
     if (ok && goal && is_folder) {
