@@ -3,11 +3,11 @@
 #include "cuts.h"
 
 enum {
-    DEEPEST_CUT = 3, /* as in main, a suite, a runner and a case */
+    DEEPEST_CUT = 5, /* as in main, a runner of all, a suite, a runner of one, a wrapper and a case */
     CALL_CUTS = 8000,
     HELPER_CUTS = 2000,
     SIGNAL_CUTS = 200,
-    CALLS_FROM_MAIN = 500, /* of one function, as from a loop over a table */
+    CALLS_FROM_MAIN = 1000, /* of one function, as from a loop over a table */
     CALLS_OF_HELPER = 2,
     TABLE_SIZE = 8192,
 };

@@ -36,6 +36,7 @@ static const struct {
     {(const char *const[]){"spec", "specs", NULL},
      (const char *const[]){"*[-_.]spec.*", "*[a-z]spec.[jt]s", NULL}},
     {(const char *const[]){"benches", NULL}, (const char *const[]){"*.rs", NULL}},
+    {(const char *const[]){"t", NULL}, (const char *const[]){"*.[ch]", "*.cc", "*.[ch]pp", NULL}},
 };
 
 static bool is_named(const char *name, const char *const *globs) {

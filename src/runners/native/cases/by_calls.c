@@ -37,8 +37,8 @@ static void free_call(void *data) {
 }
 
 static bool is_fixture(const char *name) {
-    return pattern_matches("(?i)set_?up|tear_?down|clean_?up|(^|_)(init|usage|print|report|suite)(_|$)|^_"
-                           "GLOBAL__|^__static_init",
+    return pattern_matches("(?i)set_?up|tear_?down|clean_?up|(^|_)(init|usage|print|report|suite)(_|$)|"
+                           "^_GLOBAL__|^__static_init|(^|::)main$|\\b(\\w+)::~?\\g{-1}$",
                            name) &&
            !pattern_matches("(?i)^test_(?!set_?up$|tear_?down$|init$|clean_?up$|suite$)|_(test|fn)$", name);
 }
@@ -69,6 +69,17 @@ static bool is_callback(const Tree *self, const Piece *piece, const Entry *entry
     const char *path = counters_path_at(self->observer->counters, piece->process, piece->caller);
     const CatalogFile *file = path ? catalog_find(self->observer->build->job->catalog, path) : NULL;
     return file && file->role == ROLE_SOURCE;
+}
+
+/* What runs before `main` or after it, such as a constructor that registers a test, is no case. */
+static void keep_main(GPtrArray *roots) {
+    for (unsigned i = 0; i < roots->len; i++) {
+        if (g_str_equal(((Call *)roots->pdata[i])->entry->symbol, "main")) {
+            Call *found = g_ptr_array_steal_index(roots, i);
+            g_ptr_array_set_size(roots, 0);
+            g_ptr_array_add(roots, found);
+        }
+    }
 }
 
 /* Returns the outermost calls. */
@@ -117,10 +128,9 @@ static bool is_suite(const Tree *self, const Call *call) {
         once += runs_once(self, child) && !is_fixture(child->name);
         named += runs_once(self, child) && is_named_like_test(child->name);
     }
-    return g_str_equal(call->name, "main") || is_fixture(call->name) ||
-           (is_named_like_test(call->name)
-                ? named >= 2
-                : named >= 1 || once >= 3 || (once == 1 && !runs_once(self, call)));
+    return is_fixture(call->name) || (is_named_like_test(call->name)
+                                          ? named >= 2
+                                          : named >= 1 || once >= 3 || (once == 1 && !runs_once(self, call)));
 }
 
 static void choose(Tree *self, const GPtrArray *calls) {
@@ -138,12 +148,20 @@ static void choose(Tree *self, const GPtrArray *calls) {
     }
 }
 
+/* A function that is called again and again is a case only in a loop of `main`, as over a table. The probe
+ * cuts just the first few calls of any other. */
+static bool is_helper(const Tree *self, const Call *call) {
+    return !runs_once(self, call) && call->depth > 1 && !self->has_framework && !self->start->picks_cases;
+}
+
 /* Where several functions are named like tests, the others are their helpers. Returns whether any are left.
  */
-static bool drop_helpers(Tree *self) {
+static bool drop_helpers(Tree *self, const Case *whole) {
     unsigned named = 0;
-    for (unsigned i = 0; i < self->chosen->len; i++) {
-        named += is_named_like_test(((Call *)self->chosen->pdata[i])->name);
+    for (unsigned i = self->chosen->len; i-- > 0;) {
+        const Call *call = self->chosen->pdata[i];
+        is_helper(self, call) ? (void)g_ptr_array_remove_index(self->chosen, i)
+                              : (void)(named += is_named_like_test(call->name));
     }
     for (unsigned i = self->chosen->len; i-- > 0 && named >= 2 && !self->has_framework;) {
         const Call *call = self->chosen->pdata[i];
@@ -152,9 +170,13 @@ static bool drop_helpers(Tree *self) {
         }
     }
     /* A driver that is given a test, or starts other processes, calls steps of that one test. */
-    bool is_driver = !self->start->picks_cases && (self->start->command.arguments->len > 1 ||
-                                                   self->start->input || self->start->processes->len > 1);
-    return self->has_framework ? self->chosen->len > 0 : named >= 2 || (self->chosen->len >= 3 && !is_driver);
+    bool is_given =
+        !self->start->picks_cases && (self->start->command.arguments->len > 1 || self->start->input);
+    bool is_driver = is_given || (!self->start->picks_cases && self->start->processes->len > 1);
+    /* Where a script judges it, the test is the way in which it was started. Only a failure needs more. */
+    bool is_whole = is_given && !whole->is_direct && whole->verdict == VERDICT_PASSED;
+    return self->has_framework ? self->chosen->len > 0
+                               : !is_whole && (named >= 2 || (self->chosen->len >= 3 && !is_driver));
 }
 
 static void judge(const Call *call, const Piece *last, Case *part) {
@@ -248,8 +270,11 @@ GPtrArray *divide_by_calls(const Observer *observer, const Case *whole) {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     Tree tree = {observer, whole->starts->pdata[0], counts, chosen};
     g_autoptr(GPtrArray) roots = grow(&tree);
+    if (!tree.has_framework && tree.start->processes->len == 1) {
+        keep_main(roots);
+    }
     choose(&tree, roots);
-    if (!drop_helpers(&tree)) {
+    if (!drop_helpers(&tree, whole)) {
         return NULL;
     }
     GPtrArray *cases = cases_new();

@@ -133,13 +133,38 @@ static bool fails_idly(const Observer *observer, const GPtrArray *parts) {
     return is_idle;
 }
 
+/* A verdict for each suite says less than a call for each case. But where there are very many lines, several
+ * to a call, they are the checks of the cases. */
+static bool prefers_calls(const GPtrArray *by_calls, const GPtrArray *by_lines) {
+    enum { MOST_CHECKS = 1000, FEWEST_CALLS = 20, CHECKS_PER_CALL = 4 };
+    return by_calls->len > 2 * by_lines->len || ((Case *)by_calls->pdata[0])->title ||
+           (by_lines->len > MOST_CHECKS && by_calls->len >= FEWEST_CALLS &&
+            by_lines->len >= CHECKS_PER_CALL * by_calls->len);
+}
+
+/* What ran outside every case of a passing test must count for one, or --affected would not see it. */
+static void adopt_stray_pieces(const Start *start, GPtrArray *parts) {
+    g_autoptr(GHashTable) owned = g_hash_table_new(NULL, NULL);
+    Case *last = NULL;
+    for (unsigned i = 0; i < parts->len; i++) {
+        Case *part = parts->pdata[i];
+        last = part->verdict == VERDICT_PASSED ? part : last;
+        for (unsigned k = 0; k < part->pieces->len; k++) {
+            g_hash_table_add(owned, part->pieces->pdata[k]);
+        }
+    }
+    for (unsigned i = 0; last && i < start->pieces->len; i++) {
+        if (!g_hash_table_contains(owned, start->pieces->pdata[i])) {
+            g_ptr_array_add(last->pieces, start->pieces->pdata[i]);
+        }
+    }
+}
+
 static GPtrArray *divide_start(const Observer *observer, const Case *whole) {
     g_autoptr(GPtrArray) by_lines = divide_by_lines(observer, whole);
     bool is_frameworks = by_lines && ((Case *)by_lines->pdata[0])->title;
     g_autoptr(GPtrArray) by_calls = is_frameworks ? NULL : divide_by_calls(observer, whole);
-    /* A verdict for each suite says less than a call for each case. */
-    bool uses_lines =
-        by_lines && !(by_calls && (by_calls->len > 2 * by_lines->len || ((Case *)by_calls->pdata[0])->title));
+    bool uses_lines = by_lines && !(by_calls && prefers_calls(by_calls, by_lines));
     g_autoptr(GPtrArray) parts = uses_lines ? g_steal_pointer(&by_lines) : g_steal_pointer(&by_calls);
     if (!parts) {
         return NULL;
@@ -160,6 +185,9 @@ static GPtrArray *divide_start(const Observer *observer, const Case *whole) {
      */
     if (!uses_lines && (is_explained ? fails_idly(observer, parts) : !has_fault(whole->starts->pdata[0]))) {
         return NULL;
+    }
+    if (whole->verdict == VERDICT_PASSED) {
+        adopt_stray_pieces(whole->starts->pdata[0], parts);
     }
     share_output(whole, parts);
     name_within(whole, parts);
