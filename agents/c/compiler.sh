@@ -118,7 +118,8 @@ link() {
     # The probe stands in for clang's runtime, which may not be installed. clang 11 would still ask for it.
     [ $family != clang ] || [ -n "$language" ] || coverage=
     # The probe's unwinder needs the table of frames, which a static link would leave out.
-    compile "$probe/probe.o" "$@" -T "$agent/counters.ld" -Wl,--wrap=_exit,--wrap=_Exit,--eh-frame-hdr
+    compile "$probe/probe.o" "$@" -T "$agent/counters.ld" -Wl,--wrap=_exit,--wrap=_Exit,--eh-frame-hdr || return
+    [ -z "$FAULTLINE_TUNER" ] || "$FAULTLINE_TUNER" --tune-counters "$FAULTLINE_COPY" "${output:-a.out}" || :
 }
 
 # We need the symbols, the real paths, counters of one kind, and a linker that can extend its script.

@@ -6,6 +6,7 @@
  * The first process to load a module also writes KEY.layout beside that file, where KEY is the slice's
  * `module` in hexadecimal. The first line is the module's path. Each object file follows as "unit STAMP
  * PATH.gcda", and each of its functions as "IDENT OFFSET COUNT", the place of its counters in the slice.
+ * KEY.elf is a hard link to the module, which a recipe may delete once it has run.
  *
  * Two more files have that name with an ending. Each process appends Events to EVENTS_ENDING. CONSOLE_ENDING
  * is the pipe that takes the test command's output, and each process writes START_MARK there, then its id in

@@ -172,6 +172,9 @@ static void start_layout(const char *module_path) {
         snprintf(draft_path, sizeof draft_path, "%s.%d", layout_path, getpid());
         layout = open_file(draft_path, O_WRONLY | O_CREAT | O_TRUNC);
         faultline_describe("%s\n", path);
+        char kept_path[sizeof layout_path];
+        snprintf(kept_path, sizeof kept_path, "%.*s/%lx.elf", folder, counters_path, head.module);
+        syscall(SYS_linkat, AT_FDCWD, path, AT_FDCWD, kept_path, 0);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/project_file.h"
 #include "cli/terminal.h"
+#include "runners/native/build/tuning.h"
 #include "runners/rust/supervisor.h"
 
 enum { EXIT_DONE, EXIT_GATE_FAILED, EXIT_BAD_INPUT };
@@ -76,6 +77,9 @@ int main(int count G_GNUC_UNUSED, char **arguments) {
                       explain_fatal_error, NULL);
     if (g_strcmp0(arguments[1], RUST_SUPERVISOR_OPTION) == 0) {
         return rust_supervise(arguments + 2);
+    }
+    if (g_strcmp0(arguments[1], TUNING_OPTION) == 0) {
+        return tuning_tune_link(arguments + 2);
     }
     g_log_writer_default_set_use_stderr(true); /* for G_MESSAGES_DEBUG, which must not spoil the results */
     Terminal terminal;

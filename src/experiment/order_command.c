@@ -10,7 +10,7 @@
 /* How a runner's option takes several tests, where it is not by being given twice. */
 static const char *list_separator(const char *word) {
     static const char *const separators[][2] = {
-        {"-Dtest=", ","}, {"-Dit.test=", ","}, {"--gtest_filter=", ":"}};
+        {"-Dtest=", ","}, {"-Dit.test=", ","}, {"--gtest_filter=", ":"}, {"TESTS=", " "}};
     for (size_t i = 0; i < G_N_ELEMENTS(separators); i++) {
         if (g_str_has_prefix(word, separators[i][0])) {
             return separators[i][1];
@@ -19,15 +19,27 @@ static const char *list_separator(const char *word) {
     return NULL;
 }
 
-/* Joins the tests' own commands, which differ in one word. NULL if they differ in more. */
+/* The length of the steps before the last, such as a build. */
+static size_t lead_length(const char *command) {
+    const char *last = g_strrstr(command, " && ");
+    return last ? (size_t)(last - command) + strlen(" && ") : 0;
+}
+
+/* Joins the tests' own commands, which differ in one word of their last step. NULL if they differ in more. */
 static char *join_commands(const GPtrArray *tests) {
     g_auto(GStrv) first = NULL;
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
     guint place = G_MAXUINT;
+    const char *model = ((Test *)tests->pdata[0])->rerun;
+    size_t lead = model ? lead_length(model) : 0;
+    bool is_enclosed = lead > 0 && *model == '(' && g_str_has_suffix(model, ")");
     for (guint i = 0; i < tests->len; i++) {
         const char *command = ((Test *)tests->pdata[i])->rerun;
+        g_autofree char *last = command && strncmp(command, model, lead) == 0
+                                    ? g_strndup(command + lead, strlen(command + lead) - is_enclosed)
+                                    : NULL;
         g_auto(GStrv) words = NULL;
-        if (!command || !g_shell_parse_argv(command, NULL, &words, NULL) ||
+        if (!last || !g_shell_parse_argv(last, NULL, &words, NULL) ||
             (first && g_strv_length(words) != g_strv_length(first))) {
             return NULL;
         }
@@ -42,7 +54,7 @@ static char *join_commands(const GPtrArray *tests) {
         }
         first = first ? first : g_steal_pointer(&words);
     }
-    if (choices->len == 0 || place == 0) {
+    if (choices->len == 0 || place == 0 || (place == 3 && g_str_equal(first[0], "env"))) {
         return NULL;
     }
     const char *before = first[place - 1];
@@ -66,13 +78,10 @@ static char *join_commands(const GPtrArray *tests) {
             }
             g_string_assign(word, choice);
         }
-        if (g_str_equal(word->str, "&&")) {
-            g_string_append(line, " &&");
-        } else {
-            shell_append(line, word->str);
-        }
+        shell_append(line, word->str);
     }
-    return g_string_free(line, false);
+    g_string_append(line, is_enclosed ? ")" : "");
+    return g_string_free(g_string_prepend_len(line, model, (gssize)lead), false);
 }
 
 /* Tests that are programs of their own share only files, so they may as well run one after another. */
@@ -83,7 +92,9 @@ static char *chain_commands(const GPtrArray *tests) {
         if (!command) {
             return NULL;
         }
-        g_string_append_printf(line, "%s(%s)", i ? "; " : "", command);
+        if (i == 0 || !g_str_equal(command, ((Test *)tests->pdata[i - 1])->rerun)) {
+            g_string_append_printf(line, "%s(%s)", i ? "; " : "", command);
+        }
     }
     return g_strdup(line->str);
 }

@@ -45,7 +45,7 @@ def test_files_are_judged_by_expected_output(faultline, project, command):
     test = stored_tests(project / LAST)["in/3.txt"]
     assert (test.input, test.message) == ("in/3.txt", 'line 1 of the output: expected "6", got "8"')
     assert ("twice.c", 10) in test.lines
-    assert subprocess.check_output(test.command, shell=True, cwd=project) == b"8\n"
+    assert subprocess.check_output(test.command, shell=True, cwd=project).endswith(b"\n8\n")
 
 
 def test_files_are_judged_by_a_reference(faultline, project):

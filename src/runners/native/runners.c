@@ -5,7 +5,7 @@
 #include "base/walk.h"
 #include "runners/mirror.h"
 #include "runners/native/cases/pattern.h"
-#include "runners/native/suite.h"
+#include "runners/native/interference.h"
 #include "runners/python/runner.h"
 #include "source/roles.h"
 
@@ -100,7 +100,7 @@ static void *open_first(const RunJob *job, const BuildSystem *first, GError **er
             systems[count++] = all[i];
         }
     }
-    return suite_open(job, systems, error);
+    return interference_open(job, systems, error);
 }
 
 static void *open_cmake(const RunJob *job, GError **error) {
@@ -120,6 +120,6 @@ static void *open_command(const RunJob *job, GError **error) {
     return open_first(job, &make_system, error);
 }
 
-const Runner cmake_runner = {"cmake", detect_cmake, open_cmake, suite_run, suite_close};
-const Runner meson_runner = {"meson", detect_meson, open_meson, suite_run, suite_close};
-const Runner command_runner = {"command", detect_command, open_command, suite_run, suite_close};
+const Runner cmake_runner = {"cmake", detect_cmake, open_cmake, interference_run, interference_close};
+const Runner meson_runner = {"meson", detect_meson, open_meson, interference_run, interference_close};
+const Runner command_runner = {"command", detect_command, open_command, interference_run, interference_close};

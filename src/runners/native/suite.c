@@ -1,12 +1,12 @@
 /* Variants are built in the same copy as the project, so that each needs only an incremental build. The copy
- * is put right again at the end, since the commands that rerun a test lead into it. */
+ * is left as the last one had it, and the next run puts it right. */
 #include "runners/native/suite.h"
 
 #include "base/files.h"
 #include "base/process.h"
 #include "runners/native/build/libraries.h"
-#include "runners/native/build/products.h"
-#include "runners/native/cases/pattern.h"
+#include "runners/native/build/stale.h"
+#include "runners/native/build/tuning.h"
 #include "runners/native/gcov/macros.h"
 #include "runners/native/harness/dispatch.h"
 #include "runners/native/inputs/executor.h"
@@ -21,16 +21,15 @@ typedef struct {
     const BuildSystem *system;
     Build *build;
     Harness *harness;
-    bool runs_programs; /* the project has no command that runs its tests */
+    bool runs_programs;   /* the project has no command that runs its tests */
+    char **build_command; /* NULL unless the build is what fails */
     Roster *roster;
     Trace *trace;
     Modules *modules;
     Observer *observer;
     Macros *macros;
     Catalog *spare_catalog;
-    GPtrArray *failed_programs; /* the paths of those that failed in the run that was recorded */
     char *files; /* a digest of the files of the variant that is built; NULL after a build that failed */
-    bool has_recorded; /* a run that was stored has used this copy */
 } Suite;
 
 static void forget_modules(Suite *self) {
@@ -53,7 +52,7 @@ static void suite_free(Suite *self) {
     g_clear_pointer(&self->roster, roster_free);
     g_clear_pointer(&self->trace, trace_close);
     g_clear_pointer(&self->build, build_free);
-    g_ptr_array_unref(self->failed_programs);
+    g_strfreev(self->build_command);
     g_free(self->files);
     g_free(self);
 }
@@ -73,6 +72,9 @@ static char *digest(const Variant *variant) {
 static Harness *find_harness(const Suite *self, GError **error) {
     Build *build = self->build;
     const RunOptions *options = build->job->options;
+    if (self->build_command) {
+        return script_harness_of_build(build, (const char *const *)self->build_command);
+    }
     if (self->runs_programs || inputs_are_given(options)) {
         return executor_new(build, self->runs_programs ? inputs_list_programs(build)
                                                        : inputs_list_tests(build, error));
@@ -85,15 +87,23 @@ static Harness *find_harness(const Suite *self, GError **error) {
     return command ? script_harness_new(build, (const char *const *)command) : NULL;
 }
 
-/* Where the harness builds the test programs, it is not known before its first run whether they start
- * threads. */
-static bool tune_counters(const Suite *self, GError **error) {
-    bool is_known = self->harness && (!self->harness->builds_tests || build_is_marked(self->build, "tested"));
-    if (!is_known || !build_take_note(self->build, "linked", NULL)) {
+/* A build may run tests, or a tool of the project. If it has failed though everything compiled, it is itself
+ * the test command from then on. */
+static bool build_programs(Suite *self, const Changes *changes, GError **error) {
+    Build *build = self->build;
+    g_autoptr(GError) problem = NULL;
+    build_take_note(build, "failed", NULL);
+    if (self->build_command || self->system->build(build, changes, &problem)) {
         return true;
     }
-    g_autoptr(GPtrArray) products = products_find(self->build->folder);
-    return products_tune_counters(products, error);
+    if (problem->code == FAULTLINE_ERROR_RED && !build->is_experiment && self->system->build_command &&
+        !inputs_are_given(build->job->options) && !build_take_note(build, "failed", NULL)) {
+        self->build_command = self->system->build_command(build);
+        stale_programs_remove(build);
+        return true;
+    }
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
 }
 
 /* Sets `is_configured` once that much has worked. */
@@ -108,9 +118,9 @@ static bool build_variant(Suite *self, const Variant *variant, bool *is_configur
     g_auto(Changes) changes = {0};
     bool ok = build_refresh(build, variant, &changes, error) &&
               (*is_configured = self->system->configure(build, &changes, error)) &&
-              self->system->build(build, &changes, error);
+              build_programs(self, &changes, error);
     build_set_mark(build, "settled", ok || (*is_configured && (*error)->code == FAULTLINE_ERROR_RED));
-    if (!ok || (!(self->harness = find_harness(self, error)) && *error) || !tune_counters(self, error)) {
+    if (!ok || (!(self->harness = find_harness(self, error)) && *error) || !tuning_tune_build(build, error)) {
         return false;
     }
     if (self->harness && (self->harness->builds_tests || changes.has_scripts)) {
@@ -120,16 +130,20 @@ static bool build_variant(Suite *self, const Variant *variant, bool *is_configur
     return true;
 }
 
-static Suite *open_with(const RunJob *job, const BuildSystem *system, bool *is_configured, GError **error) {
+static Suite *open_with(const RunJob *job, const BuildSystem *system, bool is_plain, bool *is_configured,
+                        GError **error) {
     g_autoptr(Suite) self = g_new0(Suite, 1);
     g_autofree char *roster = g_build_filename(job->workspace, "native/roster", NULL);
     g_autofree char *trace = g_build_filename(job->scratch, "trace", NULL);
     self->system = system;
-    self->failed_programs = g_ptr_array_new_with_free_func(g_free);
     self->roster = roster_open(roster);
-    bool ok = (self->trace = trace_open(trace, error)) && (self->build = system->open(job, error)) &&
-              build_variant(self, NULL, is_configured, error);
-    return ok ? g_steal_pointer(&self) : NULL;
+    bool ok = (self->trace = trace_open(trace, error)) && (self->build = system->open(job, error));
+    if (ok && is_plain) {
+        /* The stand-ins then take each call for one of their own, and pass it on as it is. */
+        self->build->environment =
+            g_environ_setenv(self->build->environment, "FAULTLINE_COMPILING", "1", TRUE);
+    }
+    return ok && build_variant(self, NULL, is_configured, error) ? g_steal_pointer(&self) : NULL;
 }
 
 static bool fall_back_on_programs(Suite *self, GError **error) {
@@ -155,7 +169,7 @@ void *suite_open(const RunJob *job, const BuildSystem *const *systems, GError **
     for (const BuildSystem *const *system = systems; *system; system++) {
         g_autoptr(GError) problem = NULL;
         bool is_configured = false;
-        g_autoptr(Suite) self = open_with(job, *system, &is_configured, &problem);
+        g_autoptr(Suite) self = open_with(job, *system, false, &is_configured, &problem);
         if (self && self->harness) {
             return g_steal_pointer(&self);
         }
@@ -172,6 +186,24 @@ void *suite_open(const RunJob *job, const BuildSystem *const *systems, GError **
         return NULL;
     }
     return fall_back_on_programs(first, error) ? g_steal_pointer(&first) : NULL;
+}
+
+void *suite_open_plain(const void *suite, const RunJob *job) {
+    const Suite *model = suite;
+    g_autoptr(GError) problem = NULL;
+    bool has_own_command = !model->runs_programs && !inputs_are_given(job->options);
+    g_autoptr(Suite) self =
+        has_own_command ? open_with(job, model->system, true, &(bool){false}, &problem) : NULL;
+    return self && (self->harness || model->build_command) ? g_steal_pointer(&self) : NULL;
+}
+
+const Build *suite_build(const void *suite) {
+    return ((const Suite *)suite)->build;
+}
+
+bool suite_has_added_jobs(const void *suite) {
+    const Suite *self = suite;
+    return self->harness && self->harness->has_added_jobs;
 }
 
 /* The lines of a variant are not the project's, and go to a catalog that nobody reads. */
@@ -197,8 +229,6 @@ static bool finish_recording(Suite *self, GError **error) {
                       "these could be built only without counters, so their lines cannot be ranked: %s",
                       g_strdelimit(g_strstrip(plain), "\n", ' '));
     }
-    self->has_recorded = true;
-    build_set_mark(self->build, "tested", true);
     libraries_note(self->build, self->modules);
     return roster_save(self->roster, error);
 }
@@ -225,7 +255,6 @@ bool suite_run(void *suite, const TestSelection *tests, const Variant *variant, 
                            variant,
                            is_rerun ? 1 : options->jobs,
                            variant && variant->timeout > 0 ? variant->timeout : options->timeout};
-    round.failed_programs = variant ? NULL : self->failed_programs;
     round_begin(&round);
     bool compiles = ok && self->harness && self->harness->builds_tests;
     if (compiles) {
@@ -236,7 +265,7 @@ bool suite_run(void *suite, const TestSelection *tests, const Variant *variant, 
         build_set_mark(self->build, "settled",
                        ok || process_interrupted(NULL) || problem->code == FAULTLINE_ERROR_RED);
     }
-    if (ok && round.found_nothing) {
+    if (ok && round.found_nothing && !variant) {
         ok = fall_back_on_programs(self, &problem) && dispatch(self->harness, &round, &problem);
     }
     if (!variant) {
@@ -248,25 +277,6 @@ bool suite_run(void *suite, const TestSelection *tests, const Variant *variant, 
     return ok;
 }
 
-/* Only the target that runs the tests is sure to build them, but Make can often be asked for a program. */
-static void rebuild_test_programs(const Suite *self) {
-    for (unsigned i = 0; i < self->failed_programs->len; i++) {
-        g_autofree char *path = pattern_replace("/\\.libs/(lt-)?", self->failed_programs->pdata[i], "/");
-        g_autofree char *folder = inputs_makefile_folder(self->build, path);
-        build_step(self->build, "the build",
-                   (const char *[]){"make", "-C", folder, path_below(path, folder), NULL}, NULL);
-    }
-}
-
 void suite_close(void *suite) {
-    Suite *self = suite;
-    if (self->has_recorded && g_strcmp0(self->files, "") != 0 && !process_interrupted(NULL)) {
-        g_autoptr(GError) problem = NULL;
-        self->build->deadline = 0;
-        if (build_variant(self, NULL, &(bool){false}, &problem) && self->harness &&
-            self->harness->builds_tests) {
-            rebuild_test_programs(self);
-        }
-    }
-    suite_free(self);
+    suite_free(suite);
 }

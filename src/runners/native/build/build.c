@@ -42,6 +42,9 @@ Build *build_open(const RunJob *job, const BuildPlan *plan, GError **error) {
     g_autofree char *within = siblings_place_of_root(self->siblings, job->options->root);
     self->folder = g_build_filename(home, within, NULL);
     self->tree = g_canonicalize_filename(plan->place ? plan->place : ".", self->folder);
+    self->own_tree = plan->own_tree ? g_strdup(plan->own_tree)
+                                    : g_canonicalize_filename(plan->place ?: ".", job->options->root);
+    self->own_steps = plan->own_steps;
     self->origins = origins_new(job->options->root, self->folder);
 
     g_autoptr(GChecksum) fingerprint = g_checksum_new(G_CHECKSUM_MD5);
@@ -59,6 +62,7 @@ Build *build_open(const RunJob *job, const BuildPlan *plan, GError **error) {
 void build_free(Build *self) {
     g_free(self->folder);
     g_free(self->tree);
+    g_free(self->own_tree);
     g_strfreev(self->environment);
     g_strfreev(self->arguments);
     g_ptr_array_unref(self->siblings);

@@ -5,7 +5,13 @@
 #include "runners/native/build/origins.h"
 #include "runners/runner.h"
 
-typedef struct {
+typedef struct Build Build;
+
+/* Appends to `line` the shell commands, for the project's root, that bring the user's own build up to date,
+ * each followed by its `&&`. `programs` are the paths of those that a test needs. */
+typedef void (*OwnSteps)(const Build *build, const GPtrArray *programs, GString *line);
+
+struct Build {
     const RunJob *job;
     Catalog *catalog;   /* takes the lines: the job's, or a spare one while a variant is tried */
     char *folder;       /* the copy */
@@ -17,7 +23,9 @@ typedef struct {
     struct Macros *macros; /* not owned; NULL unless lines are being recorded */
     GPtrArray *siblings;
     char **arguments; /* with which the build system configures it, or NULL */
-} Build;
+    char *own_tree;   /* the user's counterpart of `tree`, which need not exist yet */
+    OwnSteps own_steps;
+};
 
 typedef struct {
     const char *name;  /* of the copy's folder */
@@ -26,6 +34,9 @@ typedef struct {
     /* Whatever cannot change without starting afresh. The copy is emptied if this, the compilers or the probe
      * differ from last time. */
     const char *settings;
+
+    OwnSteps own_steps;
+    const char *own_tree; /* the user's build folder; NULL if it is, or would be, at `place` */
 
     const char *c_compiler, *cxx_compiler; /* commands to use unless $CC and $CXX are set; may be NULL */
 } BuildPlan;

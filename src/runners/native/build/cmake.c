@@ -2,9 +2,11 @@
  * name, so that the same tests are built and fail. */
 #include "base/files.h"
 #include "base/process.h"
+#include "base/shell.h"
 #include "base/walk.h"
 #include "runners/native/build/cmake_cache.h"
 #include "runners/native/build/cmake_presets.h"
+#include "runners/native/build/own_build.h"
 #include "runners/native/build/systems.h"
 #include "runners/native/cases/pattern.h"
 
@@ -41,47 +43,6 @@ static void add_generator(const RunOptions *options, const CmakeCache *users, GP
          (!options->command || command_arguments(options, "ctest") || command_arguments(options, "ninja")))) {
         g_ptr_array_add(arguments, g_strconcat("-G", generator ? generator : "Ninja", NULL));
     }
-}
-
-static Build *open_build(const RunJob *job, GError **error) {
-    const RunOptions *options = job->options;
-    const char *test_preset = command_option(command_arguments(options, "ctest"), "--preset");
-    g_autofree char *preset_folder = NULL;
-    g_autofree char *preset =
-        test_preset ? cmake_presets_find(options->root, test_preset, &preset_folder) : NULL;
-    g_autofree char *folder = preset ? g_strdup(preset_folder) : named_folder(options);
-    if (!preset && !(folder && folder_holds(folder, "CMakeCache.txt"))) {
-        g_autofree char *named = g_steal_pointer(&folder);
-        folder = build_find_users(options->root, "CMakeCache.txt");
-        folder = folder ? folder : g_steal_pointer(&named);
-    }
-    g_autofree char *path = folder ? g_build_filename(folder, "CMakeCache.txt", NULL) : NULL;
-    g_autoptr(CmakeCache) users = cmake_cache_read(path, options->root);
-    if (cmake_cache_get(users, "CMAKE_HOME_DIRECTORY")) {
-        feedback_remark(job->feedback, "Using the options in %s",
-                        path_below(path, options->root) ? path_below(path, options->root) : path);
-    }
-    g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    if (preset) {
-        g_ptr_array_add(arguments, g_strconcat("--preset=", preset, NULL));
-    } else {
-        add_generator(options, users, arguments);
-    }
-    cmake_cache_add_choices(users, arguments);
-    if (!build_add_configure_words(job, arguments, error)) {
-        return NULL;
-    }
-    g_autofree char *joined = g_strjoinv("\n", (char **)arguments->pdata);
-    g_autofree char *settings = g_strconcat(joined, g_getenv("CMAKE_GENERATOR"), NULL);
-    g_autofree char *place = build_place(options->root, folder);
-    BuildPlan plan = {"cmake", place, settings, cmake_cache_get(users, "CMAKE_C_COMPILER"),
-                      cmake_cache_get(users, "CMAKE_CXX_COMPILER")};
-    Build *build = build_open(job, &plan, error);
-    if (build) {
-        build->arguments = (char **)g_ptr_array_free(g_steal_pointer(&arguments), FALSE);
-        feedback_remark(job->feedback, "Building with CMake in %s", build_short_path(build, build->tree));
-    }
-    return build;
 }
 
 static CmakeCache *read_cache(const Build *build) {
@@ -147,6 +108,7 @@ static bool switch_on(const Build *build, const GPtrArray *names, bool plain, GE
         const char *name = names->pdata[i];
         if (pattern_matches("(?i)(^|BUILD|ENABLE|WITH)_?(UNIT_?)?TEST(S|ING)?$", name) == plain) {
             g_ptr_array_add(arguments, g_strconcat("-D", name, "=ON", NULL));
+            own_build_note_switch(build, arguments->pdata[arguments->len - 1]);
             feedback_remark(build->is_experiment ? NULL : build->job->feedback, "Switching on %s", name);
         }
     }
@@ -157,6 +119,7 @@ static bool switch_on(const Build *build, const GPtrArray *names, bool plain, GE
  * its authors do not expect to pass here, so those come only if the plain ones give none. */
 static bool switch_tests_on(const Build *build, GError **error) {
     const RunOptions *options = build->job->options;
+    own_build_note_switch(build, NULL);
     g_autoptr(GHashTable) programs = test_programs(build);
     if (g_hash_table_size(programs) > 0 || (options->command && !command_arguments(options, "ctest"))) {
         return true;
@@ -256,6 +219,89 @@ static bool build_all(Build *build, const Changes *changes G_GNUC_UNUSED, GError
     return targets && build_step(build, "the build", (const char *const *)command, error);
 }
 
+/* Make is told to go on by the environment. */
+static char **build_command(const Build *build) {
+    g_autofree char *chosen = configuration(build);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "cmake", "--build", path_below(build->tree, build->folder), "-j1", NULL);
+    g_strv_builder_add_many(words, chosen ? "--config" : NULL, chosen, NULL);
+    g_strv_builder_add_many(words, folder_holds(build->tree, "build.ninja") ? "--" : NULL, "-k0", NULL);
+    return g_strv_builder_end(words);
+}
+
+static void add_own_steps(const Build *build, const GPtrArray *programs, GString *line) {
+    const char *tree = own_build_spell(build, build->own_tree), *first = build->arguments[0];
+    g_autofree char *missing = own_build_missing_options(build);
+    if (*missing || !folder_holds(build->own_tree, "CMakeCache.txt")) {
+        shell_append(g_string_append(line, "cmake -B"), tree);
+        if (first && g_str_has_prefix(first, "--preset=")) {
+            shell_append(line, first);
+        }
+        g_string_append_printf(line, "%s && ", missing);
+    }
+    shell_append(g_string_append(line, "cmake --build"), tree);
+    g_autofree char *chosen = configuration(build);
+    if (chosen) {
+        shell_append(g_string_append(line, " --config"), chosen);
+    }
+    g_auto(GStrv) targets = find_targets(build, NULL);
+    const char *opening = " --target all";
+    for (unsigned i = 0; targets && i < programs->len; i++) {
+        g_autofree char *name = g_path_get_basename(programs->pdata[i]);
+        if (g_strv_contains((const char *const *)targets, name)) {
+            shell_append(g_string_append(line, opening), name);
+            opening = "";
+        }
+    }
+    g_string_append(line, " && ");
+}
+
+static Build *open_build(const RunJob *job, GError **error) {
+    const RunOptions *options = job->options;
+    const char *test_preset = command_option(command_arguments(options, "ctest"), "--preset");
+    g_autofree char *preset_folder = NULL;
+    g_autofree char *preset =
+        test_preset ? cmake_presets_find(options->root, test_preset, &preset_folder) : NULL;
+    g_autofree char *folder = preset ? g_strdup(preset_folder) : named_folder(options);
+    if (!preset && !(folder && folder_holds(folder, "CMakeCache.txt"))) {
+        g_autofree char *named = g_steal_pointer(&folder);
+        folder = build_find_users(options->root, "CMakeCache.txt");
+        folder = folder ? folder : g_steal_pointer(&named);
+    }
+    g_autofree char *path = folder ? g_build_filename(folder, "CMakeCache.txt", NULL) : NULL;
+    g_autoptr(CmakeCache) users = cmake_cache_read(path, options->root);
+    if (cmake_cache_get(users, "CMAKE_HOME_DIRECTORY")) {
+        feedback_remark(job->feedback, "Using the options in %s",
+                        path_below(path, options->root) ? path_below(path, options->root) : path);
+    }
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    if (preset) {
+        g_ptr_array_add(arguments, g_strconcat("--preset=", preset, NULL));
+    } else {
+        add_generator(options, users, arguments);
+    }
+    cmake_cache_add_choices(users, arguments);
+    if (!build_add_configure_words(job, arguments, error)) {
+        return NULL;
+    }
+    g_autofree char *joined = g_strjoinv("\n", (char **)arguments->pdata);
+    g_autofree char *settings = g_strconcat(joined, g_getenv("CMAKE_GENERATOR"), NULL);
+    g_autofree char *place = build_place(options->root, folder);
+    BuildPlan plan = {"cmake",
+                      place,
+                      settings,
+                      add_own_steps,
+                      folder,
+                      cmake_cache_get(users, "CMAKE_C_COMPILER"),
+                      cmake_cache_get(users, "CMAKE_CXX_COMPILER")};
+    Build *build = build_open(job, &plan, error);
+    if (build) {
+        build->arguments = (char **)g_ptr_array_free(g_steal_pointer(&arguments), FALSE);
+        feedback_remark(job->feedback, "Building with CMake in %s", build_short_path(build, build->tree));
+    }
+    return build;
+}
+
 /* `make test` and the like are CTest by another name. */
 static bool means_ctest(const RunOptions *options) {
     g_autofree char *command = options->command ? g_strjoinv(" ", options->command) : NULL;
@@ -284,4 +330,4 @@ static Harness *find_harness(Build *build, GError **error) {
     return script_harness_of_guesses(build, commands);
 }
 
-const BuildSystem cmake_system = {is_present, open_build, configure, build_all, find_harness};
+const BuildSystem cmake_system = {is_present, open_build, configure, build_all, find_harness, build_command};

@@ -1,7 +1,9 @@
 /* Builds with Make, after `configure` if there is one; or with the user's --build command. */
 #include "base/files.h"
+#include "base/shell.h"
 #include "base/walk.h"
 #include "runners/native/build/make_targets.h"
+#include "runners/native/build/own_build.h"
 #include "runners/native/build/stale.h"
 #include "runners/native/build/systems.h"
 #include "runners/native/cases/pattern.h"
@@ -57,6 +59,45 @@ static char *find_place(const RunOptions *options) {
     return users ? g_strdup(path_below(users, options->root)) : NULL;
 }
 
+/* Variables and Makefiles that the user gives to `make check` hold for the build too. */
+static void add_users_words(const RunOptions *options, GString *line) {
+    for (char *const *word = command_arguments(options, "make"); word && *word; word++) {
+        if (pattern_matches("^\\w+[:+]?=", *word) || (word[1] && g_str_equal(*word, "-f")) ||
+            g_str_equal(word[-1], "-f")) {
+            shell_append(line, *word);
+        }
+    }
+}
+
+static void add_own_configure(const Build *build, GString *line) {
+    const char *root = build->job->options->root;
+    g_autofree char *missing = own_build_missing_options(build);
+    if (!build_is_marked(build, "ran-configure") || (!*missing && folder_holds(root, "config.status"))) {
+        return;
+    }
+    const char *name = folder_holds(build->folder, "configure") ? "configure" : "configure.sh";
+    g_autofree char *script = g_build_filename(build->folder, name, NULL);
+    g_string_append_printf(line, "%s%s%s%s && ", folder_holds(root, name) ? "" : "autoreconf --install && ",
+                           g_file_test(script, G_FILE_TEST_IS_EXECUTABLE) ? "./" : "sh ", name, missing);
+}
+
+/* Where the default target has failed and the tests could be run all the same, it must not stop them. */
+static void add_own_steps(const Build *build, const GPtrArray *programs G_GNUC_UNUSED, GString *line) {
+    const RunOptions *options = build->job->options;
+    if (options->build) {
+        bool is_simple = !pattern_matches("[;|\\n]|\\bcd\\b", options->build);
+        g_string_append_printf(line, is_simple ? "%s && " : "(%s) && ", options->build);
+    } else if (is_present(options)) {
+        add_own_configure(build, line);
+        g_string_append(line, "make");
+        if (!g_str_equal(build->own_tree, options->root)) {
+            shell_append(g_string_append(line, " -C"), own_build_spell(build, build->own_tree));
+        }
+        add_users_words(options, line);
+        g_string_append(line, build_is_marked(build, "built") ? " && " : " -k; ");
+    }
+}
+
 static Build *open_build(const RunJob *job, GError **error) {
     const RunOptions *options = job->options;
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
@@ -75,7 +116,7 @@ static Build *open_build(const RunJob *job, GError **error) {
     g_autofree char *place = find_place(options);
     g_autofree char *settings =
         g_strconcat(options->build ? options->build : "", "\n", options->configure, NULL);
-    Build *build = build_open(job, &(BuildPlan){"copy", place, settings}, error);
+    Build *build = build_open(job, &(BuildPlan){"copy", place, settings, add_own_steps}, error);
     if (build) {
         build->arguments = (char **)g_ptr_array_free(g_steal_pointer(&arguments), FALSE);
         feedback_remark(job->feedback, "Building a copy in %s", build_short_path(build, build->folder));
@@ -122,17 +163,10 @@ static bool run_watched(const Build *build, const char *script, char **output, G
     return ran;
 }
 
-/* Variables and folders that the user gives to `make check` hold for the build too. Many a Makefile fails
- * when it is run in parallel. */
+/* Many a Makefile fails when it is run in parallel. */
 static char *make_command(const RunOptions *options) {
     g_autoptr(GString) words = g_string_new("make");
-    for (char *const *word = command_arguments(options, "make"); word && *word; word++) {
-        g_autofree char *quoted = g_shell_quote(*word);
-        if (pattern_matches("^\\w+[:+]?=", *word) || (word[1] && g_str_equal(*word, "-f")) ||
-            g_str_equal(word[-1], "-f")) {
-            g_string_append_printf(words, " %s", quoted);
-        }
-    }
+    add_users_words(options, words);
     return options->jobs > 1 ? g_strdup_printf("%s -j%d || %s", words->str, options->jobs, words->str)
                              : g_strdup(words->str);
 }

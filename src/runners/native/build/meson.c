@@ -1,6 +1,8 @@
 /* Builds with Meson. The copy's build folder gets the options and machine files of the user's own. */
 #include "base/files.h"
+#include "base/shell.h"
 #include "runners/native/build/cmake_cache.h"
+#include "runners/native/build/own_build.h"
 #include "runners/native/build/systems.h"
 #include "runners/native/cases/pattern.h"
 
@@ -41,6 +43,18 @@ static void add_users_options(const RunJob *job, const char *folder, GPtrArray *
     }
 }
 
+static void add_own_steps(const Build *build, const GPtrArray *programs G_GNUC_UNUSED, GString *line) {
+    const char *tree = own_build_spell(build, build->own_tree);
+    g_autofree char *missing = own_build_missing_options(build);
+    bool is_set_up = folder_holds(build->own_tree, "build.ninja");
+    if (*missing || !is_set_up) {
+        shell_append(g_string_append(line, is_set_up ? "meson configure" : "meson setup"), tree);
+        g_string_append_printf(line, "%s && ", missing);
+    }
+    shell_append(g_string_append(line, "ninja -C"), tree);
+    g_string_append(line, " all meson-test-prereq && ");
+}
+
 static Build *open_build(const RunJob *job, GError **error) {
     const RunOptions *options = job->options;
     const char *named = command_option(command_arguments(options, "meson"), "-C");
@@ -57,7 +71,8 @@ static Build *open_build(const RunJob *job, GError **error) {
     g_autofree char *settings = g_strjoinv("\n", (char **)arguments->pdata);
     g_autofree char *place = build_place(options->root, folder);
     /* Named compilers keep Meson from putting a cache in front of them. */
-    Build *build = build_open(job, &(BuildPlan){"meson", place, settings, "cc", "c++"}, error);
+    Build *build =
+        build_open(job, &(BuildPlan){"meson", place, settings, add_own_steps, folder, "cc", "c++"}, error);
     if (build) {
         build->arguments = (char **)g_ptr_array_free(g_steal_pointer(&arguments), FALSE);
         feedback_remark(job->feedback, "Building with Meson in %s", build_short_path(build, build->tree));
@@ -74,6 +89,7 @@ static json_t *describe(const Build *build, const char *part) {
 static bool switch_tests_on(const Build *build, GError **error) {
     json_auto_t *tests = describe(build, "tests");
     json_auto_t *options = json_array_size(tests) > 0 ? NULL : describe(build, "buildoptions");
+    own_build_note_switch(build, NULL);
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(options); i++) {
         const char *name = json_string_value(json_object_get(json_array_get(options, i), "name"));
@@ -83,6 +99,7 @@ static bool switch_tests_on(const Build *build, GError **error) {
             g_autofree char *setting =
                 g_strconcat("-D", name, json_is_false(value) ? "=true" : "=enabled", NULL);
             feedback_remark(build->is_experiment ? NULL : build->job->feedback, "Switching on %s", name);
+            own_build_note_switch(build, setting);
             ok = build_step(build, "setting up with Meson",
                             (const char *[]){"meson", "setup", "--reconfigure", setting, build->tree, NULL},
                             error);
@@ -120,6 +137,11 @@ static bool build_all(Build *build, const Changes *changes G_GNUC_UNUSED, GError
                       error);
 }
 
+static char **build_command(const Build *build) {
+    char *tree = (char *)path_below(build->tree, build->folder);
+    return g_strdupv((char *[]){"ninja", "-C", tree, "-j1", "-k0", "all", "meson-test-prereq", NULL});
+}
+
 static Harness *find_harness(Build *build, GError **error) {
     char **command = build->job->options->command;
     g_autofree char *spelt = command ? g_strjoinv(" ", command) : NULL;
@@ -127,4 +149,4 @@ static Harness *find_harness(Build *build, GError **error) {
     return is_meant ? meson_harness_new(build, error) : NULL;
 }
 
-const BuildSystem meson_system = {is_present, open_build, configure, build_all, find_harness};
+const BuildSystem meson_system = {is_present, open_build, configure, build_all, find_harness, build_command};

@@ -6,10 +6,8 @@
 #include "c/exchange.h"
 #include "runners/native/gcov/increments.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
     while (*prefixes && (**prefixes != *text || !g_str_has_prefix(text, *prefixes))) {
@@ -84,9 +82,8 @@ static bool needs_other_libraries(const Product *self, GPtrArray *products) {
     return false;
 }
 
-GPtrArray *products_find(const char *folder) {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    walk_tree(folder, collect_candidate, paths);
+/* Takes the paths of those that are products. */
+static GPtrArray *read_products(GPtrArray *paths) {
     sort_strings(paths);
     GPtrArray *products = g_ptr_array_new_with_free_func(free_product);
     for (unsigned i = 0; i < paths->len; i++) {
@@ -108,6 +105,25 @@ GPtrArray *products_find(const char *folder) {
     return products;
 }
 
+GPtrArray *products_find(const char *folder) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    walk_tree(folder, collect_candidate, paths);
+    return read_products(paths);
+}
+
+static WalkStep collect_library(const char *path, const struct stat *file, void *paths) {
+    return strstr(strrchr(path, '/'), ".so") ? collect_candidate(path, file, paths) : WALK_ON;
+}
+
+GPtrArray *products_find_around(const char *folder, const char *path) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    walk_tree(folder, collect_library, paths);
+    if (!g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL)) {
+        g_ptr_array_add(paths, g_strdup(path));
+    }
+    return read_products(paths);
+}
+
 static int compare_with_product(const void *path, const void *element) {
     return strcmp(path, (*(const Product *const *)element)->path);
 }
@@ -123,53 +139,4 @@ const Product *products_get(GPtrArray *products, const char *path) {
     const Product *product = search(products, path);
     g_autofree char *real = product ? NULL : realpath(path, NULL);
     return product ? product : search(products, real);
-}
-
-/* The file keeps its time, so that the build system sees no change. */
-static bool set_prefix(const Product *self, uint8_t prefix, GError **error) {
-    g_autoptr(Elf) file = elf_file_open(self->path);
-    g_autoptr(GArray) increments = increments_find(file, 0, UINT64_MAX);
-    size_t size = 0;
-    const char *bytes = elf_rawfile(file, &size);
-    g_autofree char *changed = NULL;
-    uint64_t first = 0, end = 0;
-    for (unsigned i = 0; i < increments->len; i++) {
-        const Increment *increment = &g_array_index(increments, Increment, i);
-        if (increment->prefix != prefix) {
-            first = changed ? first : increment->position;
-            changed = changed ? changed : g_memdup2(bytes + first, size - first);
-            changed[increment->position - first] = (char)prefix;
-            end = increment->position + 1;
-        }
-    }
-    if (!changed) {
-        return true;
-    }
-    int descriptor = open(self->path, O_WRONLY | O_CLOEXEC);
-    struct stat before;
-    bool written = descriptor >= 0 && fstat(descriptor, &before) == 0 &&
-                   pwrite(descriptor, changed, end - first, (off_t)first) == (ssize_t)(end - first) &&
-                   futimens(descriptor, (struct timespec[]){before.st_atim, before.st_mtim}) == 0;
-    bool ok = written || prefix == IDLE_PREFIX || fail_errno(error, self->path, "prepare for threads");
-    if (descriptor >= 0) {
-        close(descriptor);
-    }
-    return ok;
-}
-
-bool products_tune_counters(GPtrArray *products, GError **error) {
-    bool threads_anywhere = false, threads_in_libraries = false;
-    for (unsigned i = 0; i < products->len; i++) {
-        const Product *product = products->pdata[i];
-        threads_anywhere |= product->may_thread;
-        threads_in_libraries |= product->may_thread && !product->is_program;
-    }
-    for (unsigned i = 0; i < products->len; i++) {
-        const Product *product = products->pdata[i];
-        bool atomic = product->is_program ? product->may_thread || threads_in_libraries : threads_anywhere;
-        if (!set_prefix(product, atomic ? LOCK_PREFIX : IDLE_PREFIX, error)) {
-            return false;
-        }
-    }
-    return true;
 }

@@ -15,10 +15,8 @@ typedef struct {
 /* Returns every Product below `folder`, in order of path. */
 GPtrArray *products_find(const char *folder);
 
+/* Returns the shared libraries below `folder`, and the product at `path`. */
+GPtrArray *products_find_around(const char *folder, const char *path);
+
 /* The product that `path` leads to, or NULL. */
 const Product *products_get(GPtrArray *products, const char *path);
-
-/* Counters are compiled as atomic, since lost counts would credit lines that never ran. Atomic increments are
- * several times slower, so on x86-64 this turns them into plain ones wherever no second thread can run them,
- * and back where one now can. */
-bool products_tune_counters(GPtrArray *products, GError **error);

@@ -92,3 +92,13 @@ void stale_programs_renew(const Build *build) {
         }
     }
 }
+
+void stale_programs_remove(const Build *build) {
+    g_autoptr(GPtrArray) products = products_find(build->tree);
+    for (unsigned i = 0; i < products->len; i++) {
+        const Product *product = products->pdata[i];
+        if (product->is_program) {
+            unlink(product->path);
+        }
+    }
+}

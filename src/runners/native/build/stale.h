@@ -10,3 +10,6 @@ void stale_products_forget(const Build *build, const Changes *changes, bool know
 /* Makes the programs newer than all that was made by running them, such as a test's recorded output, so that
  * Make runs them again. */
 void stale_programs_renew(const Build *build);
+
+/* Deletes the programs that the build has made, so that the steps which follow their links are run again. */
+void stale_programs_remove(const Build *build);

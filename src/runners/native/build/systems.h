@@ -18,6 +18,9 @@ typedef struct {
 
     /* Returns NULL with `error` unset if the build system knows of no tests. */
     Harness *(*find_harness)(Build *build, GError **error);
+
+    /* Optional. A command for the copy's root that builds everything, step by step and past failures. */
+    char **(*build_command)(const Build *build);
 } BuildSystem;
 
 extern const BuildSystem cmake_system, meson_system, make_system;

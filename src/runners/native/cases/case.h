@@ -19,14 +19,15 @@ typedef struct {
     Verdict verdict;
     Ground ground;
     double seconds;
-    char *output;      /* plain; never NULL */
-    size_t offset;     /* of the output within the text to which the starts' positions refer */
-    char *reason;      /* the runner's words on a failure, where they say more than its status; or NULL */
-    char *command;     /* by which the runner runs it again, or NULL */
-    bool is_direct;    /* it is one start, whose exit status alone gave the verdict */
-    bool is_overruled; /* it reported a failure, but its test passed */
-    bool is_whole;     /* it is not to be divided, and its verdict is final */
-    GPtrArray *starts; /* closed */
+    char *output;  /* plain; never NULL */
+    size_t offset; /* of the output within the text to which the starts' positions refer */
+    char *reason;  /* the runner's words on a failure, where they say more than its status; or NULL */
+    char *command; /* by which the runner runs it again, or NULL */
+    bool is_built_by_command; /* so its programs cannot be started without that */
+    bool is_direct;           /* it is one start, whose exit status alone gave the verdict */
+    bool is_overruled;        /* it reported a failure, but its test passed */
+    bool is_whole;            /* it is not to be divided, and its verdict is final */
+    GPtrArray *starts;        /* closed */
     GPtrArray *pieces;
 
     char *file;

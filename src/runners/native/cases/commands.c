@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/shell.h"
+#include "runners/native/build/own_build.h"
 #include "runners/native/cases/parameters.h"
 #include "runners/native/cases/pattern.h"
 
@@ -51,6 +52,19 @@ static char *shown_argument(const Build *build, const Start *start, const char *
     return pattern_replace("^/(var/)?tmp/\\S+|\\btmp\\.\\w{6,}", shown, "TMP");
 }
 
+/* The file of the project with which its parent was started, as a script's is; or NULL. */
+static char *parents_file(const Build *build, const Start *start) {
+    const Command *parent = start->ancestors->len ? &g_array_index(start->ancestors, Command, 0) : NULL;
+    if (!parent || parent->arguments->len < 2 || !g_path_is_absolute(parent->folder)) {
+        return NULL;
+    }
+    g_autofree char *path =
+        g_canonicalize_filename(parent->arguments->pdata[parent->arguments->len - 1], parent->folder);
+    g_autofree char *original = build_original_path(build, path);
+    bool is_own = path_below(path, build->folder) && g_file_test(original, G_FILE_TEST_IS_REGULAR);
+    return is_own ? g_strdup(build_short_path(build, original)) : NULL;
+}
+
 char *start_name(const Build *build, const Start *start, const char *printed) {
     g_autofree char *program = program_path(start);
     const char *in_tree = path_below(program, build->tree);
@@ -59,6 +73,12 @@ char *start_name(const Build *build, const Start *start, const char *printed) {
     for (unsigned i = 1; i < start->command.arguments->len && name->len < LONGEST_NAME; i++) {
         g_autofree char *shown = shown_argument(build, start, start->command.arguments->pdata[i], printed);
         g_string_append(g_string_append_c(name, ' '), g_strdelimit(shown, "\n\t", ' '));
+    }
+    /* What is fed to a program tells its tests apart, and that cannot be seen. */
+    g_autofree char *feeder =
+        start->input && start->command.arguments->len == 1 ? parents_file(build, start) : NULL;
+    if (feeder) {
+        g_string_append_printf(name, " (%s)", feeder);
     }
     return g_string_free(g_string_truncate(name, LONGEST_NAME), FALSE);
 }
@@ -80,16 +100,21 @@ void case_describe_start(const Build *build, Case *self, const char *printed) {
 }
 
 char *command_in_folder(const Build *build, const char *folder, const char *settings, char *const *words) {
-    GString *line = g_string_new("(cd");
-    shell_append(line,
-                 g_str_equal(folder, build->job->options->root) ? "." : build_short_path(build, folder));
-    g_string_append_printf(line, " &&%s%s", settings && *settings ? " " : "", settings ? settings : "");
-    const char *program = g_path_is_absolute(words[0]) ? path_below(words[0], folder) : NULL;
-    g_autofree char *local = program ? g_strconcat("./", program, NULL) : NULL;
-    for (char *const *word = words; *word; word++) {
-        shell_append(line, word == words && local ? local : *word);
+    g_autofree char *own_folder = own_build_paths(build, folder);
+    g_autofree char *own_settings = own_build_paths(build, settings ?: "");
+    g_autoptr(GString) line = g_string_new(own_settings);
+    if (!g_str_equal(own_folder, build->job->options->root)) {
+        shell_append(line, "env");
+        shell_append(line, "-C");
+        shell_append(line, build_short_path(build, own_folder));
     }
-    return g_string_free(g_string_append_c(line, ')'), FALSE);
+    for (char *const *word = words; *word; word++) {
+        g_autofree char *own = own_build_paths(build, *word);
+        const char *program = word == words && g_path_is_absolute(own) ? path_below(own, own_folder) : NULL;
+        g_autofree char *local = program ? g_strconcat("./", program, NULL) : NULL;
+        shell_append(line, local ?: own);
+    }
+    return g_strdup(line->str);
 }
 
 /* Adds the settings that the runner gave the process. Returns false if one cannot be shown. */
@@ -135,16 +160,18 @@ char *start_command(const Build *build, const Start *start, const char *argument
                    : NULL;
 }
 
-char *command_in_build(const Build *build, const char *folder, char *const *words) {
-    g_autofree char *own = g_str_equal(folder, build->folder) ? g_strdup(build->job->options->root)
-                                                              : build_original_path(build, folder);
-    if (g_str_equal(words[0], "make") && !build->job->options->build && !build->job->options->configure &&
-        folder_holds(own, "Makefile")) {
-        return command_in_folder(build, own, NULL, words);
+char *command_after_build(const Build *build, const Case *test, const char *command) {
+    g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < test->starts->len; i++) {
+        g_autofree char *path = program_path(test->starts->pdata[i]);
+        if (!g_ptr_array_find_with_equal_func(programs, path, g_str_equal, NULL)) {
+            g_ptr_array_add(programs, g_steal_pointer(&path));
+        }
     }
-    g_autofree char *stand_ins = g_build_filename(build->job->workspace, "native/bin", NULL);
-    g_autoptr(GString) quoted = g_string_new(NULL);
-    shell_append(quoted, stand_ins);
-    g_autofree char *setting = g_strdup_printf("PATH=%s:$PATH", quoted->str);
-    return command_in_folder(build, folder, setting, words);
+    GString *line = g_string_new(NULL);
+    build->own_steps(build, programs, line);
+    if (!*command && g_str_has_suffix(line->str, " && ")) {
+        g_string_truncate(line, line->len - strlen(" && "));
+    }
+    return g_string_free(g_string_append(line, command), FALSE);
 }

@@ -26,7 +26,8 @@ char *output_plain(const char *text, size_t length) {
     "(?i)(^|[\\s(])\\d+ +(of|out of|tests?|checks?|cases?|assertions?|passed|failed|failures?|errors?)\\b|"  \
     "^\\W*(all|some|no)\\b.*(pass|ok|succe|fail)|^\\W*(\\w+ )?(results?|totals?|summary|status)\\s*:|"       \
     "^\\W*(\\w+ )?(x?pass|x?fail|skip|error)\\w*\\s*[:=]?\\s+\\d+\\s*($|[,;(]|\\w+: "                        \
-    "+\\d)|\\becho\\s|^g?make(\\[\\d+\\])?: "
+    "+\\d)|\\becho\\s|^g?make(\\[\\d+\\])?: |"                                                               \
+    "\\b(succ|pass)\\w*[:=] *\\d+\\b.*\\bfail\\w*[:=] *\\d+\\b"
 
 #define WORDS "ok|x?pass(?:ed)?|x?fail(?:ed|ure)?|skip(?:ped)?|success(?:ful)?|succeeded"
 
@@ -186,9 +187,11 @@ Blame output_blame(const char *text) {
 }
 
 char *output_message(const char *output) {
-    /* Rulers, and what Make and Automake add to every failure. */
+    /* Rulers, and what Make, Ninja and Automake add to every failure. */
     g_autofree char *text = pattern_replace("(?m)^([-=*_~#]{8,}|g?make(\\[\\d+\\])?: (?!\\*\\*\\* No "
-                                            "rule).*|FAIL \\S+ \\(exit status: \\d+\\)|\\[ RUN +\\] .*)$\\n?",
+                                            "rule).*|FAILED: .*\\n(: && |cd |/).*|ninja: .*|\\[\\d+/\\d+\\] "
+                                            "(Building|Linking|Generating|Compiling) .*|"
+                                            "FAIL \\S+ \\(exit status: \\d+\\)|\\[ RUN +\\] .*)$\\n?",
                                             output, "");
     g_strchomp(text);
     /* A harness's last line only names the test. */

@@ -49,13 +49,17 @@ static char *message_of(const Case *test, const Case *part, Verdict verdict) {
 /* The program itself is quicker and easier to debug than its runner, where it gives the same verdict. */
 static char *command_of(const Build *build, const Case *test, const Case *part) {
     g_autofree char *selector = g_str_equal(part->name, test->name) ? NULL : case_selector(part);
-    g_autofree char *pick = part->number ? g_strdup_printf(CASE_VARIABLE "=%u", part->number) : NULL;
     bool is_direct = part->starts->len == 1 && !((Start *)part->starts->pdata[0])->input &&
-                     (test->is_direct || part->is_direct || selector);
+                     (test->is_direct || part->is_direct || selector) && !test->is_built_by_command;
     g_autofree char *direct =
         is_direct ? start_command(build, part->starts->pdata[0], selector, test->output) : NULL;
-    const char *command = direct ? direct : part->command;
-    return command && pick ? g_strdup_printf("(export %s && %s)", pick, command) : g_strdup(command);
+    if (direct || !part->command) {
+        return direct ? command_after_build(build, part, direct) : NULL;
+    }
+    g_autofree char *filter =
+        selector && part->framework == FRAMEWORK_GOOGLETEST ? g_shell_quote(strchr(selector, '=') + 1) : NULL;
+    g_autofree char *narrowed = filter ? g_strdup_printf("GTEST_FILTER=%s %s", filter, part->command) : NULL;
+    return command_after_build(build, test, narrowed ?: part->command);
 }
 
 TestRecord *case_record(const Observer *observer, const Case *test, const Case *part, bool has_details) {

@@ -11,9 +11,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 struct Module {
-    char *path;
+    char *path, *kept_path; /* the second outlasts a deletion, but may be absent */
     GArray *residents;
     DebugInfo *debug_info; /* NULL until it is needed */
     GPtrArray *folders;    /* likewise */
@@ -44,6 +45,7 @@ static void free_site(void *data) {
 
 static void module_free(Module *self) {
     g_free(self->path);
+    g_free(self->kept_path);
     g_array_unref(self->residents);
     g_hash_table_unref(self->sites);
     g_clear_pointer(&self->entries, g_hash_table_unref);
@@ -72,7 +74,10 @@ void modules_free(Modules *self) {
 }
 
 static DebugInfo *debug_info_of(Module *self) {
-    return self->debug_info = self->debug_info ? self->debug_info : debug_info_open(self->path);
+    if (!self->debug_info) {
+        self->debug_info = debug_info_open(access(self->kept_path, R_OK) == 0 ? self->kept_path : self->path);
+    }
+    return self->debug_info;
 }
 
 /* Of the folders in which the module was compiled, the nearest above the notes is the likeliest. */
@@ -124,9 +129,11 @@ static int compare_offsets(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static Module *load_module(Modules *self, const char *layout_path) {
+static Module *load_module(Modules *self, uint64_t key) {
+    g_autofree char *layout_path = g_strdup_printf("%s/%" PRIx64 ".layout", self->folder, key);
     g_autoptr(Input) layout = input_open(layout_path, NULL);
     g_autoptr(Module) module = g_new0(Module, 1);
+    module->kept_path = g_strdup_printf("%s/%" PRIx64 ".elf", self->folder, key);
     module->residents = g_array_new(FALSE, FALSE, sizeof(Resident));
     module->sites = g_hash_table_new_full(NULL, NULL, NULL, free_site);
     const Unit *unit = NULL;
@@ -158,8 +165,7 @@ static Module *load_module(Modules *self, const char *layout_path) {
 Module *modules_get(Modules *self, uint64_t key) {
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
     Module *module = g_hash_table_lookup(self->by_key, GSIZE_TO_POINTER(key));
-    g_autofree char *path = module ? NULL : g_strdup_printf("%s/%" PRIx64 ".layout", self->folder, key);
-    if (path && (module = load_module(self, path))) {
+    if (!module && (module = load_module(self, key))) {
         g_hash_table_insert(self->by_key, GSIZE_TO_POINTER(key), module);
     }
     return module;

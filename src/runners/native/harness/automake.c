@@ -214,7 +214,8 @@ bool automake_finish(Automake *self, bool has_passed, GError **error) {
         g_autofree char *folder = NULL;
         g_auto(GStrv) argv = held ? automake_command(build, held->name, &folder) : NULL;
         if (held) {
-            held->command = argv ? command_in_build(build, folder, argv) : NULL;
+            held->command = argv ? command_in_folder(build, folder, NULL, argv) : NULL;
+            held->is_built_by_command = true;
             held->verdict = has_passed ? VERDICT_SKIPPED : held->verdict;
             ok = round_report(self->round, self->round->observer, held, error);
         }

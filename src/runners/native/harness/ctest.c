@@ -276,6 +276,8 @@ static bool run(Harness *harness, Round *round, const GPtrArray *names, GError *
     g_autofree char *costs = g_build_filename(self->folder, "Testing/Temporary/CTestCostData.txt", NULL);
     unlink(costs);
     g_auto(GStrv) argv = ctest_command(self->arguments, round->jobs, names);
+    g_auto(GStrv) serial = ctest_command(self->arguments, 1, names);
+    harness->has_added_jobs |= g_strv_length(argv) > g_strv_length(serial);
     g_auto(GStrv) environment =
         g_environ_unsetenv(g_strdupv(self->build->environment), "CTEST_PROGRESS_OUTPUT");
     environment = g_environ_unsetenv(environment, "CLICOLOR_FORCE");

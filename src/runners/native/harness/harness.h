@@ -16,7 +16,8 @@ struct Harness {
 
     void (*free)(Harness *self);
 
-    bool is_narrowed; /* the user has chosen among `tests`, and only a run can tell which */
+    bool has_added_jobs; /* it has run tests side by side that the project's own command runs in turn */
+    bool is_narrowed;    /* the user has chosen among `tests`, and only a run can tell which */
 };
 
 /* Each of these two returns NULL with `error` unset if there are no tests. `configuration` may be NULL. */
@@ -25,6 +26,9 @@ Harness *meson_harness_new(const Build *build, GError **error);
 
 /* The harness of any command, which is run in the copy. */
 Harness *script_harness_new(const Build *build, const char *const *command);
+
+/* The same for a build in which a test or a tool fails. */
+Harness *script_harness_of_build(const Build *build, const char *const *command);
 
 /* The same for the first of several commands, run in the tree, that fails or starts an instrumented program.
  * If none does, the round's `found_nothing` is set. */

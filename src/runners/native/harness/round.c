@@ -157,13 +157,6 @@ bool round_report(Round *self, const Observer *observer, Case *test, GError **er
     for (unsigned i = 0; i < cases->len; i++) {
         claim_name(self, &((Case *)cases->pdata[i])->name);
     }
-    if (self->failed_programs && verdict_is_failure(test->verdict) && test->starts->len > 0) {
-        const Module *program = counters_program(observer->counters, start_process(test->starts->pdata[0]));
-        if (program && !g_ptr_array_find_with_equal_func(self->failed_programs, module_path(program),
-                                                         g_str_equal, NULL)) {
-            g_ptr_array_add(self->failed_programs, g_strdup(module_path(program)));
-        }
-    }
     if (!self->pick) {
         roster_note(self->roster, test, cases, self->variant);
     }

@@ -22,7 +22,6 @@ typedef struct {
     /* What has happened. */
     int has_failed; /* atomic: some test, whether or not it was wanted */
     bool found_nothing;
-    GPtrArray *failed_programs; /* optional: takes the paths of the programs of failing tests */
 
     /* Private. */
     GHashTable *named;    /* the names in the selection */

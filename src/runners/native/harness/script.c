@@ -7,6 +7,7 @@
 #include "runners/mirror.h"
 #include "runners/native/build/make_targets.h"
 #include "runners/native/build/stale.h"
+#include "runners/native/build/tuning.h"
 #include "runners/native/cases/commands.h"
 #include "runners/native/cases/divide.h"
 #include "runners/native/cases/pattern.h"
@@ -21,6 +22,7 @@ typedef struct {
     const Build *build;
     GPtrArray *commands; /* those that are left to try */
     bool is_guessed;
+    bool is_build; /* so the steps of the user's own build are all that a rerun needs */
 } Script;
 
 static void free_script(Harness *harness) {
@@ -48,10 +50,11 @@ static void add_autotest_log(Case *part) {
 }
 
 /* What the drivers of Automake have not accounted for. */
-static Case *rest_of(const Script *self, const Round *round, char *const *argv, const GString *console,
-                     bool has_drivers) {
+static Case *rest_of(const Script *self, const Round *round, char *const *argv, const char *folder,
+                     const GString *console, bool has_drivers) {
     const RunOptions *options = self->build->job->options;
-    g_autofree char *spelt = g_strjoinv(" ", options->command ? options->command : self->commands->pdata[0]);
+    g_autofree char *spelt =
+        g_strjoinv(" ", options->command && !self->is_build ? options->command : self->commands->pdata[0]);
     g_autofree char *name = build_shorten_paths(self->build, spelt);
     Case *rest = case_new(name);
     const GPtrArray *starts = trace_starts(round->trace);
@@ -71,9 +74,8 @@ static Case *rest_of(const Script *self, const Round *round, char *const *argv, 
     }
     const Start *only = rest->starts->len == 1 ? rest->starts->pdata[0] : NULL;
     rest->is_direct = only && only->ancestors->len == 0;
-    const char *folder = self->is_guessed ? self->build->tree : self->build->folder;
-    rest->command = rest->is_direct ? command_in_folder(self->build, folder, NULL, argv)
-                                    : command_in_build(self->build, folder, argv);
+    rest->command = self->is_build ? g_strdup("") : command_in_folder(self->build, folder, NULL, argv);
+    rest->is_built_by_command = self->harness.builds_tests;
     return rest;
 }
 
@@ -94,6 +96,7 @@ static bool report_rest(Round *round, Case *rest, bool is_suite, bool has_driver
     for (unsigned i = 0; ok && i < parts->len; i++) {
         Case *part = parts->pdata[i];
         part->command = g_strdup(rest->command);
+        part->is_built_by_command = rest->is_built_by_command;
         if (verdict_is_failure(part->verdict)) {
             add_autotest_log(part);
         }
@@ -120,10 +123,12 @@ static bool run_command(Script *self, Round *round, char *const *argv, const cha
                         bool *is_idle, GError **error) {
     const Build *build = self->build;
     g_auto(GStrv) environment = g_environ_setenv(g_strdupv(build->environment), "GNUMAKEFLAGS", "-k", TRUE);
+    environment = tuning_add_setting(environment);
     g_autoptr(GPtrArray) drivers = files_matching(build->folder, "{.,*}/{test-driver,tap-driver.sh}");
     if (drivers->len > 0 && round->jobs > 1 && is_build_tool(argv)) {
         g_autofree char *flags = g_strdup_printf("-k -j%d", round->jobs);
         environment = g_environ_setenv(environment, "GNUMAKEFLAGS", flags, TRUE);
+        self->harness.has_added_jobs = true;
     }
     g_autoptr(Automake) automake = automake_new(round);
     g_autoptr(GString) console = g_string_new(NULL);
@@ -152,7 +157,7 @@ static bool run_command(Script *self, Round *round, char *const *argv, const cha
         g_autofree char *what = g_strdup_printf("'%s' started no program of the project, and", spelt);
         return build_fail(build, what, console->str, error);
     }
-    g_autoptr(Case) rest = rest_of(self, round, argv, console, has_drivers);
+    g_autoptr(Case) rest = rest_of(self, round, argv, folder, console, has_drivers);
     rest->seconds = end.seconds;
     rest->verdict = end.timed_out                                            ? VERDICT_TIMED_OUT
                     : end.status != 0 && !(has_drivers && round->has_failed) ? VERDICT_FAILED
@@ -180,7 +185,7 @@ static bool run(Harness *harness, Round *round, const GPtrArray *names, GError *
     if (run_named(self, round, names, error) || *error) {
         return !*error;
     }
-    if (!is_automake(self->build) && is_build_tool(self->commands->pdata[0])) {
+    if (!is_automake(self->build) && !self->is_build && is_build_tool(self->commands->pdata[0])) {
         stale_programs_renew(self->build);
     }
     for (bool is_idle = false;; g_ptr_array_remove_index(self->commands, 0)) {
@@ -212,5 +217,11 @@ Harness *script_harness_new(const Build *build, const char *const *command) {
     Script *self = (Script *)script_harness_of_guesses(build, commands);
     self->is_guessed = false;
     self->harness.builds_tests = !path_below(command[0], build->folder) || !is_built_file(command[0]);
+    return &self->harness;
+}
+
+Harness *script_harness_of_build(const Build *build, const char *const *command) {
+    Script *self = (Script *)script_harness_new(build, command);
+    self->is_build = true;
     return &self->harness;
 }

@@ -58,7 +58,9 @@ char **inputs_locate_command(const Build *build, GError **error) {
     return g_steal_pointer(&command);
 }
 
-char *inputs_makefile_folder(const Build *build, const char *program) {
+/* The folder of the nearest Makefile above a program, from which Make builds and runs it; else the program's
+ * own. */
+static char *makefile_folder(const Build *build, const char *program) {
     g_autofree char *folder = g_strdup(program);
     while (path_below(folder, build->folder)) {
         *strrchr(folder, '/') = '\0';
@@ -80,7 +82,7 @@ GPtrArray *inputs_list_programs(const Build *build) {
         g_autofree char *as_source = g_strconcat(name, ".c", NULL);
         if (product->is_program && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) &&
             (product->has_cases || scope_role(as_source, NULL, NULL) == ROLE_TEST)) {
-            g_autofree char *folder = inputs_makefile_folder(build, path);
+            g_autofree char *folder = makefile_folder(build, path);
             TestCase *test = test_case_new(name, g_strdupv((char *[]){path, NULL}), folder);
             test->is_program = true;
             g_ptr_array_add(tests, test);

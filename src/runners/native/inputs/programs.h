@@ -7,9 +7,5 @@
  * or is built on a test framework. */
 GPtrArray *inputs_list_programs(const Build *build);
 
-/* The folder of the nearest Makefile above a program, from which Make builds and runs it; else the program's
- * own. */
-char *inputs_makefile_folder(const Build *build, const char *program);
-
 /* The user's command, with the copy's programs in place of theirs. */
 char **inputs_locate_command(const Build *build, GError **error);
