@@ -1,6 +1,8 @@
 /* Hands a diagnosis to the writer of its format, and has the wording that those writers share. */
 #include "report/diagnosis.h"
 
+#include "base/files.h"
+
 static const struct {
     Format format;
     void (*write)(const Output *out, const Diagnosis *diagnosis);
@@ -28,9 +30,14 @@ char *report_place(const Diagnosis *diagnosis, uint32_t element) {
 char *report_stack(const Diagnosis *diagnosis, const Test *test) {
     enum { FRAMES_SHOWN = 3 };
     GString *stack = g_string_new(NULL);
+    g_autofree char *last_folder = NULL; /* Java's paths are long, so it is not repeated */
     for (uint32_t i = 0; i < MIN(test->frame_count, FRAMES_SHOWN); i++) {
         g_autofree char *place = report_place(diagnosis, test->frames[i]);
-        g_string_append_printf(stack, "%s%s", i ? ", from " : "", place);
+        g_autofree char *folder = g_path_get_dirname(place);
+        const char *name = g_strcmp0(folder, last_folder) == 0 ? path_below(place, folder) : NULL;
+        g_string_append_printf(stack, "%s%s", i ? ", from " : "", name ? name : place);
+        g_free(last_folder);
+        last_folder = g_steal_pointer(&folder);
     }
     return g_string_free(stack, false);
 }
