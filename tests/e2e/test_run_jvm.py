@@ -239,6 +239,7 @@ def test_abnormal_ends_keep_their_lines_and_the_other_tests_run(faultline):
         "blocks": ("timeout", OPEN),
         "exits": ("crashed", {"Prices:44", "Prices:47"}),
         "halts": ("crashed", {"Prices:44", "Prices:45"}),
+        "isKilled": ("crashed", OPEN),
         "loops": ("timeout", spin),
         "runsTests": ("passed", LAST_ITEM),
         "threads": ("passed", {"Prices:34", "Prices:35"}),

@@ -4,6 +4,7 @@
 
 #include "runners/jvm/results.h"
 #include "runners/jvm/variants.h"
+#include "runners/last_lines.h"
 #include "runners/probe_status.h"
 
 typedef struct {
@@ -16,8 +17,9 @@ typedef struct {
 typedef struct {
     TestSink sink;
     TestSink *next;
-    GPtrArray *failures; /* names */
-    GPtrArray *held;     /* TestRecord; NULL if the project runs nothing again */
+    GPtrArray *failures;  /* names */
+    GPtrArray *held;      /* TestRecord; NULL if the project runs nothing again */
+    GPtrArray *cut_short; /* TestRecord: the JVM died at once, as in native code, and wrote no lines */
 } Referee;
 
 static gboolean has_name(const void *record, const void *name) {
@@ -27,6 +29,10 @@ static gboolean has_name(const void *record, const void *name) {
 static bool pass_on(Referee *self, TestRecord *record, GError **error) {
     if (verdict_is_failure(record->verdict)) {
         g_ptr_array_add(self->failures, g_strdup(record->name));
+    }
+    if (record->verdict == VERDICT_CRASHED && record->lines->len == 0 && !record->is_settled) {
+        g_ptr_array_add(self->cut_short, test_record_take(record));
+        return true;
     }
     return self->next->add(self->next, record, error);
 }
@@ -70,6 +76,15 @@ static bool judge_command(const ProbeCommand *command, const ProbeSummary *summa
     return !jvm_output_shows_other_failure(record->output) || pass_on(referee, record, error);
 }
 
+static bool run_variant(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
+                        GError **error) {
+    JvmRun *self = state;
+    if (!self->variants) {
+        self->variants = jvm_variants_new(self->project, jvm_launches_load(self->project));
+    }
+    return jvm_variants_run(self->variants, tests, variant, sink, error);
+}
+
 static bool record(JvmRun *self, const TestSelection *tests, TestSink *sink, GError **error) {
     JvmProject *project = self->project;
     const RunJob *job = project->job;
@@ -79,8 +94,9 @@ static bool record(JvmRun *self, const TestSelection *tests, TestSink *sink, GEr
     }
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)test_record_free);
+    g_autoptr(GPtrArray) cut_short = g_ptr_array_new_with_free_func((GDestroyNotify)test_record_free);
     bool retries = jvm_project_mentions(project, "rerunFailingTestsCount|maxRetries");
-    Referee referee = {{add, omit}, sink, failures, retries ? held : NULL};
+    Referee referee = {{add, omit}, sink, failures, retries ? held : NULL, cut_short};
     ProbeCommand command = jvm_probe_command(project, NULL);
     command.argv = (const char **)project->argv->pdata;
     command.environment = (const char **)project->environment;
@@ -93,19 +109,17 @@ static bool record(JvmRun *self, const TestSelection *tests, TestSink *sink, GEr
     ok = ok && judge_command(&command, &summary, &referee, error);
     g_clear_pointer(&self->variants, jvm_variants_free);
     self->variants = jvm_variants_new(project, jvm_launches_gather(project, failures));
+    for (unsigned i = 0; ok && i < cut_short->len; i++) {
+        last_lines_recover(run_variant, self, cut_short->pdata[i],
+                           NULL); /* the failure stands without them too */
+        ok = !process_interrupted(error) && sink->add(sink, cut_short->pdata[i], error);
+    }
     return ok;
 }
 
 static bool run(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
                 GError **error) {
-    JvmRun *self = state;
-    if (!variant) {
-        return record(self, tests, sink, error);
-    }
-    if (!self->variants) {
-        self->variants = jvm_variants_new(self->project, jvm_launches_load(self->project));
-    }
-    return jvm_variants_run(self->variants, tests, variant, sink, error);
+    return variant ? run_variant(state, tests, variant, sink, error) : record(state, tests, sink, error);
 }
 
 static void *open_run(const RunJob *job, GError **error) {

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "runners/last_lines.h"
 #include "runners/node/agent.h"
 #include "runners/node/copy.h"
 #include "runners/node/project.h"
@@ -114,30 +115,11 @@ static bool add_test(TestSink *sink, TestRecord *record, GError **error) {
     return true;
 }
 
-typedef struct {
-    TestSink sink;
-    TestRecord *record;
-} LineTaker;
-
-static bool take_lines(TestSink *sink, TestRecord *again, GError **error G_GNUC_UNUSED) {
-    const TestRecord *record = ((LineTaker *)sink)->record;
-    g_array_append_vals(record->lines, again->lines->data, again->lines->len);
-    g_array_append_vals(record->branches, again->branches->data, again->branches->len);
-    return true;
-}
-
-/* Runs the test again with a probe that writes each line as it is reached, which is too slow for a suite. */
-static bool find_last_lines(const Node *self, TestRecord *record, GError **error) {
-    enum { SECONDS_TO_REACH_THE_HANG = 3 };
-    const Launch *launch = g_hash_table_lookup(self->records->launch_of_test, record->name);
-    g_autoptr(TestSelection) alone = selection_only(NULL);
-    selection_add(alone, record->name);
-    Variant eager = {.environment = (const char *[]){"FAULTLINE_EAGER=1", NULL},
-                     .timeout = record->verdict == VERDICT_TIMED_OUT
-                                    ? MIN(record->seconds, SECONDS_TO_REACH_THE_HANG)
-                                    : 0};
-    return !launch || run_command(self, launch, alone, &eager, &(LineTaker){{take_lines}, record}.sink,
-                                  &(ProbeSummary){0}, error);
+static bool run_alone(void *state, const TestSelection *test, const Variant *variant, TestSink *sink,
+                      GError **error) {
+    const Node *self = state;
+    const Launch *launch = g_hash_table_lookup(self->records->launch_of_test, test->names->pdata[0]);
+    return !launch || run_command(self, launch, test, variant, sink, &(ProbeSummary){0}, error);
 }
 
 static void omit_test(TestSink *sink, const char *name) {
@@ -166,7 +148,7 @@ static bool judge_without_probe(const Node *self, TestRecord **record, GError **
     return ran;
 }
 
-static bool run_whole(const Node *self, const TestSelection *tests, Holder *holder, GError **error) {
+static bool run_whole(Node *self, const TestSelection *tests, Holder *holder, GError **error) {
     ProbeSummary summary;
     bool ok = run_command(self, NULL, tests, self->records->variant, &holder->sink, &summary, error);
     g_autoptr(TestRecord) command = holder->command;
@@ -176,7 +158,8 @@ static bool run_whole(const Node *self, const TestSelection *tests, Holder *hold
     }
     for (unsigned i = 0; ok && i < holder->cut_short->len; i++) {
         TestRecord *record = holder->cut_short->pdata[i];
-        ok = find_last_lines(self, record, error) && holder->next->add(holder->next, record, error);
+        ok = last_lines_recover(run_alone, self, record, error) &&
+             holder->next->add(holder->next, record, error);
     }
     if (ok && holder->is_recorded && selection_is_whole(tests) && self->records->last_failure &&
         !holder->has_evidence) {

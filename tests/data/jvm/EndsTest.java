@@ -16,6 +16,12 @@ public class EndsTest {
 
     @Test public void halts() { Prices.quit(true); }
 
+    @Test public void isKilled() throws Exception {
+        Prices.open();
+        new ProcessBuilder("sh", "-c", "kill -9 $PPID").start().waitFor();
+        Prices.close();
+    }
+
     @Test public void loops() { Prices.spin(); }
 
     @Test public void runsTests() { Assert.assertEquals(1, JUnitCore.runClasses(Inner.class).getFailureCount()); }

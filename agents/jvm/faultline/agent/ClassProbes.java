@@ -9,7 +9,7 @@ import org.objectweb.asm.Opcodes;
 
 final class ClassProbes extends ClassVisitor {
     /** LOOPS records nothing, and only lets a test be stopped. */
-    enum Detail { BRANCHES, LINES, LOOPS, NONE }
+    enum Detail { BRANCHES, LINES, EAGER_LINES, LOOPS, NONE }
 
     private final ProbeTable table;
     private final String origin;

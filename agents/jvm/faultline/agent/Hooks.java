@@ -63,6 +63,11 @@ public final class Hooks {
         session.coverage().initialized(type);
     }
 
+    /** Follows each line's mark where src/runners/last_lines.h has asked for that. */
+    public static void reached(int id) {
+        session.saveLines(id);
+    }
+
     /** Runtime.halt runs no shutdown hooks. */
     public static void halting() {
         session.abandon();

@@ -95,6 +95,10 @@ final class MethodProbes extends LineVisitor {
         }
         int id = table.line(source.place(line));
         mark(id);
+        if (detail == ClassProbes.Detail.EAGER_LINES) {
+            push(id);
+            mv.visitMethodInsn(INVOKESTATIC, Hooks.NAME, "reached", "(I)V", false);
+        }
         if (!entered) {
             table.addEntry(source.type, id);
             source.firstLines.putIfAbsent(name, line);

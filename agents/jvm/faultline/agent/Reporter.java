@@ -93,6 +93,11 @@ final class Reporter {
         spool.flush();
     }
 
+    void saveLines(Scope test) {
+        hits(test);
+        spool.flush();
+    }
+
     /** What is written of each test, however it ends. */
     private void evidence(Scope test) {
         String visits = Visits.take();
@@ -121,7 +126,9 @@ final class Reporter {
     }
 
     private void hits(Scope test) {
-        BitSet hits = test.hits;
+        BitSet hits = (BitSet)test.hits.clone();
+        hits.andNot(test.saved);
+        test.saved.or(hits);
         table.keepDeclared(hits);
         StringBuilder list = new StringBuilder();
         for (int id = hits.nextSetBit(0); id >= 0; id = hits.nextSetBit(id + 1)) {

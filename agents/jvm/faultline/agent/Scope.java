@@ -15,6 +15,9 @@ final class Scope {
     /** Of a group, what its set-up ran. */
     final BitSet hits = new BitSet();
 
+    /** Those of them that have been written. */
+    final BitSet saved = new BitSet();
+
     final Thread thread = Thread.currentThread();
     final long started = System.nanoTime();
 

@@ -179,6 +179,19 @@ final class Session {
         }
     }
 
+    /**
+     * Writes what the open tests have run so far, unless the line with this probe is among what they have
+     * written.
+     */
+    synchronized void saveLines(int id) {
+        for (Scope test : tests) {
+            if (test.wanted && !test.saved.get(id)) {
+                complete(test);
+                reporter.saveLines(test);
+            }
+        }
+    }
+
     /** Saves what is known of the open tests, as the JVM is going down. */
     synchronized void abandon() {
         if (tests.isEmpty() && !groups.isEmpty()) {

@@ -30,7 +30,9 @@ final class Transformer implements ClassFileTransformer {
         this.root = root + "/";
         this.table = table;
         this.spool = spool;
-        this.detail = isRecorded ? ClassProbes.Detail.BRANCHES : ClassProbes.Detail.LOOPS;
+        this.detail = isRecorded                                 ? ClassProbes.Detail.BRANCHES
+                      : System.getenv("FAULTLINE_EAGER") != null ? ClassProbes.Detail.EAGER_LINES
+                                                                 : ClassProbes.Detail.LOOPS;
         this.watches = watches;
     }
 
