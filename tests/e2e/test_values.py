@@ -317,3 +317,20 @@ def test_a_rule_on_two_arguments(tmp_path):
     best = bug["values"][0]
     assert sorted(best["condition"].split(" and ")) == ["age >= 65", "zone = outer"]
     assert (best["failing"], best["passing"]) == (5, 0)
+
+
+def test_the_values_are_those_of_the_call_that_threw(tmp_path):
+    source = """
+        def convert(text):
+            digits = text.strip()
+            return int(digits)
+        def load(row):
+            return [convert(text) for text in row]
+    """
+    rows = [["7", "three"], ["8", "four"], ["9", "five"]] + [[str(number)] for number in range(10, 100, 9)]
+    tests = "import lib\n" + "".join(f"def test_{i}(): lib.load({row})\n" for i, row in enumerate(rows))
+    text = project(tmp_path, {"lib.py": source, "test_lib.py": tests})(
+        "run", "--", sys.executable, "-m", "pytest"
+    ).stdout
+    assert 'convert(text = "three")' in text
+    assert '"7"' not in text

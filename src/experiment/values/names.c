@@ -27,10 +27,23 @@ static void add_name(GPtrArray *names, const SyntaxNode *node) {
     }
 }
 
+/* Values are taken before a line runs, when the variable of a comprehension on it still has that of the last
+ * turn. */
+static bool is_comprehension_variable(NodeRange nodes, const SyntaxNode *variable) {
+    for (const SyntaxNode *node = nodes.first; node < nodes.end; node++) {
+        if (node_has(node, TAG_WRITE) && node_same_text(node, variable) &&
+            node_is(node_enclosing(node, TAG_LOOP), "for_in_clause")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 GPtrArray *names_among(NodeRange nodes, SyntaxTags tag) {
     GPtrArray *names = g_ptr_array_new_null_terminated(1, g_free, true);
     for (const SyntaxNode *node = nodes.first; node < nodes.end; node++) {
-        if (!node_has(node, TAG_VARIABLE) || g_ascii_isupper(*node->text)) {
+        if (!node_has(node, TAG_VARIABLE) || g_ascii_isupper(*node->text) ||
+            is_comprehension_variable(nodes, node)) {
             continue;
         }
         const SyntaxNode *chain = chain_from(node);

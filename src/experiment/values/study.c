@@ -1,6 +1,6 @@
 /* Sorts the visits by place. A test whose verdict changed while it was watched says nothing of the recorded
  * run, and is left out. A failing test that first passed some assertions counts as two: its early part
- * passed. */
+ * passed. So did the earlier calls of a function, and the earlier turns of a line, on the failure's stack. */
 #include "experiment/values/study.h"
 
 #include <math.h>
@@ -66,22 +66,57 @@ static Steps find_steps(const Plan *plan, unsigned test, const Visits *seen) {
     return steps;
 }
 
+static bool is_on_stack(const Study *self, unsigned bit, const char *path, uint32_t first_line,
+                        uint32_t last_line) {
+    const Test *test = &self->spectrum->tests[self->plan->tests[bit]];
+    for (const StackCall *call = test->calls; call && call < test->calls + test->call_count; call++) {
+        if (call->line >= first_line && call->line <= last_line && g_str_equal(call->file, path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* By watch, the clock at which the part of a failing test that did not pass begins; or 0. */
+static uint64_t *find_late_starts(const Study *self, unsigned bit) {
+    const Visits *seen = self->visits[bit];
+    const GArray *watches = self->plan->watches;
+    uint64_t *starts = g_new0(uint64_t, watches->len);
+    for (const Visit *visit = seen->visits; visit < seen->visits + seen->count; visit++) {
+        uint64_t *start = &starts[visit->watch];
+        *start = visit->event == EVENT_CALL ? visit->clock : visit->event == EVENT_RETURN ? 0 : *start;
+    }
+    for (unsigned i = 0; i < watches->len; i++) {
+        const Watch *watch = plan_watch(self->plan, i);
+        bool has_thrown = is_on_stack(self, bit, watch->path, watch->first_line, watch->last_line);
+        starts[i] = MAX(has_thrown ? starts[i] : 0, self->steps[bit].after_check);
+    }
+    return starts;
+}
+
+/* `last` is the test's last visit to the same place. A place that only the early part visits may have built
+ * what the last step uses. */
+static bool is_early_visit(const Study *self, unsigned bit, const Visit *visit, const Visit *last,
+                           uint64_t late_start) {
+    const char *path = plan_watch(self->plan, visit->watch)->path;
+    return (visit->clock < late_start && last->clock >= late_start) ||
+           (visit != last && visit->event == EVENT_LINE &&
+            is_on_stack(self, bit, path, visit->line, visit->line));
+}
+
 static void add_visits(Study *self, unsigned bit) {
     const Visits *seen = self->visits[bit];
-    uint64_t after_check = bit < MOST_FAILING ? self->steps[bit].after_check : 0;
-    g_autoptr(GHashTable) visited_late = g_hash_table_new(NULL, NULL);
-    for (const Visit *visit = seen->visits; after_check && visit < seen->visits + seen->count; visit++) {
-        if (visit->clock > after_check) {
-            g_hash_table_add(visited_late, key_of(visit->event, visit->watch, visit->line));
-        }
+    g_autofree uint64_t *late_starts = bit < MOST_FAILING ? find_late_starts(self, bit) : NULL;
+    g_autoptr(GHashTable) last_visits = g_hash_table_new(NULL, NULL);
+    for (const Visit *visit = seen->visits; late_starts && visit < seen->visits + seen->count; visit++) {
+        g_hash_table_insert(last_visits, key_of(visit->event, visit->watch, visit->line), (Visit *)visit);
     }
     for (const Visit *visit = seen->visits; visit < seen->visits + seen->count; visit++) {
         if (plan_code(self->plan, visit->watch)->is_test) {
             continue;
         }
-        /* A place that only the early part visits may have built what the last step uses. */
-        bool is_early = visit->clock < after_check &&
-                        g_hash_table_contains(visited_late, key_of(visit->event, visit->watch, visit->line));
+        const Visit *last = g_hash_table_lookup(last_visits, key_of(visit->event, visit->watch, visit->line));
+        bool is_early = last && is_early_visit(self, bit, visit, last, late_starts[visit->watch]);
         TestVisit entry = {visit, is_early ? bit + MOST_FAILING : bit};
         Place *place = place_of(self, visit);
         g_array_append_val(place->visits, entry);
