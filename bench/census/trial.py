@@ -150,6 +150,7 @@ class Trial:
         """
         kept = self.folder / "slip.json"
         slips = [Mutant(**json.loads(kept.read_text()))] if kept.exists() else self.candidates()
+        self.limit = GREEN_SECONDS if kept.exists() else self.limit  # that one is known not to hang
         for slip in slips:
             self.seed(slip)
             outcome = self.own("slip")
@@ -172,7 +173,7 @@ class Trial:
         """faultline goes first, so that on the first call it meets the project as it was released."""
         ours, own = self.ours("green"), self.own("green")
         result: dict[str, Any] = {"green": {"ours": asdict(ours), "own": asdict(own)}}
-        self.limit = 30 + 5 * max(own.seconds, ours.seconds)
+        self.limit = 15 + 1.5 * max(own.seconds, ours.seconds)
         try:
             if with_slip and own.status == 0 and self.store.exists() and (found := self.find_slip()):
                 slip, own = found

@@ -61,6 +61,7 @@ TEST(lines_give_verdicts) {
         {"  Test: append ...passed", "pass append"},
         {"# FAIL:  0", ""},
         {"All 12 tests passed", ""},
+        {"RESULT   SUCC:  139,  FAIL: 0,  ERROR: 0", ""},
         {"3 passed, 1 failed", ""},
         {"./a || echo FAIL a", ""},
         {"opening the file failed", ""},
