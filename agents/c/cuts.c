@@ -32,7 +32,7 @@ bool faultline_cuts(void) {
     return answer == YES;
 }
 
-static void move_counts(Slice *slice) {
+static void move_counts(int file, Slice *slice) {
     static Count counts[COUNTS_PER_EVENT];
     uint64_t *end = (uint64_t *)((char *)slice + slice->size);
     size_t length = 0;
@@ -42,17 +42,17 @@ static void move_counts(Slice *slice) {
                                        __atomic_exchange_n(counter, 0, __ATOMIC_RELAXED)};
         }
         if (length == COUNTS_PER_EVENT || (length > 0 && counter + 1 == end)) {
-            faultline_event((Event){.kind = EVENT_COUNTS, .value = slice->place}, counts,
-                            length * sizeof *counts);
+            faultline_write_event(file, (Event){.kind = EVENT_COUNTS, .value = slice->place}, counts,
+                                  length * sizeof *counts);
             length = 0;
         }
     }
 }
 
-static void move_text(void) {
+static void move_text(int file) {
     if (faultline_slice.text_length > 0) {
-        faultline_event((Event){.kind = EVENT_TEXT}, faultline_slice.text,
-                        faultline_slice.text_length % (SLICE_TEXT + 1));
+        faultline_write_event(file, (Event){.kind = EVENT_TEXT}, faultline_slice.text,
+                              faultline_slice.text_length % (SLICE_TEXT + 1));
         faultline_slice.text_length = 0;
     }
 }
@@ -61,16 +61,17 @@ static void cut(Event event, const void *data, size_t size, long *budget) {
     if (*budget <= 0 || !faultline_is_recording()) {
         return;
     }
-    int saved = errno;
+    int saved = errno, file = faultline_open_events();
     uint64_t bytes = 0;
     for (Slice *const *slice = faultline_slices(); *slice; slice++) {
-        move_counts(*slice);
+        move_counts(file, *slice);
         faultline_flush_slice(*slice);
         bytes += (*slice)->size;
     }
     *budget -= 1 + (long)(bytes / BYTES_PER_CUT);
-    move_text();
-    faultline_event(event, data, size);
+    move_text(file);
+    faultline_write_event(file, event, data, size);
+    close_file(file);
     errno = saved;
 }
 
@@ -116,7 +117,10 @@ void faultline_note_printed(const char *text, size_t length) {
     }
     for (const char *at = text; at < text + length && printed < TEXT_LIMIT; at++, printed++) {
         if (faultline_slice.text_length >= SLICE_TEXT) {
-            move_text();
+            int saved = errno, file = faultline_open_events();
+            move_text(file);
+            close_file(file);
+            errno = saved;
         }
         faultline_slice.text[faultline_slice.text_length++] = *at;
         if (*at == '\n') {

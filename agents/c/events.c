@@ -26,15 +26,23 @@ size_t faultline_read_proc(pid_t pid, const char *name, char *buffer, size_t siz
     return (size_t)length;
 }
 
-/* The file is opened each time, because tests close and count descriptors. One write keeps an event whole. */
-void faultline_event(Event event, const void *data, size_t size) {
-    int saved = errno, file = faultline_open(EVENTS_ENDING, O_WRONLY | O_APPEND);
+int faultline_open_events(void) {
+    return faultline_open(EVENTS_ENDING, O_WRONLY | O_APPEND);
+}
+
+/* One write keeps an event whole. */
+void faultline_write_event(int file, Event event, const void *data, size_t size) {
     struct timespec now;
     syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
     event.time = now.tv_sec * 1000000LL + now.tv_nsec / 1000;
     event.size = (uint32_t)size;
     event.process = faultline_slice.process;
     syscall(SYS_writev, file, (struct iovec[]){{&event, sizeof event}, {(void *)data, size}}, 2);
+}
+
+void faultline_event(Event event, const void *data, size_t size) {
+    int saved = errno, file = faultline_open_events();
+    faultline_write_event(file, event, data, size);
     close_file(file);
     errno = saved;
 }

@@ -65,6 +65,11 @@ size_t faultline_read_proc(pid_t pid, const char *name, char *buffer, size_t siz
 /* Appends an event of this process, with `size` bytes of `data` after it. */
 void faultline_event(Event event, const void *data, size_t size);
 
+/* The same in steps, for several events. The file must not stay open, since tests close and count
+ * descriptors. */
+int faultline_open_events(void);
+void faultline_write_event(int file, Event event, const void *data, size_t size);
+
 /* Writes the EVENT_START. */
 void faultline_announce(void);
 

@@ -104,3 +104,9 @@ def test_a_private_folder_stays_private_in_the_copy_and_out_of_a_kept_run(faultl
     faultline("run", "--reruns=0", "--budget=0", "-o", "kept")
     assert (tmp_path / ".faultline/work/copy/keys").stat().st_mode & 0o077 == 0
     assert [path.name for path in (tmp_path / "kept").iterdir()] == ["run.sqlite"]
+
+
+def test_a_cmake_project_that_never_enables_its_tests_is_told_so(faultline, tmp_path):
+    script = CMAKE.replace("enable_testing()", "add_test(NAME a COMMAND true)")
+    write_files(tmp_path, {**SOURCES, "CMakeLists.txt": script})
+    assert "never calls enable_testing()" in faultline.error("run")

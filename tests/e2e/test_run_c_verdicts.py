@@ -201,3 +201,35 @@ def test_the_steps_of_a_driver_are_not_cases(faultline, tmp_path):
     write_files(tmp_path, {"half.c": HALF, "tests/drive.c": HEAD + driver, "Makefile": makefile})
     faultline("run", "--budget=0")
     assert verdicts(tmp_path / LAST) == {"tests/drive 4 2": "passed", "tests/drive -4 -2": "failed"}
+
+
+def test_cases_are_the_test_functions_however_deep_and_not_their_helpers(faultline, tmp_path):
+    source = """
+        static void (*list[2])(void);
+        static int count;
+        static void test_even(void) { assert(half(4) == 2); }
+        static void test_odd(void) { assert(half(5) == 2); }
+        static void add_test(void (*test)(void)) { list[count++] = test; }
+        static void add_all(void) { add_test(test_even); add_test(test_odd); }
+        static void call(int i) { list[i](); }
+        static void call_each(void) { call(0); call(1); }
+        static void run_tests(void) { add_all(); call_each(); }
+        __attribute__((constructor)) static void test_registry(void) { count = 0; }
+        int main() { run_tests(); return half(-1); }"""
+    write_files(tmp_path, {"half.c": HALF, "tests/deep.c": HEAD + source})
+    faultline("run", "--build=cc tests/deep.c half.c -o deep", "--", "./deep")
+    tests = stored_tests(tmp_path / LAST)
+    assert [name.partition(": ")[2] for name in tests] == ["test_even", "test_odd"]
+    assert any(WRONG in test.lines for test in tests.values())  # it ran outside both
+
+
+def test_very_many_checks_count_for_the_functions_that_make_them(faultline, tmp_path):
+    source = """
+        static void row(int n) {
+            for (int i = 1; i <= 50; i++)
+                printf("%s %d\\n", half(n) == n / 2 ? "ok" : "not ok", i);
+        }
+        int main() { for (int n = 27; n >= -2; n--) row(n); return 1; }"""
+    write_files(tmp_path, {"half.c": HALF, "tests/rows.c": HEAD + source})
+    faultline("run", "--budget=0", "--build=cc tests/rows.c half.c -o rows", "--", "./rows")
+    assert [*verdicts(tmp_path / LAST).values()] == ["passed"] * 29 + ["failed"]

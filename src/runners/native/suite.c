@@ -14,6 +14,7 @@
 #include "runners/native/inputs/programs.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define EXPERIMENT_VARIABLE "FAULTLINE_EXPERIMENT"
 
@@ -22,6 +23,7 @@ typedef struct {
     Build *build;
     Harness *harness;
     bool runs_programs;   /* the project has no command that runs its tests */
+    bool has_rivals;      /* other build systems may have the tests, so it is not built unless it has some */
     char **build_command; /* NULL unless the build is what fails */
     Roster *roster;
     Trace *trace;
@@ -29,6 +31,7 @@ typedef struct {
     Observer *observer;
     Macros *macros;
     Catalog *spare_catalog;
+    double seconds_but_for_hangs; /* of the recorded run, if a test hung in it */
     char *files; /* a digest of the files of the variant that is built; NULL after a build that failed */
 } Suite;
 
@@ -87,13 +90,18 @@ static Harness *find_harness(const Suite *self, GError **error) {
     return command ? script_harness_new(build, (const char *const *)command) : NULL;
 }
 
+static const char *why_no_tests(const Suite *self) {
+    return self->system->why_no_tests ? self->system->why_no_tests(self->build) : NULL;
+}
+
 /* A build may run tests, or a tool of the project. If it has failed though everything compiled, it is itself
  * the test command from then on. */
 static bool build_programs(Suite *self, const Changes *changes, GError **error) {
     Build *build = self->build;
     g_autoptr(GError) problem = NULL;
     build_take_note(build, "failed", NULL);
-    if (self->build_command || self->system->build(build, changes, &problem)) {
+    if (self->build_command || (self->has_rivals && why_no_tests(self)) ||
+        self->system->build(build, changes, &problem)) {
         return true;
     }
     if (problem->code == FAULTLINE_ERROR_RED && !build->is_experiment && self->system->build_command &&
@@ -130,20 +138,14 @@ static bool build_variant(Suite *self, const Variant *variant, bool *is_configur
     return true;
 }
 
-static Suite *open_with(const RunJob *job, const BuildSystem *system, bool is_plain, bool *is_configured,
-                        GError **error) {
+static Suite *open_with(const RunJob *job, const BuildSystem *system, GError **error) {
     g_autoptr(Suite) self = g_new0(Suite, 1);
     g_autofree char *roster = g_build_filename(job->workspace, "native/roster", NULL);
     g_autofree char *trace = g_build_filename(job->scratch, "trace", NULL);
     self->system = system;
     self->roster = roster_open(roster);
     bool ok = (self->trace = trace_open(trace, error)) && (self->build = system->open(job, error));
-    if (ok && is_plain) {
-        /* The stand-ins then take each call for one of their own, and pass it on as it is. */
-        self->build->environment =
-            g_environ_setenv(self->build->environment, "FAULTLINE_COMPILING", "1", TRUE);
-    }
-    return ok && build_variant(self, NULL, is_configured, error) ? g_steal_pointer(&self) : NULL;
+    return ok ? g_steal_pointer(&self) : NULL;
 }
 
 static bool fall_back_on_programs(Suite *self, GError **error) {
@@ -151,12 +153,12 @@ static bool fall_back_on_programs(Suite *self, GError **error) {
     forget_harness(self);
     self->runs_programs = true;
     self->harness = job->options->command ? NULL : find_harness(self, error);
-    return self->harness ||
-           runner_fail_with_log(
-               job,
-               "no test was found. Have the build make its tests (--configure, --build), give their command "
-               "after '--', or name their inputs, as in: faultline run --each 'tests/*.in' -- ./run-test {}",
-               error);
+    const char *reason = self->harness ? NULL : why_no_tests(self);
+    g_autofree char *problem = g_strdup_printf(
+        "no test was found%s%s. Have the build make its tests (--configure, --build), give their command "
+        "after '--', or name their inputs, as in: faultline run --each 'tests/*.in' -- ./run-test {}",
+        reason ? ": " : "", reason ?: "");
+    return self->harness || (reason ? fail(error, "%s", problem) : runner_fail_with_log(job, problem, error));
 }
 
 /* A project with two build systems may keep only one of them in working order, or its tests in only one. */
@@ -169,7 +171,13 @@ void *suite_open(const RunJob *job, const BuildSystem *const *systems, GError **
     for (const BuildSystem *const *system = systems; *system; system++) {
         g_autoptr(GError) problem = NULL;
         bool is_configured = false;
-        g_autoptr(Suite) self = open_with(job, *system, false, &is_configured, &problem);
+        g_autoptr(Suite) self = open_with(job, *system, &problem);
+        if (self) {
+            self->has_rivals = systems[1] && !inputs_are_given(job->options);
+        }
+        if (self && !build_variant(self, NULL, &is_configured, &problem)) {
+            g_clear_pointer(&self, suite_free);
+        }
         if (self && self->harness) {
             return g_steal_pointer(&self);
         }
@@ -185,16 +193,24 @@ void *suite_open(const RunJob *job, const BuildSystem *const *systems, GError **
         g_propagate_error(error, g_steal_pointer(&first_problem));
         return NULL;
     }
-    return fall_back_on_programs(first, error) ? g_steal_pointer(&first) : NULL;
+    bool is_built = !first->has_rivals;
+    first->has_rivals = false;
+    bool ok = is_built || build_variant(first, NULL, &(bool){false}, error);
+    return ok && (first->harness || fall_back_on_programs(first, error)) ? g_steal_pointer(&first) : NULL;
 }
 
 void *suite_open_plain(const void *suite, const RunJob *job) {
     const Suite *model = suite;
     g_autoptr(GError) problem = NULL;
     bool has_own_command = !model->runs_programs && !inputs_are_given(job->options);
-    g_autoptr(Suite) self =
-        has_own_command ? open_with(job, model->system, true, &(bool){false}, &problem) : NULL;
-    return self && (self->harness || model->build_command) ? g_steal_pointer(&self) : NULL;
+    g_autoptr(Suite) self = has_own_command ? open_with(job, model->system, &problem) : NULL;
+    if (!self) {
+        return NULL;
+    }
+    /* The stand-ins then take each call for one of their own, and pass it on as it is. */
+    self->build->environment = g_environ_setenv(self->build->environment, "FAULTLINE_COMPILING", "1", TRUE);
+    bool ok = build_variant(self, NULL, &(bool){false}, &problem);
+    return ok && (self->harness || model->build_command) ? g_steal_pointer(&self) : NULL;
 }
 
 const Build *suite_build(const void *suite) {
@@ -220,6 +236,27 @@ static void prepare_observer(Suite *self, const Variant *variant) {
     self->build->macros = needs_spare ? NULL : self->macros;
     self->modules = modules_new(self->build, job->scratch);
     self->observer = observer_new(self->build, self->modules, self->trace);
+}
+
+static char *green_time_path(const Suite *self) {
+    return g_build_filename(self->build->folder, ".faultline-seconds", NULL);
+}
+
+/* How long the last green run of all the tests took, or 0. */
+static double read_green_time(const Suite *self) {
+    g_autofree char *path = green_time_path(self);
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtod(text, NULL) : 0;
+}
+
+static void note_time(Suite *self, const Round *round, double seconds) {
+    self->seconds_but_for_hangs = round->waited > 0 ? MAX(seconds - round->waited, 1) : 0;
+    if (!round->has_failed && selection_is_whole(round->selection) && !self->build->job->options->command) {
+        g_autofree char *path = green_time_path(self);
+        g_autofree char *text = g_strdup_printf("%d", 1 + (int)seconds);
+        unlink(path);
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+    }
 }
 
 static bool finish_recording(Suite *self, GError **error) {
@@ -255,6 +292,10 @@ bool suite_run(void *suite, const TestSelection *tests, const Variant *variant, 
                            variant,
                            is_rerun ? 1 : options->jobs,
                            variant && variant->timeout > 0 ? variant->timeout : options->timeout};
+    round.usual_seconds = variant            ? self->seconds_but_for_hangs
+                          : options->command ? 0
+                                             : read_green_time(self);
+    int64_t began = g_get_monotonic_time();
     round_begin(&round);
     bool compiles = ok && self->harness && self->harness->builds_tests;
     if (compiles) {
@@ -267,6 +308,9 @@ bool suite_run(void *suite, const TestSelection *tests, const Variant *variant, 
     }
     if (ok && round.found_nothing && !variant) {
         ok = fall_back_on_programs(self, &problem) && dispatch(self->harness, &round, &problem);
+    }
+    if (ok && !variant) {
+        note_time(self, &round, (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC);
     }
     if (!variant) {
         ok = finish_recording(self, ok ? &problem : NULL) && ok;

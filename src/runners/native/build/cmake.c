@@ -9,6 +9,7 @@
 #include "runners/native/build/own_build.h"
 #include "runners/native/build/systems.h"
 #include "runners/native/cases/pattern.h"
+#include "runners/native/harness/ctest_command.h"
 
 #include <string.h>
 
@@ -209,14 +210,35 @@ static bool build_all(Build *build, const Changes *changes G_GNUC_UNUSED, GError
     g_autofree char *jobs = g_strdup_printf("%d", build->job->options->jobs);
     g_autofree char *chosen = configuration(build);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "cmake", "--build", build->tree, "--parallel", jobs, NULL);
-    g_strv_builder_add_many(words, chosen ? "--config" : NULL, chosen, NULL);
-    g_strv_builder_add(words, "--target");
+    g_autoptr(CmakeCache) cache = read_cache(build);
+    const char *tool = cmake_cache_get(cache, "CMAKE_MAKE_PROGRAM");
+    /* CMake takes three times as long to start as Ninja takes to find nothing to do. */
+    if (tool && g_strcmp0(cmake_cache_get(cache, "CMAKE_GENERATOR"), "Ninja") == 0) {
+        g_strv_builder_add_many(words, tool, "-C", build->tree, "-j", jobs, NULL);
+    } else {
+        g_strv_builder_add_many(words, "cmake", "--build", build->tree, "--parallel", jobs, NULL);
+        g_strv_builder_add_many(words, chosen ? "--config" : NULL, chosen, NULL);
+        g_strv_builder_add(words, "--target");
+    }
     for (char **target = targets; target && *target && !g_str_equal(*target, "-"); target++) {
         g_strv_builder_add(words, *target);
     }
     g_auto(GStrv) command = g_strv_builder_end(words);
     return targets && build_step(build, "the build", (const char *const *)command, error);
+}
+
+static const char *why_no_tests(const Build *build) {
+    g_autofree char *folder = ctest_folder(build);
+    g_auto(GStrv) targets = folder ? NULL : find_targets(build, NULL);
+    if (!targets || !g_str_equal(targets[g_strv_length(targets) - 1], "-")) {
+        return NULL;
+    }
+    g_autofree char *path = g_build_filename(build->folder, "CMakeLists.txt", NULL);
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) &&
+                   !pattern_matches("(?im)^\\s*(enable_testing\\s*\\(|include\\s*\\(\\s*CTest)", text)
+               ? "CMakeLists.txt never calls enable_testing(), so CTest has none"
+               : "this configuration does not call enable_testing(), so CTest has none";
 }
 
 /* Make is told to go on by the environment. */
@@ -330,4 +352,5 @@ static Harness *find_harness(Build *build, GError **error) {
     return script_harness_of_guesses(build, commands);
 }
 
-const BuildSystem cmake_system = {is_present, open_build, configure, build_all, find_harness, build_command};
+const BuildSystem cmake_system = {is_present,   open_build,   configure,    build_all,
+                                  find_harness, why_no_tests, build_command};

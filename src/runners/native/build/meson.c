@@ -149,4 +149,5 @@ static Harness *find_harness(Build *build, GError **error) {
     return is_meant ? meson_harness_new(build, error) : NULL;
 }
 
-const BuildSystem meson_system = {is_present, open_build, configure, build_all, find_harness, build_command};
+const BuildSystem meson_system = {is_present,   open_build, configure,    build_all,
+                                  find_harness, NULL,       build_command};

@@ -19,6 +19,9 @@ typedef struct {
     /* Returns NULL with `error` unset if the build system knows of no tests. */
     Harness *(*find_harness)(Build *build, GError **error);
 
+    /* Optional. If the configured build is sure to have no tests, returns the reason. */
+    const char *(*why_no_tests)(const Build *build);
+
     /* Optional. A command for the copy's root that builds everything, step by step and past failures. */
     char **(*build_command)(const Build *build);
 } BuildSystem;

@@ -121,12 +121,21 @@ static bool runs_once(const Tree *self, const Call *call) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(self->counts, call->entry)) == 1;
 }
 
+/* The test functions that it calls, also through a runner. */
+static unsigned count_tests(const Tree *self, const Call *call) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < call->children->len; i++) {
+        const Call *child = call->children->pdata[i];
+        count += runs_once(self, child) && is_named_like_test(child->name) ? 1 : count_tests(self, child);
+    }
+    return count;
+}
+
 static bool is_suite(const Tree *self, const Call *call) {
-    unsigned once = 0, named = 0;
+    unsigned once = 0, named = count_tests(self, call);
     for (unsigned i = 0; i < call->children->len; i++) {
         const Call *child = call->children->pdata[i];
         once += runs_once(self, child) && !is_fixture(child->name);
-        named += runs_once(self, child) && is_named_like_test(child->name);
     }
     return is_fixture(call->name) || (is_named_like_test(call->name)
                                           ? named >= 2
@@ -154,6 +163,14 @@ static bool is_helper(const Tree *self, const Call *call) {
     return !runs_once(self, call) && call->depth > 1 && !self->has_framework && !self->start->picks_cases;
 }
 
+/* Tells whether the call returned without having run any of the project's code. */
+static bool is_idle(const Tree *self, const Call *call) {
+    g_autoptr(Case) all = case_new("");
+    case_add_pieces(all, self->start, call->first, call->end);
+    return call->has_returned && !self->start->picks_cases &&
+           count_source_lines(self->observer, all->pieces) == 0;
+}
+
 /* Where several functions are named like tests, the others are their helpers. Returns whether any are left.
  */
 static bool drop_helpers(Tree *self, const Case *whole) {
@@ -165,7 +182,7 @@ static bool drop_helpers(Tree *self, const Case *whole) {
     }
     for (unsigned i = self->chosen->len; i-- > 0 && named >= 2 && !self->has_framework;) {
         const Call *call = self->chosen->pdata[i];
-        if (!is_named_like_test(call->name) && !runs_once(self, call)) {
+        if (!is_named_like_test(call->name) && (!runs_once(self, call) || is_idle(self, call))) {
             g_ptr_array_remove_index(self->chosen, i);
         }
     }

@@ -15,7 +15,7 @@ char *start_text(const Start *start, unsigned first, unsigned end) {
     return output_plain(text->str, text->len);
 }
 
-static unsigned count_source_lines(const Observer *observer, const GPtrArray *pieces) {
+unsigned count_source_lines(const Observer *observer, const GPtrArray *pieces) {
     g_autoptr(TestRecord) record = test_record_new("");
     counters_read(observer->counters, pieces, record);
     Catalog *catalog = observer->build->catalog;
@@ -30,12 +30,17 @@ static unsigned count_source_lines(const Observer *observer, const GPtrArray *pi
 }
 
 /* A check that ran a third of what its whole scope has run is taken to stand alone, as a row of a table does.
+ * A crash never is: what it trips over may have been made at any time before.
  */
 void case_add_context(const Observer *observer, Case *failure, unsigned scope, unsigned first) {
     enum { SHARE = 3 };
     const Start *start = failure->starts->pdata[0];
     g_autoptr(Case) all = case_copy(failure);
     case_add_pieces(all, start, scope, first);
+    if (case_manner_of_failure(failure) == VERDICT_CRASHED) {
+        case_add_pieces(failure, start, scope, first);
+        return;
+    }
     unsigned total = scope < first ? count_source_lines(observer, all->pieces) : 0;
     for (unsigned step = 1; first > scope && SHARE * count_source_lines(observer, failure->pieces) < total;
          step *= 2) {

@@ -20,6 +20,9 @@ GPtrArray *divide_by_calls(const Observer *observer, const Case *whole);
 /* What the start printed in its pieces from `first` up to `end`, made plain. */
 char *start_text(const Start *start, unsigned first, unsigned end);
 
+/* How many lines of ranked code the pieces ran. */
+unsigned count_source_lines(const Observer *observer, const GPtrArray *pieces);
+
 /* A failing check may be about a state that earlier checks have made. If `failure`, which begins at the piece
  * `first` of its start, ran little by itself, gives it earlier pieces too, back to `scope` at most. */
 void case_add_context(const Observer *observer, Case *failure, unsigned scope, unsigned first);

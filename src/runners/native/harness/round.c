@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_WARNINGS = 3 };
+enum { MOST_WARNINGS = 3, LEAST_PATIENCE = 5 };
 
 void round_begin(Round *self) {
     self->named = g_hash_table_new(g_str_hash, g_str_equal);
@@ -83,6 +83,11 @@ bool round_run(Round *self, Supervisor *supervisor, const char *const *argv, con
     supervisor->patience = self->timeout > 0          ? self->timeout
                            : supervisor->patience < 0 ? 0
                                                       : RUN_DEFAULT_TIMEOUT;
+    /* The first hang of a recorded run decides between red and green, and so gets all its time. */
+    if (self->timeout <= 0 && supervisor->patience > 0 && self->usual_seconds > 0) {
+        supervisor->patience_after_hang = MIN(LEAST_PATIENCE + 2 * self->usual_seconds, RUN_DEFAULT_TIMEOUT);
+        supervisor->patience = self->variant ? supervisor->patience_after_hang : supervisor->patience;
+    }
     supervisor->deadline = self->build->deadline;
     /* A command that is repeated from what was observed may hold a secret. */
     supervisor->log =
@@ -90,6 +95,7 @@ bool round_run(Round *self, Supervisor *supervisor, const char *const *argv, con
     bool ok =
         supervisor->log >= 0 &&
         supervisor_run(supervisor, &(ProcessSpec){argv, (const char *const *)whole, folder}, end, error);
+    self->waited += supervisor->waited;
     if (supervisor->log > 0) {
         close(supervisor->log);
     }

@@ -19,7 +19,10 @@ typedef struct {
     const char *pick;  /* a NAME=VALUE that narrows a program to some of its cases, or NULL */
     bool shards_tests; /* a shard takes whole tests, rather than cases */
 
+    double usual_seconds; /* that the whole suite is known to take but for hangs, or 0 */
+
     /* What has happened. */
+    double waited;  /* the seconds for which hangs were waited for */
     int has_failed; /* atomic: some test, whether or not it was wanted */
     bool found_nothing;
 

@@ -117,7 +117,7 @@ static void stop_before_runner_does(Supervision *self) {
 /* A server that the tests talk to is idle by design, so patience runs out only when no process at all has
  * news, and then with the youngest. Returns false if the command must be given up. */
 static bool stop_hangs(Supervision *self) {
-    const Supervisor *supervisor = self->supervisor;
+    Supervisor *supervisor = self->supervisor;
     const GPtrArray *starts = trace_starts(supervisor->trace);
     if (self->stopped->len > 0 && g_get_real_time() - self->stop_time > GRACE) {
         for (unsigned i = 0; i < self->stopped->len; i++) {
@@ -134,6 +134,10 @@ static bool stop_hangs(Supervision *self) {
         Start *start = starts->pdata[i];
         found = !(supervisor->time_limit && supervisor->time_limit(self->supervisor, start) > 0) &&
                 stop(self, start);
+    }
+    if (found) {
+        supervisor->waited += supervisor->patience;
+        supervisor->patience = supervisor->patience_after_hang ?: supervisor->patience;
     }
     self->last_event = g_get_real_time();
     self->last_output = found ? self->last_event : self->last_output;

@@ -23,6 +23,9 @@ struct Supervisor {
     double (*time_limit)(Supervisor *self, const Start *start);
 
     void *data;
+
+    double patience_after_hang; /* takes the place of `patience` once that has run out; 0 if it stays */
+    double waited;              /* result: the seconds for which hangs were waited for */
 };
 
 /* `spec` has no streams, and its environment has the trace's setting. A failing command is no error. */
