@@ -30,9 +30,9 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The faultline authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "find where the bugs are from a failing test suite")
-set(CPACK_PACKAGE_DESCRIPTION "faultline runs C, C++, Python and JVM tests with per-test coverage, names the
-probable bugs and the conditions under which the tests fail, and predicts
-which Java classes are hard to test.")
+set(CPACK_PACKAGE_DESCRIPTION "faultline runs a project's own tests in C, C++, Python, Java, Go, Rust or
+JavaScript. It names the change that broke them, the probable bugs and the
+values under which they fail, and finds the code that is hard to test.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
