@@ -233,3 +233,11 @@ def test_very_many_checks_count_for_the_functions_that_make_them(faultline, tmp_
     write_files(tmp_path, {"half.c": HALF, "tests/rows.c": HEAD + source})
     faultline("run", "--budget=0", "--build=cc tests/rows.c half.c -o rows", "--", "./rows")
     assert [*verdicts(tmp_path / LAST).values()] == ["passed"] * 29 + ["failed"]
+
+
+def test_a_start_whose_output_fails_in_the_next_has_not_passed(faultline, tmp_path):
+    makefile = "check: tool\n\t./tool -8 > made.txt\n\t./tool 2 made.txt | diff - Makefile\ntool: half.o\n"
+    write_files(tmp_path, {"half.c": HALF, "tool.c": TOOL, "Makefile": makefile})
+    faultline("run", "--budget=0", "--reruns=0")
+    [test] = stored_tests(tmp_path / LAST).values()
+    assert test.verdict == "failed" and {WRONG, RIGHT} <= {*test.lines}

@@ -180,9 +180,13 @@ static bool drop_helpers(Tree *self, const Case *whole) {
         is_helper(self, call) ? (void)g_ptr_array_remove_index(self->chosen, i)
                               : (void)(named += is_named_like_test(call->name));
     }
-    for (unsigned i = self->chosen->len; i-- > 0 && named >= 2 && !self->has_framework;) {
+    /* A function that only checks or prints is no test, but it tells where a failed check lies. */
+    uint32_t signal = start_process(self->start)->signal;
+    bool may_be_check = verdict_is_failure(whole->verdict) && (signal == 0 || signal == SIGABRT);
+    for (unsigned i = self->chosen->len; i-- > 0 && !self->has_framework;) {
         const Call *call = self->chosen->pdata[i];
-        if (!is_named_like_test(call->name) && (!runs_once(self, call) || is_idle(self, call))) {
+        if (!is_named_like_test(call->name) && ((named >= 2 && !runs_once(self, call)) ||
+                                                ((named >= 2 || !may_be_check) && is_idle(self, call)))) {
             g_ptr_array_remove_index(self->chosen, i);
         }
     }

@@ -162,8 +162,13 @@ static void add_earlier_starts(const ScriptOutput *self, GPtrArray *parts, unsig
     for (unsigned i = index; i > 0 && part->verdict == VERDICT_FAILED && !part->is_direct &&
                              reads_earlier_output(self, script_start(self, i), script_start(self, i - 1));
          i--) {
-        if (((Case *)parts->pdata[i - 1])->starts->len > 0) {
+        Case *writer = parts->pdata[i - 1];
+        if (writer->starts->len > 0) {
             case_add_start(part, script_start(self, i - 1));
+        }
+        /* Nothing but this failure has judged what it wrote, so it has not passed. */
+        if (writer->ground == GROUND_NONE) {
+            g_ptr_array_set_size(writer->starts, 0);
         }
     }
 }

@@ -99,6 +99,19 @@ void case_describe_start(const Build *build, Case *self, const char *printed) {
     self->input = input ? build_original_path(build, input) : NULL;
 }
 
+/* A program of the project as it is reached from `folder`, so that the command suits any checkout; or NULL.
+ */
+static char *program_from(const char *root, const char *folder, const char *program) {
+    g_autofree char *above = g_strdup(folder);
+    g_autoptr(GString) steps = g_string_new(NULL);
+    while (!path_below(program, above) && path_below(above, root)) {
+        *strrchr(above, '/') = '\0';
+        g_string_append(steps, "../");
+    }
+    const char *below = path_below(program, above);
+    return below ? g_strconcat(steps->len ? steps->str : "./", below, NULL) : NULL;
+}
+
 char *command_in_folder(const Build *build, const char *folder, const char *settings, char *const *words) {
     g_autofree char *own_folder = own_build_paths(build, folder);
     g_autofree char *own_settings = own_build_paths(build, settings ?: "");
@@ -110,8 +123,9 @@ char *command_in_folder(const Build *build, const char *folder, const char *sett
     }
     for (char *const *word = words; *word; word++) {
         g_autofree char *own = own_build_paths(build, *word);
-        const char *program = word == words && g_path_is_absolute(own) ? path_below(own, own_folder) : NULL;
-        g_autofree char *local = program ? g_strconcat("./", program, NULL) : NULL;
+        g_autofree char *local = word == words && g_path_is_absolute(own)
+                                     ? program_from(build->job->options->root, own_folder, own)
+                                     : NULL;
         shell_append(line, local ?: own);
     }
     return g_strdup(line->str);

@@ -152,6 +152,10 @@ static bool run_command(Script *self, Round *round, char *const *argv, const cha
     }
     bool has_drivers = automake_count(automake) > 0;
     *is_idle = self->is_guessed && end.status == 0 && !has_run && !has_drivers && !is_automake(build);
+    if (!has_run && !has_drivers && end.status == 0 && !*is_idle && !round->variant) {
+        feedback_warn(build->job->feedback,
+                      "the test command started no program of the project; it may hold no tests");
+    }
     if (!has_run && !has_drivers && end.status != 0 && is_build_tool(argv) && !end.timed_out) {
         g_autofree char *spelt = g_strjoinv(" ", (char **)argv);
         g_autofree char *what = g_strdup_printf("'%s' started no program of the project, and", spelt);
