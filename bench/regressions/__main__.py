@@ -5,6 +5,7 @@
 Half of the cases leave all changes uncommitted, and half spread them over commits. In each half, every
 other bug is in a line that the new release changed. A case counts if the bug fails a test that passes in
 both releases. Results are added to OUT/results.jsonl, so a measurement can be stopped and continued.
+OUT/logs has what each run printed, with its trials.
 """
 
 import argparse
@@ -73,6 +74,7 @@ class Project:
         shutil.rmtree(self.folder / ".faultline/green", ignore_errors=True)
         command = [self.options.faultline, "run", "--format=json", "--timeout=10", *arguments, *self.pair.run]
         environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        environment |= {"G_MESSAGES_DEBUG": "all", "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
         return subprocess.run(
             command, cwd=self.folder, capture_output=True, text=True, errors="replace", env=environment
@@ -105,7 +107,7 @@ class Project:
         found = [
             bug for path in safe for bug in mutants(self.options.faultline, self.folder, path, wanted[path])
         ]
-        random.Random(self.name).shuffle(found)
+        random.Random(f"{self.name} {self.options.seed}").shuffle(found)
         found = list({(bug.path, bug.line): bug for bug in found}.values())
         old_lines = {path: set(self.old.get(path, (b"",))[0].decode("latin-1").split("\n")) for path in safe}
         return (
@@ -122,7 +124,9 @@ class Project:
         started, cpu_before = time.monotonic(), children_cpu()
         done = self.run(*self.options.run)
         result = {"seconds": time.monotonic() - started, "cpu": children_cpu() - cpu_before}
-        (self.options.out / "last.log").write_text(done.stderr + done.stdout)
+        log = self.options.out / "logs" / f"{self.name}:{bug.path}:{bug.line}".replace("/", "_")
+        log.parent.mkdir(exist_ok=True)
+        log.write_text(f"{bug}\n{done.stderr}{done.stdout}")
         if not self.options.only:
             self.write(bug.path, self.new[bug.path][0])
         if done.returncode not in (0, 2):
@@ -223,6 +227,7 @@ def main() -> None:
         "--faultline", type=lambda path: Path(path).resolve(), default=ROOT / "build/faultline"
     )
     parser.add_argument("--run", action="append", default=[], help="an option for `faultline run`")
+    parser.add_argument("--seed", type=int, default=0, help="chooses the bugs")
     parser.add_argument("--most", type=int, default=sys.maxsize, help="cases of each project")
     parser.add_argument("--only", metavar="CASE", help="repeat this case, and leave it in OUT/work")
     options = parser.parse_args()

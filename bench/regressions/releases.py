@@ -1,15 +1,14 @@
 """Pairs of releases of real projects. The differences within a pair are the changes that hide a bug."""
 
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from seeded.registries import call, from_debian, from_maven, from_pypi
+from census.maven import from_source_release
+from seeded.registries import from_debian, from_maven, from_pypi
 
-DEBIAN_RELEASES = ("bookworm", "trixie")
 PYTEST = [
     sys.executable,
     "-m",
@@ -50,37 +49,17 @@ class Pair:
             draft.rename(folder / name)
 
 
-def from_debian_release(package: str, folder: Path) -> None:
-    """Takes PACKAGE/RELEASE. A Debian release keeps one upstream version of a package for its whole life."""
-    apt = folder.parent.resolve() / "apt"
-    if not (apt / "ready").exists():
-        (apt / "lists/partial").mkdir(parents=True, exist_ok=True)
-        query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
-        archive = subprocess.run(query, check=True, capture_output=True, text=True).stdout.split()[0]
-        (apt / "sources.list").write_text("".join(f"deb-src {archive} {r} main\n" for r in DEBIAN_RELEASES))
-        options = [f"-oDir::Etc::SourceList={apt}/sources.list", "-oDir::Etc::SourceParts=-", "-qq"]
-        call(
-            "apt-get",
-            *options,
-            f"-oDir::State::Lists={apt}/lists",
-            f"-oDir::Cache={apt}/cache",
-            "update",
-            cwd=apt,
-        )
-        (apt / "ready").touch()
-    from_debian(package, folder)
-
-
 def python(name: str, old: str, new: str, *arguments: str) -> Pair:
-    return Pair("python", from_pypi, f"{name}=={old}", f"{name}=={new}", ["--", *PYTEST, *arguments], 14)
+    return Pair("python", from_pypi, f"{name}=={old}", f"{name}=={new}", ["--", *PYTEST, *arguments], 10)
 
 
 def c(name: str, old: str, new: str, **cmake: str) -> Pair:
-    return Pair("c", from_debian_release, f"{name}/{old}", f"{name}/{new}", [], 8, cmake)
+    """Takes two releases of Debian, each of which keeps one upstream version for its whole life."""
+    return Pair("c", from_debian, f"{name}/{old}", f"{name}/{new}", [], 8, cmake)
 
 
-def java(name: str, old: str, new: str) -> Pair:
-    return Pair("java", from_maven, f"{name}:{old}", f"{name}:{new}", [], 6)
+def java(name: str, old: str, new: str, fetch: Callable[[str, Path], None] = from_maven) -> Pair:
+    return Pair("java", fetch, f"{name}:{old}", f"{name}:{new}", [], 8)
 
 
 PAIRS = {
@@ -103,5 +82,11 @@ PAIRS = {
     "titlecase": python("titlecase", "2.3", "2.4.1", "titlecase/tests.py"),
     "cjson": c("cjson", "bookworm", "trixie", ENABLE_CJSON_UTILS="ON", ENABLE_CUSTOM_COMPILER_FLAGS="OFF"),
     "jsonc": c("json-c", "bookworm", "trixie", BUILD_STATIC_LIBS="OFF", DISABLE_WERROR="ON"),
+    "libcbor": c("libcbor", "bookworm", "trixie", WITH_TESTS="ON", WITH_EXAMPLES="OFF", SANITIZE="OFF"),
+    "tinyxml2": c("tinyxml2", "bookworm", "trixie"),
+    "scdoc": c("scdoc", "bookworm", "trixie"),
     "cli": java("commons-cli:commons-cli", "1.6.0", "1.7.0"),
+    "interpolation": java("org.codehaus.plexus:plexus-interpolation", "1.27", "1.28", from_source_release),
+    "classworlds": java("org.codehaus.plexus:plexus-classworlds", "2.7.0", "2.8.0", from_source_release),
+    "csv": java("org.apache.commons:commons-csv", "1.7", "1.8"),
 }

@@ -67,7 +67,7 @@ def from_pypi(requirement: str, folder: Path) -> None:
 
 
 def from_debian(package: str, folder: Path, apt: Optional[Path] = None) -> None:
-    """`package` may end in =VERSION. The source list is our own, in `apt`, so the system's stays as it is."""
+    """`package` may end in =VERSION or /RELEASE. The source list is our own, in `apt`, not the system's."""
     apt = (apt or folder.parent / "apt").resolve()
     options = [f"-oDir::Etc::SourceList={apt}/sources.list", "-oDir::Etc::SourceParts=-", "-qq"]
     options += [f"-oDir::State::Lists={apt}/lists", f"-oDir::Cache={apt}/cache"]
@@ -83,7 +83,7 @@ def from_debian(package: str, folder: Path, apt: Optional[Path] = None) -> None:
             "apt-get",
             *options,
             "source",
-            package if "=" in package else f"{package}/bookworm",
+            package if "=" in package or "/" in package else f"{package}/bookworm",
             cwd=Path(name),
         )
         shutil.move(next(path for path in Path(name).iterdir() if path.is_dir()), folder)
