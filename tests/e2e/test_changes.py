@@ -311,3 +311,21 @@ def test_a_polluter_is_named_with_a_command_that_shows_it(project):
     assert bugs["test_mode"]["suspects"][0]["element"] == "test_a.py:24"
     shown = subprocess.run(cause["command"], shell=True, cwd=project.folder, capture_output=True, text=True)
     assert "1 failed, 1 passed" in shown.stdout
+
+
+def test_a_hunk_is_confirmed_although_other_tests_do_not_compile_without_it(project):
+    files = {
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(calc C)\nenable_testing()\n"
+        "foreach(name area side)\nadd_executable(test_${name} test_${name}.c)\n"
+        "add_test(NAME ${name} COMMAND test_${name})\nendforeach()\n",
+        "calc.h": "static int area(int w) { return w * w; }\n",
+        "test_area.c": '#include "calc.h"\nint main(void) { return area(3) != 9; }\n',
+        "test_side.c": '#include "calc.h"\nint main(void) { return 0; }\n',
+    }
+    project.commit(files)
+    project.edit(
+        "calc.h", "static int area(int w) { return w * w; }", "int side; int area(int w) { return w; }"
+    )
+    project.edit("test_side.c", "return 0", "return side")
+    (bug,) = project.bugs(command=[]).values()
+    assert place(bug) == ("calc.h", 1, None) and "With only this hunk" in bug["cause"]["proof"]

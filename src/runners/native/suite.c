@@ -32,6 +32,7 @@ typedef struct {
     Macros *macros;
     Catalog *spare_catalog;
     double seconds_but_for_hangs; /* of the recorded run, if a test hung in it */
+    bool is_partial;            /* some test programs were left out of the last build */
     char *files; /* a digest of the files of the variant that is built; NULL after a build that failed */
 } Suite;
 
@@ -278,7 +279,15 @@ bool suite_run(void *suite, const TestSelection *tests, const Variant *variant, 
     g_autofree char *files = digest(variant);
     self->build->deadline = variant ? variant->deadline : 0;
     self->build->is_experiment = variant != NULL;
-    bool ok = g_strcmp0(files, self->files) == 0 || build_variant(self, variant, &(bool){false}, &problem);
+    g_autoptr(GHashTable) spared = variant && variant->file_count && tests->only
+                                       ? roster_other_programs(self->roster, tests->names)
+                                       : NULL;
+    /* Where programs were spared, this call may need one of them. */
+    bool is_built = g_strcmp0(files, self->files) == 0 && !self->is_partial;
+    self->is_partial = !is_built && spared && g_hash_table_size(spared) > 0;
+    self->build->spared = self->is_partial ? spared : NULL;
+    bool ok = is_built || build_variant(self, variant, &(bool){false}, &problem);
+    self->build->spared = NULL;
     prepare_observer(self, variant);
     /* Failures are rerun one by one, in case they only clashed over a file or a port. */
     bool is_rerun = variant && (variant->is_ordered || (variant->file_count == 0 && !variant->environment));

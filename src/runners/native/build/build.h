@@ -19,6 +19,7 @@ struct Build {
     char **environment; /* for the build and for the tests */
     bool is_experiment; /* the tests have been run before, so the user has heard how they are built */
     int64_t deadline;   /* as a Variant's */
+    GHashTable *spared; /* not owned; the paths of the test programs that need not be built, or NULL */
     Origins *origins;
     struct Macros *macros; /* not owned; NULL unless lines are being recorded */
     GPtrArray *siblings;

@@ -7,6 +7,7 @@
 #include "runners/native/build/cmake_cache.h"
 #include "runners/native/build/cmake_presets.h"
 #include "runners/native/build/own_build.h"
+#include "runners/native/build/goals.h"
 #include "runners/native/build/systems.h"
 #include "runners/native/cases/pattern.h"
 #include "runners/native/harness/ctest_command.h"
@@ -221,7 +222,7 @@ static bool build_all(Build *build, const Changes *changes G_GNUC_UNUSED, GError
         g_strv_builder_add(words, "--target");
     }
     for (char **target = targets; target && *target && !g_str_equal(*target, "-"); target++) {
-        g_strv_builder_add(words, *target);
+        goals_add(build, *target, words);
     }
     g_auto(GStrv) command = g_strv_builder_end(words);
     return targets && build_step(build, "the build", (const char *const *)command, error);

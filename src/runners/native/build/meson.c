@@ -3,6 +3,7 @@
 #include "base/shell.h"
 #include "runners/native/build/cmake_cache.h"
 #include "runners/native/build/own_build.h"
+#include "runners/native/build/goals.h"
 #include "runners/native/build/systems.h"
 #include "runners/native/cases/pattern.h"
 
@@ -132,9 +133,12 @@ static bool configure(Build *build, const Changes *changes, GError **error) {
 
 static bool build_all(Build *build, const Changes *changes G_GNUC_UNUSED, GError **error) {
     g_autofree char *jobs = g_strdup_printf("-j%d", build->job->options->jobs);
-    return build_step(build, "the build",
-                      (const char *[]){"ninja", "-C", build->tree, jobs, "all", "meson-test-prereq", NULL},
-                      error);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "ninja", "-C", build->tree, jobs, NULL);
+    goals_add(build, "all", words);
+    goals_add(build, "meson-test-prereq", words);
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    return build_step(build, "the build", (const char *const *)command, error);
 }
 
 static char **build_command(const Build *build) {

@@ -19,6 +19,7 @@ struct Roster {
     GHashTable *tests;   /* to lists of names */
     GHashTable *members; /* by the name of a case */
     GHashTable *replays;
+    GHashTable *programs; /* the path of each test that has been seen to be one program */
 };
 
 static void free_replay(void *data) {
@@ -44,10 +45,12 @@ static void add_case(Roster *self, const char *name, Member member) {
 
 Roster *roster_open(const char *path) {
     Roster *self = g_new(Roster, 1);
-    *self = (Roster){g_strdup(path), g_string_chunk_new(4096),
+    *self = (Roster){g_strdup(path),
+                     g_string_chunk_new(4096),
                      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
                      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_replay)};
+                     g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_replay),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
     g_autofree char *text = NULL;
     size_t size = 0;
     g_file_get_contents(path, &text, &size, NULL);
@@ -68,6 +71,7 @@ void roster_free(Roster *self) {
     g_hash_table_unref(self->tests);
     g_hash_table_unref(self->members);
     g_hash_table_unref(self->replays);
+    g_hash_table_unref(self->programs);
     g_free(self);
 }
 
@@ -105,6 +109,10 @@ static void note_replay(Roster *self, const Case *test, const Variant *variant) 
         replay.environment = g_environ_unsetenv(replay.environment, name);
     }
     g_hash_table_insert(self->replays, keep(self, test->name), g_memdup2(&replay, sizeof replay));
+    if (!variant) {
+        g_hash_table_insert(self->programs, keep(self, test->name),
+                            g_canonicalize_filename(replay.argv[0], replay.folder));
+    }
 }
 
 void roster_note(Roster *self, const Case *test, const GPtrArray *cases, const Variant *variant) {
@@ -152,4 +160,21 @@ const Replay *roster_replay(const Roster *self, const char *test) {
 
 void roster_forget_replays(Roster *self) {
     g_hash_table_remove_all(self->replays);
+}
+
+GHashTable *roster_other_programs(const Roster *self, const GPtrArray *names) {
+    g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter each;
+    void *path;
+    for (g_hash_table_iter_init(&each, self->programs); g_hash_table_iter_next(&each, NULL, &path);) {
+        g_hash_table_add(others, path);
+    }
+    for (unsigned i = 0; i < names->len; i++) {
+        const char *test = roster_test_of(self, names->pdata[i]);
+        if (!test || !(path = g_hash_table_lookup(self->programs, test))) {
+            return NULL;
+        }
+        g_hash_table_remove(others, path);
+    }
+    return g_steal_pointer(&others);
 }

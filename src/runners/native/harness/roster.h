@@ -35,3 +35,7 @@ typedef struct {
 const Replay *roster_replay(const Roster *self, const char *test);
 
 void roster_forget_replays(Roster *self);
+
+/* The set of the paths of the programs that only tests other than the cases `names` consist of. NULL unless
+ * each of those cases is known to run just one program. */
+GHashTable *roster_other_programs(const Roster *self, const GPtrArray *names);
