@@ -12,7 +12,7 @@ static bool is_doubtful(const RecordedTest *test) {
 static GHashTable *try_again(Session *session, const TestSelection *tests, const char *task) {
     g_autoptr(GError) problem = NULL;
     feedback_progress(session->job.feedback, task, 0, 1);
-    GHashTable *records = session_try(session, tests, &(Variant){0}, &problem);
+    GHashTable *records = session_try(session, tests, &(Variant){.needs_only_verdicts = true}, &problem);
     feedback_progress(session->job.feedback, task, 1, 1);
     if (!records && !process_interrupted(NULL)) {
         feedback_warn(session->job.feedback, "the failures could not be rerun, so some may be flaky: %s",

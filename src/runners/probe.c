@@ -1,6 +1,7 @@
 /* Launches a command with probes, follows their files as they grow, and ends the tests that hang. */
 #include "runners/probe.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -123,23 +124,44 @@ static GStrv environment_of(const Launch *self) {
     return g_environ_setenv(environment, "FAULTLINE_SPOOL", self->spool, true);
 }
 
-static bool launch(Launch *self, const TestSelection *tests, GError **error) {
-    if (!g_mkdtemp(self->spool)) {
-        return fail_errno(error, self->spool, "make the folder");
-    }
+static bool make_spool(Launch *self, const TestSelection *tests, GError **error) {
     const ProbeCommand *command = self->command;
     const char *folder = command->folder ? command->folder : self->job->options->root;
-    int log = probe_write_orders(self->spool, folder, command, tests, error)
-                  ? runner_open_log(self->job, command->argv, error)
-                  : -1;
+    return g_mkdtemp(self->spool) ? probe_write_orders(self->spool, folder, command, tests, error)
+                                  : fail_errno(error, self->spool, "make the folder");
+}
+
+static ProcessSpec spec_of(const Launch *self, char **environment, int log) {
+    const ProbeCommand *command = self->command;
+    const char *folder = command->folder ? command->folder : self->job->options->root;
+    return (ProcessSpec){command->argv, (const char **)environment,
+                         command->working_folder ? command->working_folder : folder, .output = log,
+                         .errors = log};
+}
+
+void probe_start_server(const RunJob *job, const ProbeCommand *command) {
+    g_autofree char *spool = g_build_filename(job->scratch, "spool-XXXXXX", NULL);
+    g_autoptr(TestSelection) none = selection_only(NULL);
+    Launch self = {job, command, spool};
+    /* The log gets no heading, since another command may be writing there. */
+    int log = make_spool(&self, none, NULL) ? open(job->log, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (log >= 0) {
+        g_auto(GStrv) environment = environment_of(&self);
+        ProcessSpec spec = spec_of(&self, environment, log);
+        probe_server_start(command->server, &spec, NULL);
+        close(log);
+    }
+}
+
+static bool launch(Launch *self, const TestSelection *tests, GError **error) {
+    const ProbeCommand *command = self->command;
+    int log = make_spool(self, tests, error) ? runner_open_log(self->job, command->argv, error) : -1;
     if (log < 0) {
         return false;
     }
     self->log_start = lseek(log, 0, SEEK_END);
     g_auto(GStrv) environment = environment_of(self);
-    ProcessSpec spec = {command->argv, (const char **)environment,
-                        command->working_folder ? command->working_folder : folder, .output = log,
-                        .errors = log};
+    ProcessSpec spec = spec_of(self, environment, log);
     g_autoptr(ProbeServer) once = probe_server_new();
     ProbeServer *server = command->server ? command->server : once;
     bool ok = true;

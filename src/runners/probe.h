@@ -47,6 +47,7 @@
  * The file `variant` is there unless this is the run that is recorded. Its records follow runners/variant.h:
  *
  *   ordered                           run the tests one at a time, in the order of `selection`
+ *   loaded                            other test modules may be loaded too
  *   timeout  SECONDS                  for a probe that stops a test itself; we end the process otherwise
  *   stop                              the tests after the first failure may be left out
  *   verdicts                          messages, output and frames may be left out
@@ -131,3 +132,7 @@ typedef struct {
  * The variant's deadline is an error. */
 bool probe_run(const RunJob *job, const ProbeCommand *command, const TestSelection *tests, TestSink *sink,
                ProbeSummary *summary, GError **error);
+
+/* Starts the command's server ahead of its first call, and does not wait for it. Its own spool lists no test.
+ * If it cannot serve it must just end, and the call then starts another. */
+void probe_start_server(const RunJob *job, const ProbeCommand *command);

@@ -38,6 +38,7 @@ static bool write_variant(const char *spool, const ProbeCommand *command, GError
         probe_append_field(text, "timeout", '\t');
         probe_append_field(text, g_ascii_formatd(seconds, sizeof seconds, "%.3f", variant->timeout), '\n');
     }
+    g_string_append(text, variant->may_load_all ? "loaded\n" : "");
     g_string_append(text, variant->stops_at_failure ? "stop\n" : "");
     g_string_append(text, variant->needs_only_verdicts ? "verdicts\n" : "");
     for (const char *const *setting = variant->environment; setting && *setting; setting++) {

@@ -19,7 +19,7 @@ ProbeServer *probe_server_new(void) {
     return g_memdup2(&(ProbeServer){.socket = -1}, sizeof(ProbeServer));
 }
 
-static void hang_up(ProbeServer *self) {
+void probe_server_dismiss(ProbeServer *self) {
     if (self->socket >= 0) {
         close(self->socket);
         self->socket = -1;
@@ -27,14 +27,14 @@ static void hang_up(ProbeServer *self) {
 }
 
 static ProcessEnd finish(ProbeServer *self) {
-    hang_up(self);
+    probe_server_dismiss(self);
     self->is_running = false;
     return process_finish(&self->process);
 }
 
 void probe_server_free(ProbeServer *self) {
     if (self->is_running) {
-        hang_up(self);
+        probe_server_dismiss(self);
         process_wait(&self->process, CLEAN_UP_SECONDS);
         finish(self);
     }
@@ -45,29 +45,30 @@ bool probe_server_is_running(const ProbeServer *self) {
     return self->is_running;
 }
 
-static bool start_serving(ProbeServer *self, ProcessSpec spec, GError **error) {
+bool probe_server_start(ProbeServer *self, const ProcessSpec *spec, GError **error) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-        return fail_errno(error, spec.argv[0], "start");
+        return fail_errno(error, spec->argv[0], "start");
     }
     g_autofree char *number = g_strdup_printf("%d", ends[1]);
     g_auto(GStrv) environment =
-        g_environ_setenv(g_strdupv((char **)spec.environment), "FAULTLINE_SERVER", number, true);
-    spec.environment = (const char **)environment;
-    spec.inherited = ends[1];
+        g_environ_setenv(g_strdupv((char **)spec->environment), "FAULTLINE_SERVER", number, true);
+    ProcessSpec serving = *spec;
+    serving.environment = (const char **)environment;
+    serving.inherited = ends[1];
     self->socket = ends[0];
-    bool started = process_start(&self->process, &spec, error);
+    self->is_running = process_start(&self->process, &serving, error);
     close(ends[1]);
-    if (!started) {
-        hang_up(self);
+    if (!self->is_running) {
+        probe_server_dismiss(self);
     }
-    return started;
+    return self->is_running;
 }
 
 bool probe_server_call(ProbeServer *self, const ProcessSpec *spec, const char *spool, GError **error) {
     if (!self->is_running) {
         self->is_running =
-            spool ? start_serving(self, *spec, error) : process_start(&self->process, spec, error);
+            spool ? probe_server_start(self, spec, error) : process_start(&self->process, spec, error);
     }
     if (self->is_running && spool) {
         g_autofree char *line = g_strconcat(spool, "\n", NULL);
@@ -84,7 +85,7 @@ bool probe_server_wait(ProbeServer *self, double seconds, ProcessEnd *end) {
             *end = (ProcessEnd){.status = status < 0 ? 128 - status : status, .signal = MAX(-status, 0)};
             return true;
         }
-        hang_up(self);
+        probe_server_dismiss(self);
     }
     if (!process_wait(&self->process, self->socket >= 0 ? 0 : seconds)) {
         return false;
@@ -95,7 +96,7 @@ bool probe_server_wait(ProbeServer *self, double seconds, ProcessEnd *end) {
 
 void probe_server_interrupt(ProbeServer *self) {
     if (self->is_running) {
-        hang_up(self);
+        probe_server_dismiss(self);
         process_interrupt(&self->process);
         finish(self);
     }

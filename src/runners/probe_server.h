@@ -18,7 +18,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeServer, probe_server_free)
 
 bool probe_server_is_running(const ProbeServer *self);
 
+/* Tells the process that no more calls will come, so that it can clean up while the caller goes on. */
+void probe_server_dismiss(ProbeServer *self);
+
 /* The rest is for runners/probe.c. */
+
+/* Starts `spec` to serve a later call. */
+bool probe_server_start(ProbeServer *self, const ProcessSpec *spec, GError **error);
 
 /* Starts `spec` unless it is running, and sends it `spool`. If that is NULL, it is not asked to serve. */
 bool probe_server_call(ProbeServer *self, const ProcessSpec *spec, const char *spool, GError **error);

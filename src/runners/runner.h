@@ -43,6 +43,7 @@ typedef struct {
     const char *log;     /* the file to which tools' output is appended */
     unsigned
         *forgiven; /* a runner adds the recorded failures in spite of which the project's command passed */
+    bool expects_edits; /* if tests fail, variants with files are likely to follow */
 } RunJob;
 
 typedef struct {

@@ -20,6 +20,7 @@ typedef struct {
 
     /* The tests run one at a time in the selection's order, in one process if they share one in the suite. */
     bool is_ordered;
+    bool may_load_all; /* even so, the modules of other tests may be loaded, as they are in the suite */
 
     const char *const *environment; /* more NAME=VALUE for the tests' processes, ending in NULL; or NULL */
     bool stops_at_failure;          /* the tests after the first failure may be left out */

@@ -64,7 +64,11 @@ bool workflow_run(const RunOptions *options, const ExperimentOptions *wanted, Di
     *summary = (RunSummary){0};
     g_autoptr(Session) session = session_open(options, diagnoser->feedback, error);
     int64_t started = g_get_monotonic_time();
-    if (!session || !collect_run(session, summary, error)) {
+    if (!session) {
+        return false;
+    }
+    session->job.expects_edits = wanted->budget != 0;
+    if (!collect_run(session, summary, error)) {
         return false;
     }
     if (options->is_shard && (summary->failed == 0 || wanted->budget == 0)) {

@@ -44,6 +44,7 @@ class Orders:
         self.changed = [_unescape(value) for kind, value in records if kind == "changed"]
         settings = dict(records)
         self.is_ordered = "ordered" in settings
+        self.may_load_all = "loaded" in settings
         self.stops_at_failure = "stop" in settings
         self.needs_only_verdicts = "verdicts" in settings
         self.timeout = float(settings.get("timeout", 0))
@@ -59,5 +60,6 @@ class Orders:
         return self.names[name if name in self.names else self.cases[name][0]]
 
     def modules(self) -> set[str]:
-        """Returns the files that hold the listed tests, where those have pytest's names."""
-        return {name.partition("::")[0] for name in self.names} if self.lists_tests else set()
+        """Returns the files to load, where tests have pytest's names. An empty set stands for all."""
+        is_part = self.lists_tests and not self.may_load_all
+        return {name.partition("::")[0] for name in self.names} if is_part else set()

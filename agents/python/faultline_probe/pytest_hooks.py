@@ -5,6 +5,7 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from types import CodeType
@@ -40,9 +41,17 @@ if sys.version_info < (3, 12):
     vars(rewrite)["exec"] = _exec_probed
 
 
+def _collect_while_useful(iterations: int = 5) -> None:
+    """pytest ends with several collections of garbage. After one that finds none, the rest find none."""
+    for _ in range(iterations):
+        if not gc.collect():
+            return
+
+
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
     if stream := _stream():
+        gc.freeze()  # pytest's own objects last to the end, so no collection need look at them.
         warm.serve_early(stream)
         options = early_config.known_args_namespace
         options.confcutdir = options.confcutdir or first_environment.get("FAULTLINE_COPY")
@@ -66,10 +75,13 @@ def pytest_configure(config: Any) -> None:
     config.option.continue_on_collection_errors = True
     if getattr(config.option, "tbstyle", None) == "auto":
         config.option.tbstyle = "native"
+    if unraisable := sys.modules.get("_pytest.unraisableexception"):
+        vars(unraisable)["gc_collect_harder"] = _collect_while_useful
     if not stream.has_marks:
         config.option.xmlpath = None  # Keep the report of the recorded run.
         if Orders(stream.spool).lists_tests:
             config.option.dist, config.option.tx = "no", []
+        if "FAULTLINE_SERVER" in first_environment:
             # Warm processes end without removing their temporary folders.
             config.option.basetemp = (
                 config.option.basetemp or first_environment["FAULTLINE_VARIANT"] + "/pytest"

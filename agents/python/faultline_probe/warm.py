@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from .swapping import Swapper
 
 REFUSAL = "no"
-LATE_SERVERS = 2  # One that serves well is not lost to a single call that it cannot serve.
+LATE_SERVERS = 3  # One that serves well is not lost to a call or two that it cannot serve.
 FIRST_LOAD_SECONDS = 60.0
 
 modules_to_load: set[str] = set()  # Beyond those of this call, so that a late server can serve more.
@@ -110,7 +110,10 @@ def serve_early(stream: Stream) -> None:
     if "FAULTLINE_SERVER" not in os.environ:
         return
     caller = Channel(int(os.environ.pop("FAULTLINE_SERVER")))
+    first = Orders(stream.spool)
     if not _can_fork(caller.descriptor):
+        if first.lists_tests and not first.names:
+            os._exit(0)  # It was started ahead of any call, and other tests may still be running.
         caller.close()
         return
 
@@ -120,7 +123,7 @@ def serve_early(stream: Stream) -> None:
 
     if copy := first_environment.get("FAULTLINE_COPY"):
         keep_compiled_code(copy)
-    sources = Sources(Orders(stream.spool))
+    sources = Sources(first)
     servers: list[Channel] = []
     longest = 0.0
     gc.freeze()  # A collection in a child would copy every page.
@@ -172,6 +175,8 @@ def serve_late(stream: Stream, orders: Orders, names: set[str]) -> bool:
     modules = orders.modules() if any("::" in name for name in names) else None
 
     def holds(asked: Orders) -> bool:
+        if not asked.lists_tests:
+            return not orders.lists_tests
         found = {case for name in names.intersection(asked.cases) for case in asked.cases[name]}
         return not asked.names.keys() - names - found and (
             not asked.is_ordered or modules in (None, asked.modules())

@@ -41,6 +41,14 @@ bool python_command_is_direct(char *const *argv) {
     return is_named(argv[0], PYTHON) && !starts_launcher;
 }
 
+bool python_command_can_wait(char *const *argv) {
+    bool starts_pytest = is_named(argv[0], PYTEST);
+    for (char *const *word = argv; word[1]; word++) {
+        starts_pytest |= g_str_equal(word[0], "-m") && is_named(word[1], PYTEST);
+    }
+    return python_command_is_direct(argv) && (starts_pytest || !python_command_is_pytest(argv));
+}
+
 /* Returns the first path that matches one of the patterns, which are separated by spaces, from the root. */
 static char *find_file(const char *root, const char *patterns) {
     g_auto(GStrv) each = g_strsplit(patterns, " ", -1);

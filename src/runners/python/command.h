@@ -22,3 +22,6 @@ bool python_command_names_framework(char *const *argv);
 /* Tells whether the command's own process is the Python that runs the tests, unlike that of tox or `uv run`.
  */
 bool python_command_is_direct(char *const *argv);
+
+/* Tells whether the probe can hold the command back before it has run any script of the project. */
+bool python_command_can_wait(char *const *argv);

@@ -1,7 +1,8 @@
 /* Runs the project's own command with the probe of agents/python in each Python that it starts.
  *
  * An experiment with other files runs in a copy of the project. One that lists its tests is served by a warm
- * process: there is one for the copy, and one for the project itself. */
+ * process: there is one for the copy, and one for the project itself. Each is started ahead of need on a
+ * spare core, the project's at the first failure and the copy's as the failures are rerun. */
 #include "runners/python/runner.h"
 
 #include <fcntl.h>
@@ -11,6 +12,7 @@
 
 #include "base/files.h"
 #include "base/words.h"
+#include "git/log.h"
 #include "runners/mirror.h"
 #include "runners/probe_status.h"
 #include "runners/python/command.h"
@@ -24,7 +26,8 @@ typedef struct {
     const RunJob *job;
     PythonLaunch *own;
     PythonLaunch *inner; /* of the tests' process, where `own` only starts that; or NULL */
-    bool has_run;
+    bool has_run, has_failure;
+    unsigned reruns; /* the plain ones so far */
     char *shown;     /* the command, for the user to paste */
     char *copy;      /* the folder for variants with files */
     char *temporary; /* outside the project; NULL until an experiment needs it */
@@ -65,6 +68,7 @@ static void *open_python(const RunJob *job, GError **error) {
 
 static void close_python(void *state) {
     Python *self = state;
+    probe_server_dismiss(self->copy_server);
     probe_server_free(self->root_server);
     probe_server_free(self->copy_server);
     if (self->temporary) {
@@ -105,9 +109,33 @@ static void note_outside(const GArray *lines, void *state) {
     g_array_append_vals(self->outside, lines->data, lines->len);
 }
 
+static bool make_temporary(Python *self, GError **error) {
+    self->temporary = self->temporary ? self->temporary : g_dir_make_tmp("faultline-XXXXXX", error);
+    return self->temporary != NULL;
+}
+
+static bool can_start_ahead(Python *self, const ProbeServer *server) {
+    return self->job->options->jobs > 1 && !probe_server_is_running(server) &&
+           python_command_can_wait(self->own->argv) && make_temporary(self, NULL);
+}
+
+/* `copy` is NULL for the project itself. */
+static void start_ahead(const Python *self, ProbeServer *server, const char *copy) {
+    g_autoptr(PythonLaunch) how =
+        python_launch_for_variant(self->own, self->job->options->root, copy, self->temporary, true);
+    probe_start_server(self->job, &(ProbeCommand){(const char **)how->argv, (const char **)how->environment,
+                                                  copy, how->folder, &(Variant){0}, .server = server});
+}
+
 static void complete(TestRecord *record, void *state) {
     Python *self = state;
     if (self->is_recording) {
+        if (verdict_is_failure(record->verdict) && !self->has_failure) {
+            self->has_failure = true;
+            if (self->job->options->reruns > 0 && can_start_ahead(self, self->root_server)) {
+                start_ahead(self, self->root_server, NULL);
+            }
+        }
         shared_work_credit(self->shared_work, record);
     }
     if (g_str_equal(record->name, PROBE_COMMAND_TEST) && !record->command) {
@@ -221,8 +249,7 @@ static bool update_copy(const Python *self, const Variant *variant, GError **err
 static bool run_variant(Python *self, const TestSelection *tests, const Variant *variant, TestSink *sink,
                         GError **error) {
     const char *root = self->job->options->root;
-    self->temporary = self->temporary ? self->temporary : g_dir_make_tmp("faultline-XXXXXX", error);
-    if (!self->temporary) {
+    if (!make_temporary(self, error)) {
         return false;
     }
     if (!self->has_run && !python_command_is_direct(self->own->argv)) {
@@ -243,12 +270,18 @@ static bool run_variant(Python *self, const TestSelection *tests, const Variant 
     if (is_as_is) {
         how->environment = g_environ_setenv(how->environment, "FAULTLINE_AS_IS", "1", true);
     }
-    /* A plain rerun looks for chance, such as the seed of hashes, which a fork would inherit. The first may
-     * still start the server. */
-    bool is_fresh = !probe_server_is_running(self->root_server);
-    bool is_warm = tests->only && !is_as_is && !variant->is_cold && !variant->environment &&
-                   (has_files || variant->is_ordered || variant->watch_count || is_fresh) &&
-                   python_command_is_direct(how->argv);
+    bool is_plain = !has_files && !variant->is_ordered && !variant->watch_count;
+    bool is_first_rerun = is_plain && tests->only && self->reruns++ == 0;
+    if (is_first_rerun && self->job->expects_edits && can_start_ahead(self, self->copy_server) &&
+        git_tracks(root) && update_copy(self, variant, NULL)) {
+        start_ahead(self, self->copy_server, self->copy);
+    }
+    /* Plain reruns look for chance, such as the seed of hashes, which a fork would inherit. So only the first
+     * is warm, and the whole suite after it, unless that may need Django's workers. */
+    bool is_servable =
+        tests->only ? !is_as_is : is_plain && !g_environ_getenv(how->environment, "FAULTLINE_UNITTEST");
+    bool is_warm = is_servable && !variant->is_cold && !variant->environment &&
+                   (!is_plain || self->reruns == 1) && python_command_is_direct(how->argv);
     ProbeServer *server = has_files ? self->copy_server : self->root_server;
     return launch(self, how, is_warm ? server : NULL, tests, variant, sink, error);
 }
