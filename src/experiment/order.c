@@ -1,6 +1,6 @@
 /* A victim is a test that fails in the suite and passes alone. The tests that ran before it are searched for
- * a smallest set after which it fails, starting with those that touch the same shared variables. The answer
- * is then tried on the other victims, since one polluter often has many. */
+ * a smallest set after which it fails, starting with quick ones that touch the same shared variables. The
+ * answer is then tried on the other victims, since one polluter often has many. */
 #include "experiment/order.h"
 
 #include <math.h>
@@ -11,7 +11,6 @@
 #include "experiment/shared_state.h"
 
 enum {
-    GUESSES = 1,        /* tests that are tried alone before larger sets */
     MOST_REVERSED = 30, /* failures that are rerun backwards */
     TESTS_NAMED = 3,
 };
@@ -25,6 +24,7 @@ typedef struct {
     const Experiment *experiment;
     const Test *victim;
     unsigned runs;
+    bool loads_all; /* of the suite's modules, which lets one warm process serve every question */
 } Inquiry;
 
 static int compare_positions(const void *a, const void *b) {
@@ -52,7 +52,8 @@ static GHashTable *run_in_order(Inquiry *self, const GPtrArray *tests) {
     }
     feedback_progress(self->experiment->session->job.feedback, "Looking for the test that breaks another",
                       ++self->runs, 0);
-    return experiment_try(self->experiment, names, (Variant){.is_ordered = true}, NULL);
+    return experiment_try(self->experiment, names,
+                          (Variant){.is_ordered = true, .may_load_all = self->loads_all}, NULL);
 }
 
 static Answer pollutes(const GPtrArray *candidates, void *data) {
@@ -64,14 +65,15 @@ static Answer pollutes(const GPtrArray *candidates, void *data) {
     return !records ? ANSWER_STOP : record && verdict_is_failure(record->verdict) ? ANSWER_YES : ANSWER_NO;
 }
 
-/* A test that ran later can pollute only by being loaded, which is rare. */
+/* A test that ran later can pollute only by being loaded, which is rare. A slow one is best tried last. */
 static double weigh(SharedState *shared, const Test *test, const Test *victim) {
-    static const double later = 1e-6, same_file = 3;
+    static const double later = 1e-12, same_file = 3, quick_seconds = 0.002;
     if (test->position > victim->position) {
         return later;
     }
     double nearness = 1 + 1 / sqrt(1.0 + victim->position - test->position);
-    return nearness * (test->file == victim->file ? same_file : 1) * (1 + shared_state_weigh(shared, test));
+    return nearness * (test->file == victim->file ? same_file : 1) * (1 + shared_state_weigh(shared, test)) /
+           (1 + fmax(test->seconds, 0) / quick_seconds);
 }
 
 static Cause *describe(SharedState *shared, const GPtrArray *polluters, const Test *victim,
@@ -125,6 +127,20 @@ static void claim_victims(const Inquiry *first, const GPtrArray *polluters, GPtr
     }
 }
 
+/* For tests that pollute only together, or as they are loaded. */
+static GPtrArray *search_thoroughly(Search *search, const GPtrArray *earlier, GPtrArray *pool) {
+    GPtrArray *polluters = search_heads(search, earlier);
+    if (!polluters && !search->is_stopped && pool->len > earlier->len &&
+        pollutes(pool, search->data) == ANSWER_YES) {
+        polluters = g_ptr_array_new();
+        g_ptr_array_extend(polluters, pool, NULL, NULL);
+    }
+    if (polluters) {
+        search_shrink(search, polluters);
+    }
+    return polluters;
+}
+
 static Cause *explain(Inquiry *self, GPtrArray *victims) {
     const Spectrum *spectrum = self->experiment->spectrum;
     g_autoptr(SharedState) shared = shared_state_new(self->experiment->diagnosis, self->victim);
@@ -142,18 +158,15 @@ static Cause *explain(Inquiry *self, GPtrArray *victims) {
         g_ptr_array_add(earlier, pool->pdata[i]);
     }
     Search search = {pollutes, self};
-    g_autoptr(GPtrArray) polluters = search_singles(&search, earlier, GUESSES);
-    polluters = polluters ? polluters : search_heads(&search, earlier);
-    if (!polluters && !search.is_stopped && pool->len > earlier->len && pollutes(pool, self) == ANSWER_YES) {
-        polluters = g_ptr_array_new();
-        g_ptr_array_extend(polluters, pool, NULL, NULL);
-    }
-    if (!polluters) {
-        return NULL;
-    }
-    search_shrink(&search, polluters);
-    if (!is_steady(self, polluters)) {
-        return NULL;
+    self->loads_all = true;
+    g_autoptr(GPtrArray) polluters = search_by_halves(&search, earlier);
+    self->loads_all = false;
+    if (!polluters || !is_steady(self, polluters)) {
+        g_clear_pointer(&polluters, g_ptr_array_unref);
+        polluters = search_thoroughly(&search, earlier, pool);
+        if (!polluters || !is_steady(self, polluters)) {
+            return NULL;
+        }
     }
     Cause *cause = describe(shared, polluters, self->victim, !search.is_stopped);
     claim_victims(self, polluters, victims, cause);

@@ -105,6 +105,24 @@ static guint find_cut(const GPtrArray *items) {
     return MAX(cut, items->len / HEAD_GROWTH / HEAD_GROWTH);
 }
 
+GPtrArray *search_by_halves(Search *self, const GPtrArray *pool) {
+    g_autoptr(GPtrArray) found = NULL;
+    guint first = 0, end = pool->len;
+    while (first < end && !(found && found->len == 1) && !self->is_stopped) {
+        g_autoptr(GPtrArray) rest = slice(pool, first, end);
+        guint cut = first + (end == pool->len && first == 0 ? 1 : find_cut(rest));
+        g_autoptr(GPtrArray) part = slice(pool, first, cut);
+        if (ask(self, part) == ANSWER_YES) {
+            g_clear_pointer(&found, g_ptr_array_unref);
+            found = g_steal_pointer(&part);
+            end = cut;
+        } else {
+            first = cut;
+        }
+    }
+    return first < end || self->is_stopped ? g_steal_pointer(&found) : NULL;
+}
+
 static void drop_from(Search *self, GPtrArray *set, const GPtrArray *candidates) {
     g_autoptr(GPtrArray) part = select_items(set, candidates, SEARCH_GROUPINGS, false);
     if (part->len == 0 || self->is_stopped) {

@@ -37,6 +37,10 @@ GPtrArray *search_singles(Search *self, const GPtrArray *pool, unsigned count);
 /* The same with ever longer heads of the pool, up to all of it. */
 GPtrArray *search_heads(Search *self, const GPtrArray *pool);
 
+/* Bisects the sorted `pool` in the hope that one item has the effect by itself. Returns the smallest set that
+ * was seen to have it if that is one item or the search is stopped, and otherwise NULL. */
+GPtrArray *search_by_halves(Search *self, const GPtrArray *pool);
+
 /* Takes out of `set`, which has the effect, all that it does not need for that. If the search is stopped,
  * what is left still has the effect. */
 void search_shrink(Search *self, GPtrArray *set);
