@@ -75,6 +75,7 @@ class Project:
         command = [self.options.faultline, "run", "--format=json", "--timeout=10", *arguments, *self.pair.run]
         environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         environment |= {"G_MESSAGES_DEBUG": "all", "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+        environment.setdefault("JAVA_HOME", str(Path(shutil.which("javac") or "").resolve().parent.parent))
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
         return subprocess.run(
             command, cwd=self.folder, capture_output=True, text=True, errors="replace", env=environment
@@ -87,6 +88,7 @@ class Project:
         if done.returncode:
             raise Unusable(f"{release}: {done.stderr}")
         with closing(sqlite3.connect(self.folder / ".faultline/last/run.sqlite")) as database:
+            database.text_factory = lambda text: text.decode(errors="replace")
             passing = [name for (name,) in database.execute("SELECT name FROM tests WHERE verdict = 0")]
         export = [self.options.faultline, "export", "--format=tcm"]
         text = subprocess.run(export, cwd=self.folder, capture_output=True, text=True, check=True).stdout

@@ -50,12 +50,12 @@ class Pair:
 
 
 def python(name: str, old: str, new: str, *arguments: str) -> Pair:
-    return Pair("python", from_pypi, f"{name}=={old}", f"{name}=={new}", ["--", *PYTEST, *arguments], 10)
+    return Pair("python", from_pypi, f"{name}=={old}", f"{name}=={new}", ["--", *PYTEST, *arguments], 8)
 
 
 def c(name: str, old: str, new: str, **cmake: str) -> Pair:
     """Takes two releases of Debian, each of which keeps one upstream version for its whole life."""
-    return Pair("c", from_debian, f"{name}/{old}", f"{name}/{new}", [], 8, cmake)
+    return Pair("c", from_debian, f"{name}/{old}", f"{name}/{new}", [], 10, cmake)
 
 
 def java(name: str, old: str, new: str, fetch: Callable[[str, Path], None] = from_maven) -> Pair:
@@ -66,7 +66,6 @@ PAIRS = {
     "toolz": python("toolz", "0.11.2", "1.0.0", "toolz"),
     "cachetools": python("cachetools", "5.2.0", "5.5.0", "tests"),
     "sqlparse": python("sqlparse", "0.4.4", "0.5.3", "tests", "--ignore=tests/test_cli.py"),
-    "tabulate": python("tabulate", "0.8.9", "0.8.10", "test", "--ignore=test/test_cli.py"),
     "pathspec": python("pathspec", "0.11.0", "0.11.2", "tests"),
     "itsdangerous": python(
         "itsdangerous",
@@ -78,13 +77,14 @@ PAIRS = {
     ),
     "xmltodict": python("xmltodict", "0.13.0", "0.14.2", "tests"),
     "unidiff": python("unidiff", "0.7.0", "0.7.5", "tests"),
-    "hyperframe": python("hyperframe", "6.0.1", "6.1.0"),
-    "titlecase": python("titlecase", "2.3", "2.4.1", "titlecase/tests.py"),
+    "voluptuous": python("voluptuous", "0.14.2", "0.15.2", "voluptuous/tests/tests.py"),
+    "schema": python("schema", "0.7.6", "0.7.7"),
+    "cssselect": python("cssselect", "1.2.0", "1.3.0", "tests"),
+    "mistune": python("mistune", "3.0.2", "3.1.0", "tests"),
+    "pyjwt": python("pyjwt", "2.8.0", "2.10.1", "tests"),
     "cjson": c("cjson", "bookworm", "trixie", ENABLE_CJSON_UTILS="ON", ENABLE_CUSTOM_COMPILER_FLAGS="OFF"),
     "jsonc": c("json-c", "bookworm", "trixie", BUILD_STATIC_LIBS="OFF", DISABLE_WERROR="ON"),
     "libcbor": c("libcbor", "bookworm", "trixie", WITH_TESTS="ON", WITH_EXAMPLES="OFF", SANITIZE="OFF"),
-    "tinyxml2": c("tinyxml2", "bookworm", "trixie"),
-    "scdoc": c("scdoc", "bookworm", "trixie"),
     "cli": java("commons-cli:commons-cli", "1.6.0", "1.7.0"),
     "interpolation": java("org.codehaus.plexus:plexus-interpolation", "1.27", "1.28", from_source_release),
     "classworlds": java("org.codehaus.plexus:plexus-classworlds", "2.7.0", "2.8.0", from_source_release),
