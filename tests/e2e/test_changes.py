@@ -329,3 +329,47 @@ def test_a_hunk_is_confirmed_although_other_tests_do_not_compile_without_it(proj
     project.edit("test_side.c", "return 0", "return side")
     (bug,) = project.bugs(command=[]).values()
     assert place(bug) == ("calc.h", 1, None) and "With only this hunk" in bug["cause"]["proof"]
+
+
+def test_a_test_that_counts_on_an_earlier_one_is_tried_after_it(project):
+    tests = """
+        import shop
+        prices = {}
+        def test_prepare(): prices["tea"] = 2
+        def test_total(): assert shop.total([prices["tea"]]) == 3
+        """
+    project.commit({**SHOP, "test_shop.py": tests})
+    project.edit("shop.py", "append(1)", "append(2)")
+    project.edit("shop.py", "x // 3", "x // 2")
+    assert place(project.bugs()["test_total"]) == ("shop.py", 10, None)
+
+
+def test_a_new_parameter_is_shown_with_the_hunk_that_uses_it(project):
+    project.commit(SHOP)
+    project.edit("shop.py", "total(prices)", "total(prices, doubles=True)")
+    project.edit("shop.py", "    return sum", "    if doubles:\n        prices *= 2\n    return sum")
+    cause = project.bugs()["test_total"]["cause"]
+    assert "With only this hunk undone" in cause["proof"]
+    assert "+def total(prices, doubles=True)" in cause["diff"] and "+    if doubles:" in cause["diff"]
+
+
+def test_a_module_that_pollutes_as_it_is_loaded_is_found(project):
+    files = {
+        "lib.py": "def one():\n    return 1\n",
+        "test_a.py": "import os, lib\ndef test_other(): lib.one()\ndef test_mode(): assert 'MODE' not in os.environ\n",
+        "test_b.py": "import os\nos.environ['MODE'] = 'x'\ndef test_loaded(): pass\n",
+    }
+    write_files(project.folder, files)
+    cause = project.bugs()["test_mode"]["cause"]
+    assert (cause["confirmed"], cause["test"]) == (True, "test_b.py::test_loaded")
+
+
+def test_a_test_that_needs_the_guilty_hunk_joins_its_bug(project):
+    project.commit(SHOP)
+    project.edit("shop.py", "prices = list(prices)", "prices = [float(price) for price in pricse]")
+    write_files(
+        project.folder, {"test_new.py": "import shop\ndef test_text(): assert shop.total(['2']) == 3\n"}
+    )
+    bugs = project.bugs()
+    assert bugs["test_text"] == bugs["test_total"] and place(bugs["test_text"]) == ("shop.py", 9, None)
+    assert "1 of the tests passes, and the rest fail in another way" in bugs["test_text"]["cause"]["proof"]

@@ -1,6 +1,9 @@
 /* One failing test is taken at a time. Its timeline is bisected for a state in which it passes, and the hunks
  * since that state are narrowed to those that break it. All failing tests are then rerun without these hunks,
  * and the next that still fails is taken. So several causes, and old failures among new ones, come out apart.
+ *
+ * Mostly the likeliest hunk is the answer, which one run can show. So that is first tried for every bug,
+ * before a long search for one of them, which may be an old failure, can use up the time.
  */
 #include "experiment/changes/changes.h"
 
@@ -9,6 +12,7 @@
 #include "experiment/failures.h"
 
 enum {
+    HASTY_BUGS = 8,     /* whose likeliest hunk is tried before any bisection */
     BLIND_STEPS = 3,    /* whose hunks are tried although no good state was found */
     GUESSES = 4,        /* hunks that are tried alone before larger sets */
     MOST_COMPANY = 100, /* tests that are run along with an old failure, since they may be old too */
@@ -130,6 +134,9 @@ static bool try_hunks(Hunt *self, Narrowing job, Timeline *timeline, unsigned st
     g_autoptr(Difference) difference = difference_new(timeline->root, earlier);
     job.difference = difference;
     g_autoptr(Remedy) remedy = narrow(&job);
+    if (job.is_hasty && (!remedy || remedy->is_unsteady || (job.commit && remedy->broken))) {
+        return false;
+    }
     if (remedy && !remedy->is_unsteady) {
         add_cause(self, describe_remedy(&job, remedy, timeline, state));
     }
@@ -173,6 +180,50 @@ static bool try_likely_steps(Hunt *self, Narrowing job, Timeline *timeline, unsi
     return false;
 }
 
+/* A commit's hunk may mend the test only by hiding what a later edit did. So it must break no other test, and
+ * there must be no uncommitted work. */
+static bool try_hastily(Hunt *self, const Test *test) {
+    static const double likely = 0.2; /* of a step */
+    Timeline *timeline = timeline_for(self, test);
+    Snapshot *head = timeline && timeline->count > 1 ? timeline_snapshot(timeline, 1) : NULL;
+    if (!head) {
+        return false;
+    }
+    g_autoptr(Suspicion) suspicion = suspicion_new(self->trials->experiment.diagnosis, test);
+    g_autofree double *weights = timeline_weigh(timeline, suspicion);
+    Narrowing job = {self->trials, suspicion, self->failures, .guesses = 1, .is_hasty = true};
+    if (g_tree_nnodes(head) > 0) {
+        return weights[0] > likely && try_hunks(self, job, timeline, 1, head);
+    }
+    for (;;) {
+        unsigned step = 0;
+        for (unsigned other = 1; other + 1 < timeline->count; other++) {
+            step = weights[other] > weights[step] ? other : step;
+        }
+        if (weights[step] <= likely) {
+            return false;
+        }
+        if (try_step(self, job, timeline, step, timeline_snapshot(timeline, step + 1))) {
+            return true;
+        }
+        weights[step] = 0;
+    }
+}
+
+static void try_each_bug_hastily(Hunt *self) {
+    const Experiment *experiment = &self->trials->experiment;
+    const GArray *bugs = experiment->diagnosis->bugs;
+    for (guint i = 0; i < MIN(bugs->len, HASTY_BUGS) && !experiment_must_stop(experiment); i++) {
+        const GArray *members = g_array_index(bugs, ProbableBug, i).tests;
+        for (guint k = 0; k < members->len; k++) {
+            const Test *test = &experiment->spectrum->tests[g_array_index(members, uint32_t, k)];
+            if (g_ptr_array_find(self->open, test, NULL) && !try_hastily(self, test)) {
+                break;
+            }
+        }
+    }
+}
+
 static void explain(Hunt *self, const Test *test) {
     Experiment *experiment = &self->trials->experiment;
     Timeline *timeline = timeline_for(self, test);
@@ -181,22 +232,13 @@ static void explain(Hunt *self, const Test *test) {
     }
     g_autoptr(Suspicion) suspicion = suspicion_new(experiment->diagnosis, test);
     g_autofree double *weights = timeline_weigh(timeline, suspicion);
-    Narrowing job = {self->trials, suspicion, self->failures, .guesses = 1};
-
-    /* Mostly the likeliest uncommitted hunk is the answer, which one run can show. */
-    Snapshot *head = timeline_snapshot(timeline, 1);
-    bool is_first_try = self->trials->company->len == 0;
-    if (head && weights[0] > 0.5 && is_first_try && try_hunks(self, job, timeline, 1, head)) {
-        return;
-    }
-
+    Narrowing job = {self->trials, suspicion, self->failures, .guesses = GUESSES};
     int64_t deadline = experiment->deadline;
     experiment->deadline = timeline->end == END_HISTORY ? MIN(deadline, self->blind_deadline) : deadline;
     Bisection found = timeline_bisect(timeline, self->trials, test, weights);
     experiment->deadline = deadline;
     g_autoptr(Snapshot) passing = found.passing;
     job.bad = timeline_snapshot(timeline, found.bad);
-    job.guesses = GUESSES;
     job.is_exhaustive = passing != NULL;
     if (passing) {
         g_ptr_array_set_size(self->trials->company, 0);
@@ -239,7 +281,8 @@ char *experiment_changes(const Experiment *experiment, GError **error) {
     Hunt hunt = {
         trials,   green, known,  NULL,
         failures, open,  causes, experiment->deadline - (experiment->deadline - g_get_monotonic_time()) / 2};
-    for (bool is_first = true; open->len && (is_first || !experiment_must_stop(experiment));
+    try_each_bug_hastily(&hunt);
+    for (bool is_first = causes->len == 0; open->len && (is_first || !experiment_must_stop(experiment));
          is_first = false) {
         explain(&hunt, g_ptr_array_steal_index(open, 0));
     }

@@ -1,5 +1,6 @@
 /* The sentences claim only what was run. A cause's places are the new lines of its hunks, and also new
- * functions that those call: undoing a call mends a test just as well where the bug is in what is called. */
+ * functions and variables that those use: undoing a use mends a test just as well where the bug is in what is
+ * used. */
 #include "experiment/changes/describe.h"
 
 #include <string.h>
@@ -57,6 +58,35 @@ static bool defines_called(const Suspicion *suspicion, const Hunk *hunk, GHashTa
     return false;
 }
 
+/* Tells whether the hunk gives a value to a variable among `names`, in a line that the test ran. A local one
+ * counts only for a `user` in the same function. */
+static bool defines_variable(const Suspicion *suspicion, const Hunk *hunk, const Hunk *user,
+                             GHashTable *names) {
+    const char *path = hunk->file->path;
+    const SyntaxTree *tree = g_hash_table_contains(suspicion->files, path)
+                                 ? sources_tree(suspicion->diagnosis->evidence.sources, path)
+                                 : NULL;
+    g_autoptr(GHashTable) old_names = tree ? names_in(path, hunk->file->before, hunk->edit.before) : NULL;
+    for (uint32_t line = hunk->edit.after.first + 1; tree && line <= span_end(hunk->edit.after); line++) {
+        NodeRange nodes =
+            suspicion_of_line(suspicion, path, line) > 0 ? syntax_line(tree, line) : (NodeRange){0};
+        for (const SyntaxNode *node = nodes.first; node != nodes.end; node++) {
+            bool is_set =
+                node_has(node_has(node, TAG_MEMBER) ? node_parent(node) : node, TAG_WRITE | TAG_PARAMETER);
+            g_autofree char *name = is_set && node->size == 1 ? node_text(node) : NULL;
+            const SyntaxNode *function =
+                node_has(node, TAG_MEMBER) ? NULL : node_enclosing(node, TAG_FUNCTION);
+            bool is_in_scope = !function || (user->file == hunk->file && function->line <= hunk_line(user) &&
+                                             hunk_line(user) <= function->last_line);
+            if (name && is_in_scope && g_hash_table_contains(names, name) &&
+                !g_hash_table_contains(old_names, name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool overlaps_any(const GPtrArray *hunks, const Hunk *hunk) {
     for (guint i = 0; i < hunks->len; i++) {
         const Hunk *other = hunks->pdata[i];
@@ -68,7 +98,9 @@ static bool overlaps_any(const GPtrArray *hunks, const Hunk *hunk) {
     return false;
 }
 
-static void add_called_code(const Narrowing *job, GPtrArray *hunks) {
+/* Variables are followed only where the hunks look like wanted code: they are new, or other tests need them.
+ */
+static void add_used_code(const Narrowing *job, GPtrArray *hunks, bool are_needed) {
     for (guint i = 0; i < hunks->len; i++) {
         const Hunk *caller = hunks->pdata[i];
         g_autoptr(GHashTable) names = names_in(caller->file->path, caller->file->after, caller->edit.after);
@@ -82,7 +114,9 @@ static void add_called_code(const Narrowing *job, GPtrArray *hunks) {
         for (guint k = 0; g_hash_table_size(names) && k < job->difference->hunks->len; k++) {
             Hunk *hunk = job->difference->hunks->pdata[k];
             if (!overlaps_any(hunks, hunk) && (!job->bad || origin_is_before(hunk, job->bad)) &&
-                defines_called(job->suspicion, hunk, names)) {
+                (defines_called(job->suspicion, hunk, names) ||
+                 ((are_needed || caller->edit.before.count == 0) &&
+                  defines_variable(job->suspicion, hunk, caller, names)))) {
                 g_ptr_array_add(hunks, hunk);
             }
         }
@@ -153,8 +187,15 @@ static char *word_proof(const Narrowing *job, const Remedy *remedy, const char *
     guint count = remedy->hunks->len, all = job->difference->hunks->len;
     g_autofree char *these = count == 1 ? g_strdup("this hunk") : g_strdup_printf("%u hunks", count);
     GString *proof = g_string_new(NULL);
-    g_string_printf(proof, "With only %s undone, the test%s pass%s.", these, plural(remedy->mended->len),
-                    remedy->mended->len == 1 ? "es" : "");
+    guint mended = remedy->mended->len;
+    if (remedy->altered->len && !own) {
+        g_string_printf(proof,
+                        "With only %s undone, %u of the tests pass%s, and the rest fail in another way.",
+                        these, mended, mended == 1 ? "es" : "");
+    } else {
+        g_string_printf(proof, "With only %s undone, the test%s pass%s.", these, plural(mended),
+                        mended == 1 ? "es" : "");
+    }
     if (job->commit && job->is_exhaustive) {
         g_string_append_printf(proof, " The first commit to fail is %.7s, which follows %s.", job->commit,
                                since);
@@ -169,7 +210,7 @@ static char *word_proof(const Narrowing *job, const Remedy *remedy, const char *
         proof,
         own ? " The test's own edit had to be undone too, so the change may be intended but unfinished."
             : "");
-    g_string_append(proof, called ? " The new code that it calls is shown and ranked with it." : "");
+    g_string_append(proof, called ? " The new code that it uses is shown and ranked with it." : "");
     if (remedy->broken) {
         g_string_append_printf(proof, " Undoing it breaks %u other test%s, so correct it instead.",
                                remedy->broken, plural(remedy->broken));
@@ -192,7 +233,7 @@ Cause *describe_remedy(const Narrowing *narrowing, const Remedy *remedy, const T
                                        edit->file->path, hunk_line(edit));
     } else {
         g_autoptr(GPtrArray) shown = g_ptr_array_copy(remedy->hunks, NULL, NULL);
-        add_called_code(narrowing, shown);
+        add_used_code(narrowing, shown, remedy->broken > 0);
         cause = describe_hunks(narrowing, remedy->hunks, shown, timeline, good);
         g_autofree char *since = timeline_name(timeline, good);
         cause->proof = word_proof(narrowing, remedy, since, own, shown->len - remedy->hunks->len);
@@ -201,6 +242,9 @@ Cause *describe_remedy(const Narrowing *narrowing, const Remedy *remedy, const T
     }
     for (guint i = 0; i < remedy->mended->len; i++) {
         g_ptr_array_add(cause->tests, g_strdup(((Test *)remedy->mended->pdata[i])->name));
+    }
+    for (guint i = 0; !own && i < remedy->altered->len; i++) {
+        g_ptr_array_add(cause->tests, g_strdup(((Test *)remedy->altered->pdata[i])->name));
     }
     return cause;
 }
@@ -213,7 +257,8 @@ Cause *describe_guess(const Narrowing *narrowing, const Timeline *timeline, unsi
         g_ptr_array_add(single, hunks->pdata[i]);
         g_autoptr(Snapshot) state = hunks_undo(single);
         const Hunk *hunk = hunks->pdata[i];
-        if (hunk->is_layout || suspicion_is_own(narrowing->suspicion, hunk)) {
+        if (hunk->is_layout || suspicion_is_own(narrowing->suspicion, hunk) ||
+            (!passes && !suspicion_is_founded(hunk))) {
             return NULL;
         }
         if (trials_ask(narrowing->trials, state, narrowing->suspicion->test) != TRIAL_FAILED) {

@@ -9,6 +9,7 @@
 #include "collect/edits.h"
 #include "experiment/changes/groups.h"
 #include "experiment/changes/origin.h"
+#include "experiment/failures.h"
 
 enum {
     WITNESSES = 24, /* passing tests that are rerun */
@@ -35,6 +36,7 @@ typedef struct {
 void remedy_free(Remedy *self) {
     g_ptr_array_unref(self->hunks);
     g_ptr_array_unref(self->mended);
+    g_ptr_array_unref(self->altered);
     g_ptr_array_unref(self->pieces);
     g_free(self);
 }
@@ -200,6 +202,11 @@ static GPtrArray *find_witnesses(const Spectrum *spectrum, const GPtrArray *hunk
     return witnesses;
 }
 
+/* Such a test probably meets the same bug, but also needs what the hunks were meant to bring. */
+static bool fails_alike(const Test *test, const Test *other) {
+    return test->message && *test->message && failures_are_alike(test->message, other->message);
+}
+
 static void check_batch(const Narrowing *job, Snapshot *state, const GPtrArray *tests, Remedy *remedy) {
     g_autofree TrialResult *results = g_new(TrialResult, tests->len);
     trials_run(job->trials, state, tests, results);
@@ -209,6 +216,8 @@ static void check_batch(const Narrowing *job, Snapshot *state, const GPtrArray *
             remedy->broken += results[i] == TRIAL_FAILED || results[i] == TRIAL_DIFFERS;
         } else if (test != job->suspicion->test && results[i] == TRIAL_PASSED) {
             g_ptr_array_add(remedy->mended, (Test *)test);
+        } else if (results[i] == TRIAL_DIFFERS && fails_alike(job->suspicion->test, test)) {
+            g_ptr_array_add(remedy->altered, (Test *)test);
         }
     }
 }
@@ -282,7 +291,7 @@ static Remedy *find_remedy(const Narrowing *job, Search *search, const GPtrArray
     }
     search_shrink(search, hunks);
     Remedy *remedy = g_new(Remedy, 1);
-    *remedy = (Remedy){hunks, g_ptr_array_new(), .is_smallest = !search->is_stopped,
+    *remedy = (Remedy){hunks, g_ptr_array_new(), g_ptr_array_new(), .is_smallest = !search->is_stopped,
                        .pieces = g_ptr_array_ref(((Inquiry *)search->data)->pieces)};
     g_ptr_array_add(remedy->mended, (Test *)job->suspicion->test);
     return remedy;
@@ -298,7 +307,8 @@ Remedy *narrow(const Narrowing *self) {
     Inquiry inquiry = {self, .pieces = pieces};
     Search search = {mends, &inquiry};
     g_autoptr(GPtrArray) pool = narrow_order(self);
-    g_autoptr(Remedy) remedy = find_remedy(self, &search, pool);
+    bool is_futile = self->is_hasty && (pool->len == 0 || !suspicion_is_founded(pool->pdata[0]));
+    g_autoptr(Remedy) remedy = is_futile ? NULL : find_remedy(self, &search, pool);
     if (!remedy) {
         return NULL;
     }

@@ -7,11 +7,12 @@
 
 /* Hunks that mend tests when they are undone together. */
 typedef struct {
-    GPtrArray *hunks;  /* Hunk, the most suspicious first */
-    GPtrArray *mended; /* the failing Tests that pass without them */
-    unsigned broken;   /* how many passing tests were seen to fail without them */
-    bool is_smallest;  /* none of the hunks can be spared */
-    bool is_unsteady;  /* the test's verdict varies from run to run, so nothing is proved */
+    GPtrArray *hunks;   /* Hunk, the most suspicious first */
+    GPtrArray *mended;  /* the failing Tests that pass without them */
+    GPtrArray *altered; /* others that fail as the first does, and in another way without them */
+    unsigned broken;    /* how many passing tests were seen to fail without them */
+    bool is_smallest;   /* none of the hunks can be spared */
+    bool is_unsteady;   /* the test's verdict varies from run to run, so nothing is proved */
 
     /* Private. */
     GPtrArray *pieces;
@@ -28,6 +29,7 @@ typedef struct {
     Snapshot *bad;      /* the oldest state in which the test is known to fail, or NULL */
     const char *commit; /* the commit that made all the hunks, or NULL */
     unsigned guesses;   /* how many hunks to try alone */
+    bool is_hasty;      /* only a hunk that something points to is worth a run */
     bool is_exhaustive; /* whether to go on to larger sets, because undoing all is known to mend the test */
 } Narrowing;
 

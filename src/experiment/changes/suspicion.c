@@ -183,6 +183,10 @@ double suspicion_of_hunk(const Suspicion *self, const Hunk *hunk) {
     return weight > UNLIKELY && failure_names_hunk(self, hunk) ? weight + BESIDE_SHARE * NAMED : weight;
 }
 
+bool suspicion_is_founded(const Hunk *hunk) {
+    return hunk->item.weight > POSSIBLE;
+}
+
 static bool have_one_stem(const char *path, const char *other) {
     const char *dot = strrchr(other, '.');
     size_t length = dot && !strchr(dot, '/') ? (size_t)(dot - other) : strlen(other);

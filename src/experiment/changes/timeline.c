@@ -22,6 +22,12 @@ static void snapshot_drop(void *snapshot) {
     }
 }
 
+static void ages_drop(void *ages) {
+    if (ages) {
+        g_array_unref(ages);
+    }
+}
+
 static Timeline *timeline_new(const char *root, TimelineEnd end, const char *commit, Snapshot *last) {
     Timeline *self = g_new(Timeline, 1);
     GitLog *log =
@@ -31,7 +37,8 @@ static Timeline *timeline_new(const char *root, TimelineEnd end, const char *com
                        1 + (log ? log->commits->len : 0) + (last != NULL),
                        log,
                        g_strdup(commit),
-                       .snapshots = g_ptr_array_new_with_free_func(snapshot_drop)};
+                       .snapshots = g_ptr_array_new_with_free_func(snapshot_drop),
+                       .ages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, ages_drop)};
     g_ptr_array_set_size(self->snapshots, (int)self->count);
     self->snapshots->pdata[self->count - 1] = last;
     self->snapshots->pdata[0] = snapshot_new();
@@ -60,6 +67,7 @@ Timeline *timeline_of_history(const char *root) {
 void timeline_free(Timeline *self) {
     g_clear_pointer(&self->log, git_log_free);
     g_ptr_array_unref(self->snapshots);
+    g_hash_table_unref(self->ages);
     g_free(self->end_commit);
     g_free(self->end_name);
     g_free(self);
@@ -98,12 +106,25 @@ char *timeline_name(const Timeline *self, unsigned state) {
                : g_strdup_printf("commit %.7s", timeline_commit(self, state));
 }
 
+static void trace_files(const Timeline *self, const GPtrArray *paths) {
+    g_autoptr(GPtrArray) untraced = g_ptr_array_new();
+    for (guint i = 0; i < paths->len; i++) {
+        if (!g_hash_table_contains(self->ages, paths->pdata[i])) {
+            g_ptr_array_add(untraced, paths->pdata[i]);
+        }
+    }
+    g_autoptr(GPtrArray) ages = untraced->len ? history_ages(self->root, self->log, untraced) : NULL;
+    for (guint i = 0; i < untraced->len; i++) {
+        g_hash_table_insert(self->ages, g_strdup(untraced->pdata[i]), g_steal_pointer(&ages->pdata[i]));
+    }
+}
+
 static void weigh_lines(const Timeline *self, const Suspicion *suspicion, double *weights) {
     g_autoptr(GPtrArray) paths = g_ptr_array_copy(suspicion->paths, NULL, NULL);
     g_ptr_array_set_size(paths, (int)MIN(paths->len, FILES_TRACED));
-    g_autoptr(GPtrArray) ages = history_ages(self->root, self->log, paths);
+    trace_files(self, paths);
     for (guint i = 0; i < paths->len; i++) {
-        const GArray *lines = ages->pdata[i];
+        const GArray *lines = g_hash_table_lookup(self->ages, paths->pdata[i]);
         for (guint line = 0; lines && line < lines->len; line++) {
             uint32_t age = g_array_index(lines, uint32_t, line);
             if (age < self->count - 1) {

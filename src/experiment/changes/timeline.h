@@ -24,6 +24,7 @@ typedef struct {
     /* Private. */
     char *end_commit, *end_name;
     GPtrArray *snapshots;
+    GHashTable *ages; /* of the lines of each file that has been traced; a value may be NULL */
 } Timeline;
 
 /* Each is NULL where there is no such timeline. */

@@ -21,6 +21,7 @@ typedef struct {
 
     /* Private. */
     GHashTable *results;
+    GHashTable *habits; /* by Test */
     double slowest_pass;
 } Trials;
 
