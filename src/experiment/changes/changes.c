@@ -2,8 +2,8 @@
  * since that state are narrowed to those that break it. All failing tests are then rerun without these hunks,
  * and the next that still fails is taken. So several causes, and old failures among new ones, come out apart.
  *
- * Mostly the likeliest hunk is the answer, which one run can show. So that is first tried for every bug,
- * before a long search for one of them, which may be an old failure, can use up the time.
+ * Mostly one of the likeliest hunks is the answer, which one run can show. So those are first tried for every
+ * bug, before a long search for one of them, which may be an old failure, can use up the time.
  */
 #include "experiment/changes/changes.h"
 
@@ -26,6 +26,7 @@ typedef struct {
     GPtrArray *failures, *open; /* Tests: all that fail, and those that are still to be explained */
     GPtrArray *causes;
     int64_t blind_deadline; /* for searches that may have nothing to find */
+    int64_t patience;       /* for the hasty ones */
     bool is_effect_known, lacks_effect;
 } Hunt;
 
@@ -191,7 +192,8 @@ static bool try_hastily(Hunt *self, const Test *test) {
     }
     g_autoptr(Suspicion) suspicion = suspicion_new(self->trials->experiment.diagnosis, test);
     g_autofree double *weights = timeline_weigh(timeline, suspicion);
-    Narrowing job = {self->trials, suspicion, self->failures, .guesses = 1, .is_hasty = true};
+    Narrowing job = {self->trials, suspicion,        self->failures,
+                     .guesses = 1, .is_hasty = true, .patience = self->patience};
     if (g_tree_nnodes(head) > 0) {
         return weights[0] > likely && try_hunks(self, job, timeline, 1, head);
     }
@@ -278,9 +280,8 @@ char *experiment_changes(const Experiment *experiment, GError **error) {
     }
     g_autoptr(GPtrArray) open = g_ptr_array_copy(failures, NULL, NULL);
     g_autoptr(GPtrArray) causes = cause_list_new();
-    Hunt hunt = {
-        trials,   green, known,  NULL,
-        failures, open,  causes, experiment->deadline - (experiment->deadline - g_get_monotonic_time()) / 2};
+    int64_t now = g_get_monotonic_time(), left = experiment->deadline - now;
+    Hunt hunt = {trials, green, known, NULL, failures, open, causes, now + left / 2, now + left / 4};
     try_each_bug_hastily(&hunt);
     for (bool is_first = causes->len == 0; open->len && (is_first || !experiment_must_stop(experiment));
          is_first = false) {

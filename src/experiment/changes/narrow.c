@@ -16,6 +16,7 @@ enum {
     FIRST_BATCH =
         40, /* of the failing tests, so that a budget which ends among the rest still leaves an answer */
     SECOND_GUESSES = 4, /* for a remedy that breaks fewer tests */
+    PLAIN_GUESSES = 6,  /* at least so many hunks are tried alone and whole */
     SMALL_LINES = 2,
     PIECES_GUESSED = 3, /* the parts of a hunk that are tried alone */
     MOST_PIECES = 12,   /* with more, the code was rewritten, and its lines seldom work apart */
@@ -114,11 +115,14 @@ static GPtrArray *order_guesses(const GPtrArray *pool) {
 }
 
 static GPtrArray *guess_plainly(Search *search, const GPtrArray *pool, unsigned count) {
+    const Narrowing *job = ((Inquiry *)search->data)->job;
     g_autoptr(GPtrArray) order = order_guesses(pool);
     Answer answer = ANSWER_NO;
     for (guint i = 0; answer != ANSWER_STOP && count > 0 && i < order->len; i++) {
         Hunk *hunk = order->pdata[i];
-        if (hunk->item.weight < PLAUSIBLE_SHARE * ((Hunk *)order->pdata[0])->item.weight) {
+        bool is_idle =
+            job->is_hasty && i > 0 && (!suspicion_is_founded(hunk) || g_get_monotonic_time() > job->patience);
+        if (is_idle || hunk->item.weight < PLAUSIBLE_SHARE * ((Hunk *)order->pdata[0])->item.weight) {
             continue;
         }
         g_autoptr(GPtrArray) single = g_ptr_array_new();
@@ -135,7 +139,7 @@ static GPtrArray *guess_plainly(Search *search, const GPtrArray *pool, unsigned 
 /* A hunk that cannot be undone alone may hold a line that can, or need its group. That takes several runs, so
  * more hunks are first tried plainly. */
 static GPtrArray *guess(Search *search, const GPtrArray *pool, unsigned count) {
-    GPtrArray *found = guess_plainly(search, pool, count > 1 ? 2 * count : 1);
+    GPtrArray *found = guess_plainly(search, pool, MAX(2 * count, PLAIN_GUESSES));
     for (guint i = 0; !found && !search->is_stopped && i < MIN(count, pool->len); i++) {
         g_autoptr(GPtrArray) single = g_ptr_array_new();
         g_ptr_array_add(single, pool->pdata[i]);

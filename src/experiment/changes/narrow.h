@@ -30,6 +30,7 @@ typedef struct {
     const char *commit; /* the commit that made all the hunks, or NULL */
     unsigned guesses;   /* how many hunks to try alone */
     bool is_hasty;      /* only a hunk that something points to is worth a run */
+    int64_t patience;   /* for a hasty search: the time until which more hunks are tried alone */
     bool is_exhaustive; /* whether to go on to larger sets, because undoing all is known to mend the test */
 } Narrowing;
 

@@ -32,7 +32,7 @@ typedef struct {
     Macros *macros;
     Catalog *spare_catalog;
     double seconds_but_for_hangs; /* of the recorded run, if a test hung in it */
-    bool is_partial;            /* some test programs were left out of the last build */
+    bool is_partial;              /* some test programs were left out of the last build */
     char *files; /* a digest of the files of the variant that is built; NULL after a build that failed */
 } Suite;
 

@@ -2,8 +2,8 @@
 #include "base/files.h"
 #include "base/shell.h"
 #include "runners/native/build/cmake_cache.h"
-#include "runners/native/build/own_build.h"
 #include "runners/native/build/goals.h"
+#include "runners/native/build/own_build.h"
 #include "runners/native/build/systems.h"
 #include "runners/native/cases/pattern.h"
 
