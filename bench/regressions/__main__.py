@@ -91,7 +91,7 @@ class Project:
             database.text_factory = lambda text: text.decode(errors="replace")
             passing = [name for (name,) in database.execute("SELECT name FROM tests WHERE verdict = 0")]
         export = [self.options.faultline, "export", "--format=tcm"]
-        text = subprocess.run(export, cwd=self.folder, capture_output=True, text=True, check=True).stdout
+        text = subprocess.check_output(export, cwd=self.folder).decode(errors="replace")
         names, _, matrix = text.partition("#uuts\n")[2].partition("\n\n#matrix\n")
         ran = {int(index) for row in matrix.splitlines() for index in row.split()[::2]}
         return {

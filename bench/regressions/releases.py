@@ -59,7 +59,7 @@ def c(name: str, old: str, new: str, **cmake: str) -> Pair:
 
 
 def java(name: str, old: str, new: str, fetch: Callable[[str, Path], None] = from_maven) -> Pair:
-    return Pair("java", fetch, f"{name}:{old}", f"{name}:{new}", [], 8)
+    return Pair("java", fetch, f"{name}:{old}", f"{name}:{new}", [], 6)
 
 
 PAIRS = {
