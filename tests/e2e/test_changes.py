@@ -356,7 +356,8 @@ def test_a_new_parameter_is_shown_with_the_hunk_that_uses_it(project):
 def test_a_module_that_pollutes_as_it_is_loaded_is_found(project):
     files = {
         "lib.py": "def one():\n    return 1\n",
-        "test_a.py": "import os, lib\ndef test_other(): lib.one()\ndef test_mode(): assert 'MODE' not in os.environ\n",
+        "test_a.py": "import os, lib\ndef test_other(): lib.one()\n"
+        "def test_mode(): assert 'MODE' not in os.environ\n",
         "test_b.py": "import os\nos.environ['MODE'] = 'x'\ndef test_loaded(): pass\n",
     }
     write_files(project.folder, files)

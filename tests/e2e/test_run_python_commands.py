@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import textwrap
 
 import pytest
 from pythons import PACKAGES
@@ -164,3 +165,17 @@ def test_a_command_that_passes_in_spite_of_its_tests_passes_the_check(faultline)
     for shard in ("1/2", "2/2"):
         faultline("run", "--shard", shard, *QUICK, *command)
     faultline("merge", "--check")
+
+
+def test_pytest_is_given_a_lone_tests_module(faultline, tmp_path, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    write_files(tmp_path, {"lib.py": LIBRARY, "tests.py": "import lib\ndef test_it(): lib.half(2)"})
+    faultline("run", *QUICK)
+    assert verdicts(tmp_path / LAST) == {"tests.py::test_it": "passed"}
+
+
+def test_the_environment_that_a_bare_run_finds_is_activated(faultline, tmp_path, bare_python):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / ".venv"], check=True)
+    check = "import shutil\nassert shutil.which('python').endswith('/.venv/bin/python')\n"
+    write_files(tmp_path, GREEN | {"test_it.py": check + textwrap.dedent(GREEN["test_it.py"])})
+    faultline("run", "--check", *QUICK)

@@ -52,6 +52,7 @@ class Project:
         self._real_folders: dict[str, str] = {}
         self._interpreter_folders = (os.path.dirname(os.__file__) + "/", os.path.join(sys.prefix, "bin/"))
         self._installed = Installed()
+        self._stale_packages: set[str] = set()
 
     def source(self, filename: str) -> str | None:
         """Returns the project's file from which code called `filename` came, if it is to be probed."""
@@ -74,7 +75,9 @@ class Project:
             return None
         if is_installed(filename, self._root):
             path, is_equal = self._installed.source_of(filename)
-            if path and not is_equal:
+            package = filename.rpartition("-packages/")[2].partition("/")[0]
+            if path and not is_equal and package not in self._stale_packages:
+                self._stale_packages.add(package)
                 text = f"the tests run {filename}, which differs from {path}; use pip install -e ."
                 self._stream.write(record("warn", text))
             return path if is_equal else None

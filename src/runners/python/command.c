@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/walk.h"
+#include "runners/mirror.h"
 
 const char *const python_settings_files[] = {
     "pyproject.toml", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "setup.cfg", "setup.py",
@@ -230,6 +231,23 @@ static const char *unittest_words(const char *root) {
                : "-m unittest discover";
 }
 
+static WalkStep stop_at_pytest_module(const char *path, const struct stat *file, void *data G_GNUC_UNUSED) {
+    const char *name = strrchr(path, '/') + 1;
+    if (S_ISDIR(file->st_mode)) {
+        return *name == '.' || is_outside_sources(path) ? WALK_PAST : WALK_ON;
+    }
+    return g_pattern_match_simple("test_*.py", name) || g_pattern_match_simple("*_test.py", name) ? WALK_STOP
+                                                                                                  : WALK_ON;
+}
+
+/* Many small projects keep all their tests in a `tests.py`, which pytest would not find by itself. */
+static char *pytest_words(const char *root, bool has_settings) {
+    g_autofree char *lone =
+        has_settings ? NULL : find_file(root, "{test,tests}.py */{test,tests}.py */tests/tests.py");
+    bool is_needed = lone && !strchr(lone, ' ') && walk_tree(root, stop_at_pytest_module, NULL);
+    return g_strconcat("-m pytest", is_needed ? " " : NULL, lone, NULL);
+}
+
 static GStrv one_word(char *word) {
     return g_memdup2((char *[]){word, NULL}, 2 * sizeof(char *));
 }
@@ -262,7 +280,8 @@ GStrv python_find_command(const RunOptions *options, GError **error) {
     g_auto(GStrv) launcher = !own || (names_pytest && !script) ? find_tox_or_nox(root) : NULL;
     bool prefers_launcher = launcher && !own && needs_preparation(root);
     if (!script && !wants_unittest && !prefers_launcher && has_pytest(root, python)) {
-        return followed_by(python, "-m pytest");
+        g_autofree char *words = pytest_words(root, needs_pytest);
+        return followed_by(python, words);
     }
     if (launcher) {
         return g_steal_pointer(&launcher);

@@ -59,6 +59,17 @@ static void prepend(PythonLaunch *self, const char *name, const char *item, cons
     set(self, name, value);
 }
 
+/* Tests that start the project's own programs by name expect its environment to be active. */
+static void activate_environment(PythonLaunch *self) {
+    g_autofree char *program = g_canonicalize_filename(self->argv[0], self->folder);
+    g_autofree char *programs = g_path_get_dirname(program);
+    g_autofree char *environment = g_path_get_dirname(programs);
+    if (strchr(self->argv[0], '/') && !strchr(programs, ':') && folder_holds(environment, "pyvenv.cfg")) {
+        prepend(self, "PATH", programs, ":");
+        set(self, "VIRTUAL_ENV", environment);
+    }
+}
+
 static void choose_hooks(PythonLaunch *self) {
     bool is_pytest = python_command_is_pytest(self->argv) && python_command_is_direct(self->argv);
     set(self, "FAULTLINE_UNITTEST", is_pytest ? NULL : "1");
@@ -82,6 +93,9 @@ PythonLaunch *python_launch_new(const RunJob *job, GError **error) {
                                      "FAULTLINE_AS_IS"};
     for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++) {
         set(self, inherited[i], NULL);
+    }
+    if (!options->command) {
+        activate_environment(self);
     }
     prepend(self, "PYTHONPATH", agent, ":");
     prepend(self, "PYTEST_PLUGINS", "faultline_probe.pytest_hooks", ",");
