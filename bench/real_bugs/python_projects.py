@@ -1,5 +1,5 @@
 """Python projects from PyPI: the fixed release is a source archive with tests, and the older ones are
-wheels.
+installed without their dependencies.
 """
 
 import ast
@@ -57,7 +57,7 @@ class PythonProject(Project):
         self.remove_unwanted(folder)
 
     def fetch_older(self, version: str, folder: Path) -> None:
-        options = ["-q", "--no-deps", "--only-binary=:all:", "-p", self.tool("python"), "--target", folder]
+        options = ["-q", "--no-deps", "--no-build-isolation", "-p", self.tool("python"), "--target", folder]
         call(self.tool("uv"), "pip", "install", *options, f"{self.package}=={version}", cwd=self.work)
 
     def older_file(self, folder: Path, path: str) -> Path:
