@@ -57,7 +57,7 @@ static void mutate_arguments(Site *self, const SyntaxNode *list) {
                                            (int)(next->start - own->end), self->tree->text + own->end,
                                            site_text(self, own)));
         }
-        if (is_keyword || !next) {
+        if (is_keyword || !next || node_has(own, TAG_NUMBER)) {
             site_replace_bytes(self, MUTATION_ARGUMENT,
                                is_keyword                 ? 0.5F
                                : self->dialect->has_types ? 0.05F
@@ -79,15 +79,6 @@ static void add_argument(Site *self, float weight, const SyntaxNode *list, const
                  site_format(self, "%s%s%s", site_text(self, before), last ? ", " : "", text));
 }
 
-static bool mentions(const SyntaxNode *code, const SyntaxNode *name) {
-    NODE_EACH (node, code) {
-        if (node->size == 1 && node_same_text(node, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static const SyntaxNode *find_definition(const SyntaxTree *tree, const SyntaxNode *name) {
     NODE_EACH (node, tree->root) {
         if (node_has(node, TAG_NAME) && node_same_text(node, name)) {
@@ -107,12 +98,13 @@ static void hand_on_parameters(Site *self, const SyntaxNode *call, const SyntaxN
     const SyntaxNode *body = function_body(self->function);
     for (guint i = 0; body && i < parameters->len; i++) {
         const SyntaxNode *parameter = parameters->pdata[i];
-        if (mentions(call, parameter) || node_spells(parameter, "self") || node_spells(parameter, "cls")) {
+        if (code_mentions(call, parameter) || name_is_self(parameter)) {
             continue;
         }
         const char *name = site_text(self, parameter);
-        float weight =
-            (accepted && mentions(accepted, parameter)) || !mentions(body, parameter) ? 0.9F : 0.06F;
+        float weight = (accepted && code_mentions(accepted, parameter)) || !code_mentions(body, parameter)
+                           ? 0.9F
+                           : 0.06F;
         if (g_str_has_suffix(node_parent(parameter)->kind, "splat_pattern")) {
             add_argument(self, MAX(weight, 0.2F), list, site_text(self, node_parent(parameter)));
             continue;
@@ -124,6 +116,17 @@ static void hand_on_parameters(Site *self, const SyntaxNode *call, const SyntaxN
     }
 }
 
+static void hand_on_locals(Site *self, const SyntaxNode *list) {
+    g_autoptr(GPtrArray) unread =
+        lookalikes_of(self, list, self->function, is_unread_before, ARGUMENTS_TRIED);
+    for (guint i = 0; i < unread->len; i++) {
+        add_argument(self, 0.7F, list, site_text(self, unread->pdata[i]));
+        if (self->tree->language == SYNTAX_PYTHON) {
+            add_argument(self, 0.7F, list, site_fill(self, "$=$", site_text(self, unread->pdata[i])));
+        }
+    }
+}
+
 /* An argument that another call of the same function has. */
 static bool is_argument_elsewhere(const SyntaxNode *list, const SyntaxNode *other) {
     const SyntaxNode *other_list = node_parent(other);
@@ -131,7 +134,7 @@ static bool is_argument_elsewhere(const SyntaxNode *list, const SyntaxNode *othe
            node_has(node_parent(other_list), TAG_CALL) &&
            node_same_text(call_name(node_parent(list)), call_name(node_parent(other_list))) &&
            (node_is(other, "keyword_argument")
-                ? !mentions(list, other + 1)
+                ? !code_mentions(list, other + 1)
                 : other == node_child(other_list, argument_count(node_parent(list))));
 }
 
@@ -162,6 +165,26 @@ static void add_usual_arguments(Site *self, const SyntaxNode *call, const Syntax
     }
 }
 
+static bool is_imported_class(const SyntaxNode *type G_GNUC_UNUSED, const SyntaxNode *other) {
+    return other->size == 1 && g_ascii_isupper(*other->text) && !name_is_in_capitals(other) &&
+           (node_has(other, TAG_NAME) || node_enclosing(other, TAG_IMPORT));
+}
+
+static void widen_type_check(Site *self, const SyntaxNode *call, const SyntaxNode *list) {
+    static const char *const usual[] = {"tuple", "list", "str", "bytes", "float", "int"};
+    const SyntaxNode *type = node_spells(call_name(call), "isinstance") ? node_child(list, 1) : NULL;
+    g_autoptr(GPtrArray) classes =
+        lookalikes_of(self, type, type ? self->tree->root : NULL, is_imported_class, CALLEES_TRIED);
+    for (guint i = 0; type && i < classes->len + G_N_ELEMENTS(usual); i++) {
+        int bracket = node_is(type, "tuple");
+        site_replace(
+            self, MUTATION_ARGUMENT, 2.0F / (float)(i + 4), type,
+            site_format(self, "(%s, %.*s)",
+                        i < classes->len ? site_text(self, classes->pdata[i]) : usual[i - classes->len],
+                        (int)(type->end - type->start) - 2 * bracket, type->text + bracket));
+    }
+}
+
 static void mutate_call(Site *self, const SyntaxNode *call) {
     const SyntaxNode *list = call_arguments(call);
     const SyntaxNode *receiver = member_receiver(call_name(call));
@@ -184,15 +207,17 @@ static void mutate_call(Site *self, const SyntaxNode *call) {
     }
     mutate_arguments(self, list);
     g_autoptr(GPtrArray) others =
-        lookalikes_of(list, self->tree->root, is_argument_elsewhere, ARGUMENTS_TRIED);
+        lookalikes_of(self, list, self->tree->root, is_argument_elsewhere, ARGUMENTS_TRIED);
     for (guint i = 0; i < others->len; i++) {
         add_argument(self, 0.4F, list, site_text(self, others->pdata[i]));
     }
     if (self->function && self->tree->language != SYNTAX_C) {
         hand_on_parameters(self, call, list);
+        hand_on_locals(self, list);
     }
     if (self->tree->language == SYNTAX_PYTHON) {
         add_usual_arguments(self, call, list);
+        widen_type_check(self, call, list);
     }
 }
 

@@ -3,7 +3,7 @@
 
 enum { CONDITIONS_BORROWED = 3 };
 
-static bool is_connective(const SyntaxNode *node) {
+bool is_connective(const SyntaxNode *node) {
     const SyntaxNode *sign = node_has(node, TAG_BINARY) && node->size > 2 ? node + 1 + node[1].size : NULL;
     return node_is(sign, "&&") || node_is(sign, "||") || node_is(sign, "and") || node_is(sign, "or");
 }
@@ -21,28 +21,32 @@ bool is_borrowable_test(const SyntaxNode *place, const SyntaxNode *node) {
 }
 
 /* The new test goes first, since it often protects the old one. */
-static void join(Site *self, const SyntaxNode *node, const char *test, float weight) {
+static void join(Site *self, const SyntaxNode *node, const char *test, float weight, uint32_t always,
+                 uint32_t never) {
     const Dialect *dialect = self->dialect;
     const char *own = site_text(self, node);
     bool is_loose = is_connective(node) ? !g_strstr_len(dialect->and, -1, node[1 + node[1].size].kind)
                                         : node_has(node, TAG_BRANCH | TAG_ASSIGNMENT);
+    self->scout = always;
     site_replace(self, MUTATION_CONDITION, weight, node, site_format(self, "%s%s%s", test, dialect->or, own));
+    self->scout = never;
     site_replace(self, MUTATION_CONDITION, weight, node,
                  site_format(self, "%s%s%s", site_negate(self, test), dialect->and,
                              is_loose ? site_operand(self, node) : own));
+    self->scout = 0;
 }
 
 static void mutate_whole(Site *self, const SyntaxNode *node) {
-    site_replace(self, MUTATION_CONDITION, 0.5F, node, self->dialect->no);
+    uint32_t never = site_replace(self, MUTATION_CONDITION, 0.7F, node, self->dialect->no), always = 0;
     if (!node_has(node_enclosing(node, TAG_LOOP | TAG_BRANCH | TAG_THROW), TAG_LOOP)) {
-        site_replace(self, MUTATION_CONDITION, 0.5F, node, self->dialect->yes);
+        always = site_replace(self, MUTATION_CONDITION, 0.7F, node, self->dialect->yes);
     }
     g_autoptr(GArray) forgotten = forgotten_conditions(self, node_enclosing(node, TAG_STATEMENT));
     for (guint i = 0; i < forgotten->len; i++) {
         WeightedText test = g_array_index(forgotten, WeightedText, i);
-        join(self, node, test.text, test.weight);
-        site_replace(self, MUTATION_CONDITION, test.weight / 3, node, test.text);
-        site_replace(self, MUTATION_CONDITION, test.weight / 3, node, site_negate(self, test.text));
+        join(self, node, test.text, test.weight, always, never);
+        site_replace(self, MUTATION_CONDITION, test.weight / 5, node, test.text);
+        site_replace(self, MUTATION_CONDITION, test.weight / 5, node, site_negate(self, test.text));
     }
     site_replace_with_lookalikes(self, MUTATION_LOOKALIKE, 0.12F, node, self->function, is_borrowable_test,
                                  CONDITIONS_BORROWED);

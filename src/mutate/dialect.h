@@ -10,7 +10,7 @@ typedef struct {
     const char *is_null, *is_not_null;
     const char *open_if, *close_if; /* the lines before and after a guarded statement; the last may be NULL */
     const char *end;                /* of a statement */
-    const char *throw;              /* takes the name of an exception; NULL where there are none */
+    const char *throw;              /* takes a new exception; NULL where there are none */
     bool has_types;
     const char *const *edge_cases; /* conditions on a value that are often forgotten */
     const char *const *defaults;   /* results for such cases */

@@ -7,7 +7,10 @@
 
 #include "mutate/site.h"
 
-enum { SUBJECTS_TRIED = 4, RESULTS_BORROWED = 3, CONDITIONS_BORROWED = 5, HINTS_USED = 3 };
+enum { SUBJECTS_TRIED = 4, RESULTS_BORROWED = 3, CONDITIONS_BORROWED = 8, HINTS_USED = 3 };
+
+/* A guard that always holds is tried about as early as one with the likeliest condition. */
+#define SCOUT_WEIGHT 0.35F
 
 static void add(GArray *list, const char *text, float weight) {
     g_array_append_val(list, ((WeightedText){text, weight}));
@@ -32,7 +35,7 @@ static bool suits(const Site *self, const char *edge_case, TypeSort sort) {
 }
 
 static void add_subject(GPtrArray *subjects, const SyntaxNode *node) {
-    bool is_new = !node_spells(node, "self") && !node_spells(node, "this") && !node_spells(node, "cls");
+    bool is_new = !name_is_self(node);
     for (guint i = 0; i < subjects->len; i++) {
         is_new &= !node_same_text(subjects->pdata[i], node);
     }
@@ -78,9 +81,15 @@ GArray *forgotten_conditions(Site *self, const SyntaxNode *code) {
             }
         }
     }
+    g_autoptr(GPtrArray) unread =
+        lookalikes_of(self, code, code ? self->function : NULL, is_unread_before, SUBJECTS_TRIED);
+    for (guint i = 0; i < unread->len; i++) {
+        add(conditions, site_text(self, unread->pdata[i]), 0.5F);
+        add(conditions, site_negate(self, site_text(self, unread->pdata[i])), 0.3F);
+    }
     /* A case that is tested for elsewhere in the file may have been forgotten here. */
     g_autoptr(GPtrArray) others =
-        lookalikes_of(code, code ? self->tree->root : NULL, is_borrowable_test, CONDITIONS_BORROWED);
+        lookalikes_of(self, code, code ? self->tree->root : NULL, is_borrowable_test, CONDITIONS_BORROWED);
     for (guint i = 0; i < others->len; i++) {
         const char *other = site_text(self, others->pdata[i]);
         add(conditions, other, 0.6F / (float)(i + 4));
@@ -125,8 +134,7 @@ static void add_returns(Site *self, const SyntaxNode *function, GArray *exits) {
         }
     }
     g_autoptr(GPtrArray) parameters = function_parameters(function);
-    guint first = parameters->len &&
-                  (node_spells(parameters->pdata[0], "self") || node_spells(parameters->pdata[0], "cls"));
+    guint first = parameters->len && name_is_self(parameters->pdata[0]);
     if (first < parameters->len &&
         (!self->dialect->has_types || declared_sort(parameters->pdata[first]) == sort)) {
         add(exits, site_format(self, "return %s%s", site_text(self, parameters->pdata[first]), end), 0.6F);
@@ -142,12 +150,14 @@ static GArray *possible_exits(Site *self, const SyntaxNode *statement) {
         add(exits, site_format(self, "break%s", end), 0.5F);
     }
     for (guint i = 0; self->dialect->throw &&i < MIN(self->hints.exceptions->len, HINTS_USED); i++) {
-        add(exits,
-            site_format(self, "%s%s", site_fill(self, self->dialect->throw, self->hints.exceptions->pdata[i]),
-                        end),
-            0.6F);
+        const char *message =
+            self->hints.messages->len ? site_fill(self, "\"$\"", self->hints.messages->pdata[0]) : "\"\"";
+        const char *exception =
+            site_format(self, "%s(%s)", (char *)self->hints.exceptions->pdata[i], message);
+        add(exits, site_format(self, "%s%s", site_fill(self, self->dialect->throw, exception), end),
+            2.0F / (float)(i + 2));
     }
-    g_autoptr(GPtrArray) others = lookalikes_of(statement, function, is_exit, RESULTS_BORROWED);
+    g_autoptr(GPtrArray) others = lookalikes_of(self, statement, function, is_exit, RESULTS_BORROWED);
     for (guint i = 0; i < others->len; i++) {
         add(exits, site_text(self, others->pdata[i]), 0.6F);
     }
@@ -176,49 +186,55 @@ const char *statement_guarded(Site *self, const SyntaxNode *statement, const cha
 static void catch_exceptions(Site *self, const SyntaxNode *node, const GArray *exits, const char *margin,
                              const char *step) {
     for (guint i = 0; i < MIN(self->hints.exceptions->len, 2); i++) {
-        const char *head =
-            site_format(self, "try:%s%s%s%sexcept %s:%s%s", margin, step, site_text(self, node), margin,
-                        (char *)self->hints.exceptions->pdata[i], margin, step);
+        const char *head = site_format(self, "try:%s%s%s%sexcept %s:%s%s", margin, step,
+                                       statement_moved(self, node, site_format(self, "%s%s", margin, step)),
+                                       margin, (char *)self->hints.exceptions->pdata[i], margin, step);
         site_replace(self, MUTATION_GUARD, 0.15F, node, site_format(self, "%spass", head));
         for (guint k = 0; k < exits->len; k++) {
             WeightedText exit = g_array_index(exits, WeightedText, k);
-            site_replace(self, MUTATION_GUARD, 0.2F * exit.weight, node,
+            site_replace(self, MUTATION_GUARD, 0.3F * exit.weight, node,
                          site_format(self, "%s%s", head, exit.text));
         }
     }
 }
 
+static uint32_t insert_guard(Site *self, const SyntaxNode *node, const char *margin, WeightedText condition,
+                             WeightedText exit) {
+    return site_replace_bytes(
+        self, MUTATION_GUARD, condition.weight * exit.weight, node->start, node->start,
+        site_format(self, "%s%s", statement_guarded(self, node, margin, condition.text, exit.text), margin));
+}
+
 void mutate_guards(Site *self, const SyntaxNode *node) {
-    const char *margin =
-        node_has(node, TAG_STATEMENT) && !node_has(node, TAG_FUNCTION | TAG_CLASS) && self->function
-            ? statement_margin(self, node)
-            : NULL;
-    if (!margin || node_is(node, "explicit_constructor_invocation")) {
+    const char *margin = site_insertion_margin(self, node);
+    if (!margin) {
         return;
     }
-    const char *step = indent_step(self, node, margin);
     g_autoptr(GArray) conditions = forgotten_conditions(self, node);
     g_autoptr(GArray) exits = possible_exits(self, node);
-    bool is_short = node->line == node->last_line && statement_is_simple(node);
-    bool may_be_skipped = is_short && !node_has(node, TAG_DECLARATION) &&
-                          !(self->dialect->has_types && node_has(node, TAG_RETURN | TAG_THROW));
-    for (guint i = 0; i < conditions->len; i++) {
-        WeightedText condition = g_array_index(conditions, WeightedText, i);
-        for (guint k = 0; k < exits->len; k++) {
-            WeightedText exit = g_array_index(exits, WeightedText, k);
-            site_replace_bytes(self, MUTATION_GUARD, condition.weight * exit.weight, node->start, node->start,
-                               site_format(self, "%s%s",
-                                           statement_guarded(self, node, margin, condition.text, exit.text),
-                                           margin));
+    for (guint k = 0; k < exits->len; k++) {
+        WeightedText exit = g_array_index(exits, WeightedText, k);
+        self->scout =
+            insert_guard(self, node, margin, (WeightedText){self->dialect->yes, SCOUT_WEIGHT}, exit);
+        for (guint i = 0; i < conditions->len; i++) {
+            insert_guard(self, node, margin, g_array_index(conditions, WeightedText, i), exit);
         }
-        if (may_be_skipped) {
+        self->scout = 0;
+    }
+    bool is_simple = statement_is_simple(node);
+    if (is_simple && node->line == node->last_line && !node_has(node, TAG_DECLARATION) &&
+        !(self->dialect->has_types && node_has(node, TAG_RETURN | TAG_THROW))) {
+        self->scout = site_drop(self, node, SCOUT_WEIGHT);
+        for (guint i = 0; i < conditions->len; i++) {
+            WeightedText condition = g_array_index(conditions, WeightedText, i);
             site_replace(self, MUTATION_GUARD, condition.weight, node,
                          statement_guarded(self, node, margin, site_negate(self, condition.text),
                                            site_text(self, node)));
         }
+        self->scout = 0;
     }
-    if (is_short && self->tree->language == SYNTAX_PYTHON &&
+    if (is_simple && self->tree->language == SYNTAX_PYTHON &&
         node_find(node, TAG_CALL | TAG_INDEX | TAG_ACCESS | TAG_BINARY)) {
-        catch_exceptions(self, node, exits, margin, step);
+        catch_exceptions(self, node, exits, margin, indent_step(self, node, margin));
     }
 }

@@ -92,6 +92,10 @@ static void mutate_text(Site *self, const SyntaxNode *node) {
         }
     }
     /* The wording of an error seldom decides a test, and then the hints name it. */
+    for (guint i = 0; node_enclosing(node, TAG_THROW) && i < MIN(self->hints.messages->len, 2); i++) {
+        site_replace(self, MUTATION_LITERAL, 0.8F, node,
+                     site_fill(self, "\"$\"", self->hints.messages->pdata[i]));
+    }
     if (node_enclosing(node, TAG_THROW)) {
         return;
     }
@@ -118,7 +122,8 @@ static void replace_with_defaults(Site *self, const SyntaxNode *node, float weig
     }
 }
 
-/* A list that is written out has an item too many, or lacks a text that the failing tests name. */
+/* A list that is written out has an item too many, or lacks a variable that nothing reads or a text that the
+ * failing tests name. */
 static void mutate_list(Site *self, const SyntaxNode *list) {
     const SyntaxNode *last = node_child(list, 0);
     for (const SyntaxNode *next; (next = node_next(last)); last = next) {
@@ -126,6 +131,12 @@ static void mutate_list(Site *self, const SyntaxNode *list) {
         if (!node_next(next) && node_child(list, 2)) {
             site_replace_bytes(self, MUTATION_LITERAL, 0.15F, last->end, next->end, "");
         }
+    }
+    g_autoptr(GPtrArray) unread =
+        lookalikes_of(self, list, last ? self->function : NULL, is_unread_before, LITERALS_BORROWED);
+    for (guint i = 0; i < unread->len; i++) {
+        site_replace(self, MUTATION_LITERAL, 0.8F, last,
+                     site_format(self, "%s, %s", site_text(self, last), site_text(self, unread->pdata[i])));
     }
     for (guint i = 0; node_has(last, TAG_STRING) && i < MIN(self->hints.texts->len, 2 * HINTS_USED); i++) {
         const char *text = self->hints.texts->pdata[i];
@@ -151,7 +162,7 @@ void mutate_literals(Site *self, const SyntaxNode *node) {
     } else if (node_has(node, TAG_STRING) && node->end - node->start <= LONGEST_TEXT) {
         mutate_text(self, node);
     } else if (node_is(node, "tuple") || node_is(node, "list") || node_is(node, "set") ||
-               node_is(node, "array")) {
+               node_is(node, "array") || node_is(node, "expression_list")) {
         mutate_list(self, node);
     }
     bool is_plain = node_has(node, TAG_NULL | TAG_BOOLEAN | TAG_NUMBER) ||

@@ -9,6 +9,9 @@ enum { LONGEST_LOOKALIKE = 80 };
 /* Code so many lines away counts half as much as code on the same line. */
 #define HALF_DISTANCE 8.0F
 
+/* A variable that is given a value and never read was probably meant to be used. */
+#define UNREAD_WEIGHT 0.8F
+
 typedef struct {
     const SyntaxNode *node;
     float score;
@@ -35,7 +38,16 @@ static int compare_scores(const void *left, const void *right) {
     return (a->score < b->score) - (a->score > b->score);
 }
 
-GPtrArray *lookalikes_of(const SyntaxNode *node, const SyntaxNode *scope, Likeness is_alike, unsigned most) {
+bool is_unread_before(const SyntaxNode *node, const SyntaxNode *other) {
+    return other < node && variable_is_unread(other);
+}
+
+static bool is_favoured(const Site *self, const SyntaxNode *other) {
+    return variable_is_unread(other) || site_is_named(self, other);
+}
+
+GPtrArray *lookalikes_of(const Site *self, const SyntaxNode *node, const SyntaxNode *scope, Likeness is_alike,
+                         unsigned most) {
     GPtrArray *chosen = g_ptr_array_new();
     if (!scope) {
         return chosen;
@@ -46,7 +58,8 @@ GPtrArray *lookalikes_of(const SyntaxNode *node, const SyntaxNode *scope, Likene
             other->end - other->start <= LONGEST_LOOKALIKE && is_alike(node, other) &&
             !node_same_text(node, other)) {
             float nearness = HALF_DISTANCE / (HALF_DISTANCE + fabsf((float)other->line - (float)node->line));
-            g_array_append_val(scored, ((Scored){other, nearness + shared_spelling(node, other)}));
+            g_array_append_val(scored, ((Scored){other, nearness + shared_spelling(node, other) +
+                                                            (float)is_favoured(self, other)}));
         }
     }
     g_array_sort(scored, compare_scores);
@@ -65,8 +78,9 @@ GPtrArray *lookalikes_of(const SyntaxNode *node, const SyntaxNode *scope, Likene
 
 void site_replace_with_lookalikes(Site *self, MutationKind kind, float weight, const SyntaxNode *node,
                                   const SyntaxNode *scope, Likeness is_alike, unsigned most) {
-    g_autoptr(GPtrArray) others = lookalikes_of(node, scope, is_alike, most);
+    g_autoptr(GPtrArray) others = lookalikes_of(self, node, scope, is_alike, most);
     for (guint i = 0; i < others->len; i++) {
-        site_replace(self, kind, weight * 2 / (float)(i + 2), node, site_text(self, others->pdata[i]));
+        float own = variable_is_unread(others->pdata[i]) ? MAX(weight, UNREAD_WEIGHT) : weight;
+        site_replace(self, kind, own * 2 / (float)(i + 2), node, site_text(self, others->pdata[i]));
     }
 }

@@ -9,14 +9,18 @@
 enum { MOST_NODES = 200, CONTEXT_LINES = 3 };
 
 static void (*const families[])(Site *, const SyntaxNode *) = {
-    mutate_operators, mutate_conditions, mutate_literals, mutate_names,
-    mutate_calls,     mutate_statements, mutate_guards};
+    mutate_operators,  mutate_conditions, mutate_literals,     mutate_names,   mutate_calls,
+    mutate_statements, mutate_guards,     mutate_by_borrowing, mutate_siblings};
 
 const char *mutation_kind_name(MutationKind kind) {
     static const char *const names[MUTATION_KINDS] = {"operator",  "condition", "literal",  "variable",
                                                       "lookalike", "call",      "argument", "dropped",
                                                       "statement", "guard"};
     return names[kind];
+}
+
+uint32_t mutation_key(const Mutation *self) {
+    return (g_str_hash(self->text) * 65599 + self->start) * 65599 + self->end;
 }
 
 static void clear_mutation(void *mutation) {
@@ -64,8 +68,8 @@ GArray *mutations_of_line(const SyntaxTree *tree, uint32_t line, const MutationH
                  syntax_line(tree, line),
                  .found = g_array_new(false, false, sizeof(Mutation)),
                  .strings = strings};
-    const GPtrArray **lists[] = {&site.hints.conditions, &site.hints.texts, &site.hints.numbers,
-                                 &site.hints.exceptions};
+    GPtrArray **lists[] = {&site.hints.conditions, &site.hints.texts,    &site.hints.numbers,
+                           &site.hints.exceptions, &site.hints.messages, &site.hints.names};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         *lists[i] = *lists[i] ? *lists[i] : none;
     }

@@ -29,14 +29,22 @@ typedef struct {
     uint32_t start, end; /* the bytes that it replaces; equal where it adds statements */
     char *text;
     float weight; /* how like a real fix it is: 1 for the likeliest, such as < for <= */
+
+    /* A scout has the same effect without a condition, and so tells whether any condition is worth trying. */
+    uint32_t scout; /* the mutation_key of this one's scout, or 0 */
 } Mutation;
+
+/* A hash of the change that it makes. */
+uint32_t mutation_key(const Mutation *self);
 
 /* What the failing tests tell of the fix. Each is a list of strings, or NULL. */
 typedef struct {
-    const GPtrArray *conditions; /* expressions that are true at the line when the tests fail */
-    const GPtrArray *texts;      /* that the tests expect or got, without quotes; the most telling first */
-    const GPtrArray *numbers;    /* likewise */
-    const GPtrArray *exceptions; /* the names of those that they expect or met */
+    GPtrArray *conditions; /* expressions that are true at the line when the tests fail */
+    GPtrArray *texts;      /* that the tests expect or got, without quotes; the most telling first */
+    GPtrArray *numbers;    /* likewise */
+    GPtrArray *exceptions; /* the names of those that they expect or met */
+    GPtrArray *messages;   /* that they expect of an exception, without quotes */
+    GPtrArray *names;      /* of fields and keys that the failures name */
 } MutationHints;
 
 /* The distinct Mutations of the code that starts on the line, the weightiest first. `hints` may be NULL. */

@@ -9,7 +9,7 @@ static bool is_capitalised(const SyntaxNode *name) {
     return g_ascii_isupper(name->text[*name->text == '_']);
 }
 
-static bool is_in_capitals(const SyntaxNode *name) {
+bool name_is_in_capitals(const SyntaxNode *name) {
     bool has_small = false;
     for (uint32_t i = 0; i < name->end - name->start; i++) {
         has_small |= g_ascii_islower(name->text[i]);
@@ -17,8 +17,21 @@ static bool is_in_capitals(const SyntaxNode *name) {
     return !has_small && is_capitalised(name);
 }
 
-static bool is_self(const SyntaxNode *node) {
+bool name_is_self(const SyntaxNode *node) {
     return node_spells(node, "self") || node_spells(node, "this") || node_spells(node, "cls");
+}
+
+bool variable_is_unread(const SyntaxNode *definition) {
+    const SyntaxNode *function =
+        node_has(definition, TAG_VARIABLE) && node_has(definition, TAG_PARAMETER | TAG_WRITE)
+            ? node_enclosing(definition, TAG_FUNCTION)
+            : NULL;
+    for (const SyntaxNode *node = function; node_contains(function, node); node++) {
+        if (node_has(node, TAG_READ) && node_same_text(node, definition)) {
+            return false;
+        }
+    }
+    return function && !name_is_self(definition) && *definition->text != '_';
 }
 
 /* A variable that is given its value before this use, and by another statement. */
@@ -26,7 +39,7 @@ static bool is_earlier_variable(const SyntaxNode *node, const SyntaxNode *other)
     const SyntaxNode *assignment = node_enclosing(other, TAG_ASSIGNMENT | TAG_STATEMENT);
     bool is_loop_clause = node_has(node_parent(other), TAG_LOOP) && other->line == node->line;
     return node_has(other, TAG_VARIABLE) && node_has(other, TAG_PARAMETER | TAG_WRITE) &&
-           (other < node || is_loop_clause) && !is_self(other) &&
+           (other < node || is_loop_clause) && !name_is_self(other) &&
            !(node_has(assignment, TAG_ASSIGNMENT) && node_contains(assignment, node)) &&
            node_contains(node_enclosing(other, TAG_FUNCTION), node);
 }
@@ -44,13 +57,14 @@ static bool is_earlier_typed_variable(const SyntaxNode *node, const SyntaxNode *
 /* A name from outside the function: a constant, a class, a global, or in Java and C++ a field. */
 static bool is_outer_name(const SyntaxNode *node, const SyntaxNode *other) {
     return node_has(other, TAG_VARIABLE) && !node_has(other, TAG_PARAMETER) &&
-           is_in_capitals(node) == is_in_capitals(other) && is_capitalised(node) == is_capitalised(other) &&
-           !is_self(other) && !variable_definition(other);
+           name_is_in_capitals(node) == name_is_in_capitals(other) &&
+           is_capitalised(node) == is_capitalised(other) && !name_is_self(other) &&
+           !variable_definition(other);
 }
 
 static bool is_sibling_field(const SyntaxNode *node, const SyntaxNode *other) {
     if (node_has(other, TAG_NAME)) { /* a method of Python, handed on as a value or read as a property */
-        return is_self(member_receiver(node)) &&
+        return name_is_self(member_receiver(node)) &&
                node_enclosing(other, TAG_CLASS) == node_enclosing(node, TAG_CLASS) &&
                node_child_of_kind(node_parent(other), "def") && !g_str_has_prefix(other->text, "__");
     }
@@ -59,7 +73,7 @@ static bool is_sibling_field(const SyntaxNode *node, const SyntaxNode *other) {
 }
 
 static bool is_own_field(const SyntaxNode *node G_GNUC_UNUSED, const SyntaxNode *other) {
-    return node_has(other, TAG_ACCESS) && is_self(node_child(other, 0));
+    return node_has(other, TAG_ACCESS) && name_is_self(node_child(other, 0));
 }
 
 static bool is_other_result(const SyntaxNode *node, const SyntaxNode *other) {
@@ -83,12 +97,21 @@ static void mutate_variable(Site *self, const SyntaxNode *node) {
             has_types ? is_earlier_typed_variable : is_earlier_variable, VARIABLES_TRIED);
     }
     if (!is_local && !is_module) {
-        site_replace_with_lookalikes(self, MUTATION_LOOKALIKE, is_in_capitals(node) ? 0.5F : 0.2F, node,
+        site_replace_with_lookalikes(self, MUTATION_LOOKALIKE, name_is_in_capitals(node) ? 0.5F : 0.2F, node,
                                      self->tree->root, is_outer_name, OTHERS_TRIED);
     } else if (is_local && is_read && !has_types) {
         site_replace_with_lookalikes(self, MUTATION_VARIABLE, 0.12F, node, node_enclosing(node, TAG_CLASS),
                                      is_own_field, 2);
     }
+}
+
+/* A function that the file calls elsewhere on one value, for its result. */
+static bool is_conversion(const SyntaxNode *node, const SyntaxNode *other) {
+    const SyntaxNode *call = node_parent(other),
+                     *list = node_has(call, TAG_CALL) ? call_arguments(call) : NULL;
+    return list && other == call + 1 && other->size <= 4 && node_child(list, 0) && !node_child(list, 1) &&
+           !node_has(node_parent(call), TAG_THROW) && !node_is(node_parent(call), "expression_statement") &&
+           !node_contains(call, node) && code_fits_at(node, other);
 }
 
 static void wrap_value(Site *self, const SyntaxNode *node) {
@@ -97,6 +120,7 @@ static void wrap_value(Site *self, const SyntaxNode *node) {
         node_has(parent, TAG_RETURN) || (node_has(parent, TAG_ASSIGNMENT) && node_child(parent, 0) != node);
     bool is_iterated = node_has(parent, TAG_LOOP) && g_str_equal(node->field, "right");
     bool is_operand = node_has(parent, TAG_ARGUMENTS | TAG_BINARY) || node_is(parent, "keyword_argument") ||
+                      (node_has(parent, TAG_INDEX) && node != parent + 1) ||
                       member_receiver(node_next(node)) == node;
     float weight = is_result || is_iterated ? 0.3F : is_operand && node_has(node, TAG_READ) ? 0.12F : 0;
     TypeSort sort = self->dialect->has_types ? declared_sort(node) : SORT_UNKNOWN;
@@ -110,6 +134,12 @@ static void wrap_value(Site *self, const SyntaxNode *node) {
                                        ? site_operand(self, node)
                                        : site_text(self, node)));
         }
+    }
+    g_autoptr(GPtrArray) others =
+        lookalikes_of(self, node, weight > 0.1F ? self->tree->root : NULL, is_conversion, OTHERS_TRIED);
+    for (guint i = 0; i < others->len; i++) {
+        site_replace(self, MUTATION_CALL, weight * 2 / (float)(i + 3), node,
+                     site_format(self, "%s(%s)", site_text(self, others->pdata[i]), site_text(self, node)));
     }
 }
 
@@ -145,23 +175,37 @@ static void mutate_exception(Site *self, const SyntaxNode *node) {
     }
 }
 
+/* Python unpacks a result into as many names as it has items. */
+static void mutate_unpacking(Site *self, const SyntaxNode *node) {
+    const char *own = site_text(self, node);
+    bool is_list = node_is(node, "pattern_list");
+    site_replace(self, MUTATION_VARIABLE, is_list ? 0.5F : 0.1F, node, site_fill(self, "$, *_", own));
+    site_replace(self, MUTATION_VARIABLE, is_list ? 0.4F : 0.05F, node, site_fill(self, "*_, $", own));
+}
+
 void mutate_names(Site *self, const SyntaxNode *node) {
+    if (self->tree->language == SYNTAX_PYTHON && g_str_equal(node->field, "left") &&
+        (node_is(node, "pattern_list") ||
+         (node_is(node_parent(node), "assignment") && node_has(node, TAG_VARIABLE) &&
+          node_has(node_next(node), TAG_CALL)))) {
+        mutate_unpacking(self, node);
+    }
     if (is_exception_name(node)) {
         mutate_exception(self, node);
     }
-    if (node_has(node, TAG_VARIABLE) && !is_self(node)) {
+    if (node_has(node, TAG_VARIABLE) && !name_is_self(node)) {
         mutate_variable(self, node);
     } else if (node_has(node, TAG_MEMBER) && !node_has(node, TAG_CALLEE)) {
         site_replace_with_lookalikes(self, MUTATION_LOOKALIKE, 0.5F, node, self->tree->root, is_sibling_field,
                                      OTHERS_TRIED);
     } else if (node_has(node, TAG_ACCESS) && node_has(node, TAG_READ)) {
-        site_replace(self, MUTATION_VARIABLE, is_self(node + 1) ? 0.03F : 0.15F, node,
+        site_replace(self, MUTATION_VARIABLE, name_is_self(node + 1) ? 0.03F : 0.15F, node,
                      site_text(self, node + 1));
         site_replace_with_lookalikes(self, MUTATION_VARIABLE, self->dialect->has_types ? 0.08F : 0.25F, node,
                                      self->function, is_earlier_variable, OTHERS_TRIED);
     }
     if (node_has(node, TAG_CALL | TAG_INDEX) && !node_has(node, TAG_WRITE) &&
-        !node_has(node_parent(node), TAG_STATEMENT) && !self->dialect->has_types) {
+        !node_is(node_parent(node), "expression_statement") && !self->dialect->has_types) {
         site_replace_with_lookalikes(self, MUTATION_VARIABLE, 0.08F, node, self->function,
                                      is_earlier_variable, OTHERS_TRIED);
         site_replace_with_lookalikes(self, MUTATION_VARIABLE, 0.08F, node, node_enclosing(node, TAG_CLASS),
@@ -173,8 +217,8 @@ void mutate_names(Site *self, const SyntaxNode *node) {
     }
     bool is_value =
         node_has(node, TAG_READ | TAG_CALL | TAG_BINARY) || g_str_has_suffix(node->kind, "comprehension");
-    if (is_value && !node_has(node, TAG_WRITE | TAG_CONDITION) && !is_self(node) && !is_capitalised(node) &&
-        (!node_has(node, TAG_VARIABLE) || variable_definition(node))) {
+    if (is_value && !node_has(node, TAG_WRITE | TAG_CONDITION) && !name_is_self(node) &&
+        !is_capitalised(node) && (!node_has(node, TAG_VARIABLE) || variable_definition(node))) {
         wrap_value(self, node);
     }
 }

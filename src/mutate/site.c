@@ -43,15 +43,38 @@ const char *site_negate(Site *self, const char *condition) {
     return site_format(self, is_tight ? "%s%s" : "%s(%s)", sign, condition);
 }
 
-void site_replace_bytes(Site *self, MutationKind kind, float weight, uint32_t start, uint32_t end,
-                        const char *text) {
+uint32_t site_replace_bytes(Site *self, MutationKind kind, float weight, uint32_t start, uint32_t end,
+                            const char *text) {
+    Mutation mutation = {kind, self->line, start, end, (char *)text, weight, self->scout};
     if (strlen(text) != end - start || memcmp(text, self->tree->text + start, end - start) != 0) {
-        g_array_append_val(self->found, ((Mutation){kind, self->line, start, end, g_strdup(text), weight}));
+        mutation.text = g_strdup(text);
+        g_array_append_val(self->found, mutation);
     }
+    return mutation_key(&mutation);
 }
 
-void site_replace(Site *self, MutationKind kind, float weight, const SyntaxNode *node, const char *text) {
-    site_replace_bytes(self, kind, weight, node->start, node->end, text);
+uint32_t site_replace(Site *self, MutationKind kind, float weight, const SyntaxNode *node, const char *text) {
+    return site_replace_bytes(self, kind, weight, node->start, node->end, text);
+}
+
+bool site_is_named(const Site *self, const SyntaxNode *code) {
+    for (const SyntaxNode *node = code; self->hints.names->len && node_contains(code, node); node++) {
+        for (guint i = 0; node->size == 1 && node->is_named && i < self->hints.names->len; i++) {
+            if (node_spells(node, self->hints.names->pdata[i])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool code_mentions(const SyntaxNode *code, const SyntaxNode *name) {
+    for (const SyntaxNode *node = code; node_contains(code, node); node++) {
+        if (node->size == 1 && node_same_text(node, name)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 const SyntaxNode *member_receiver(const SyntaxNode *member) {

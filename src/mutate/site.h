@@ -15,6 +15,7 @@ typedef struct {
     const SyntaxNode *function; /* the innermost that has a name, or NULL */
     GArray *found;              /* Mutation */
     GPtrArray *strings;
+    uint32_t scout; /* of the mutations that are being added, or 0 */
 } Site;
 
 /* Takes over `text`, and returns it. */
@@ -31,9 +32,26 @@ const char *site_operand(Site *self, const SyntaxNode *node);
 /* The opposite of a condition. */
 const char *site_negate(Site *self, const char *condition);
 
-void site_replace(Site *self, MutationKind kind, float weight, const SyntaxNode *node, const char *text);
-void site_replace_bytes(Site *self, MutationKind kind, float weight, uint32_t start, uint32_t end,
-                        const char *text);
+/* Each adds a mutation, and returns its key. */
+uint32_t site_replace(Site *self, MutationKind kind, float weight, const SyntaxNode *node, const char *text);
+uint32_t site_replace_bytes(Site *self, MutationKind kind, float weight, uint32_t start, uint32_t end,
+                            const char *text);
+
+/* Tells whether the code holds a name that the failure names. */
+bool site_is_named(const Site *self, const SyntaxNode *code);
+
+/* Tells whether one of the code's tokens is spelt as `name` is. */
+bool code_mentions(const SyntaxNode *code, const SyntaxNode *name);
+
+/* names.c: `self`, `this` or `cls`; and the name of a constant. */
+bool name_is_self(const SyntaxNode *node);
+bool name_is_in_capitals(const SyntaxNode *name);
+
+/* Tells whether the node defines a local variable or parameter that its function never reads. */
+bool variable_is_unread(const SyntaxNode *definition);
+
+/* conditions.c: `a and b` or `a or b`. */
+bool is_connective(const SyntaxNode *node);
 
 /* The `a` of `a.b`, `a->b` or `a.b()`, given the `b`; NULL for any other node. */
 const SyntaxNode *member_receiver(const SyntaxNode *member);
@@ -42,8 +60,13 @@ const SyntaxNode *member_receiver(const SyntaxNode *member);
 typedef bool (*Likeness)(const SyntaxNode *node, const SyntaxNode *other);
 
 /* Up to `most` nodes of `scope` that `is_alike` accepts, each spelt differently from `node` and from the
- * rest. The nearest and most alike in spelling come first. */
-GPtrArray *lookalikes_of(const SyntaxNode *node, const SyntaxNode *scope, Likeness is_alike, unsigned most);
+ * rest. The nearest and most alike in spelling come first, after any that the failure names or nothing reads.
+ */
+GPtrArray *lookalikes_of(const Site *self, const SyntaxNode *node, const SyntaxNode *scope, Likeness is_alike,
+                         unsigned most);
+
+/* The Likeness of a variable that has its value by then, and that nothing reads. */
+bool is_unread_before(const SyntaxNode *node, const SyntaxNode *other);
 
 /* Replaces `node` with each of them. The first has `weight`, and the later ones less. */
 void site_replace_with_lookalikes(Site *self, MutationKind kind, float weight, const SyntaxNode *node,
@@ -83,10 +106,27 @@ void mutate_names(Site *self, const SyntaxNode *node);
 void mutate_calls(Site *self, const SyntaxNode *node);
 void mutate_statements(Site *self, const SyntaxNode *node);
 void mutate_guards(Site *self, const SyntaxNode *node);
+void mutate_by_borrowing(Site *self, const SyntaxNode *node);
+void mutate_siblings(Site *self, const SyntaxNode *node);
 
 /* statements.c: the line ending and indentation that come before a statement, or NULL unless it begins a line
  * of a block, so that another can be put before it. */
 const char *statement_margin(Site *self, const SyntaxNode *statement);
+
+/* The same, but NULL too unless the node is a statement in a function, before which code may be added. */
+const char *site_insertion_margin(Site *self, const SyntaxNode *node);
+
+/* Adds `text` before the statement, and after it if it ends its block. A weight of 0 leaves that side out. */
+void site_insert_around(Site *self, const SyntaxNode *statement, float before, float after, const char *text);
+
+/* Drops the statement, and returns that mutation's key. */
+uint32_t site_drop(Site *self, const SyntaxNode *statement, float weight);
+
+/* The statement's text, with its later lines indented as if it stood after `margin`. */
+const char *statement_moved(Site *self, const SyntaxNode *statement, const char *margin);
+
+/* Tells whether it is a call or an assignment, and declares nothing. */
+bool statement_has_effect_only(const SyntaxNode *node);
 
 /* Tells whether each local variable in `other` exists at `node` too. */
 bool code_fits_at(const SyntaxNode *node, const SyntaxNode *other);

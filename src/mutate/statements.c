@@ -1,10 +1,7 @@
-/* A statement that is dropped, moved or replaced, and one that is missing but stands elsewhere in the file.
- */
+/* A statement that is dropped, moved or replaced, and where another may be added. */
 #include <string.h>
 
 #include "mutate/site.h"
-
-enum { STATEMENTS_BORROWED = 8 };
 
 const char *statement_margin(Site *self, const SyntaxNode *statement) {
     const char *text = self->tree->text;
@@ -28,7 +25,7 @@ bool statement_is_simple(const SyntaxNode *statement) {
     return true;
 }
 
-static bool has_effect_only(const SyntaxNode *node) {
+bool statement_has_effect_only(const SyntaxNode *node) {
     return node_has(node, TAG_STATEMENT) && statement_is_simple(node) &&
            !node_has(node,
                      TAG_DECLARATION | TAG_RETURN | TAG_THROW | TAG_JUMP | TAG_IMPORT | TAG_DOCSTRING) &&
@@ -45,7 +42,8 @@ static bool is_in_scope_at(const SyntaxNode *variable, const SyntaxNode *place) 
 bool code_fits_at(const SyntaxNode *node, const SyntaxNode *other) {
     const SyntaxNode *function = node_enclosing(node, TAG_FUNCTION);
     NODE_EACH (name, other) {
-        bool is_known = !node_has(name, TAG_VARIABLE) || !variable_definition(name);
+        const SyntaxNode *definition = node_has(name, TAG_VARIABLE) ? variable_definition(name) : NULL;
+        bool is_known = !definition || (definition != name && node_contains(other, definition));
         for (const SyntaxNode *earlier = function; function && !is_known && earlier < node; earlier++) {
             is_known = node_has(earlier, TAG_VARIABLE) && node_same_text(earlier, name) &&
                        is_in_scope_at(earlier, node);
@@ -57,26 +55,39 @@ bool code_fits_at(const SyntaxNode *node, const SyntaxNode *other) {
     return true;
 }
 
-static bool is_borrowable(const SyntaxNode *node, const SyntaxNode *other) {
-    return has_effect_only(other) && node_enclosing(other, TAG_FUNCTION) && code_fits_at(node, other);
+const char *site_insertion_margin(Site *self, const SyntaxNode *node) {
+    return self->function && node_has(node, TAG_STATEMENT) && !node_has(node, TAG_FUNCTION | TAG_CLASS) &&
+                   !node_is(node, "explicit_constructor_invocation")
+               ? statement_margin(self, node)
+               : NULL;
 }
 
-static void insert_around(Site *self, const SyntaxNode *node, float weight, const char *margin,
-                          const char *text) {
-    site_replace_bytes(self, MUTATION_STATEMENT, weight, node->start, node->start,
+const char *statement_moved(Site *self, const SyntaxNode *statement, const char *margin) {
+    const char *own = statement_margin(self, statement);
+    g_auto(GStrv) lines = g_strsplit(site_text(self, statement), own ? own : margin, -1);
+    return site_keep(self, g_strjoinv(margin, lines));
+}
+
+void site_insert_around(Site *self, const SyntaxNode *statement, float before, float after,
+                        const char *text) {
+    const char *margin = statement_margin(self, statement);
+    site_replace_bytes(self, MUTATION_STATEMENT, before, statement->start, statement->start,
                        site_format(self, "%s%s", text, margin));
-    const SyntaxNode *next = node_next(node);
-    if (!node_has(next, TAG_STATEMENT) && statement_is_simple(node) &&
-        !node_has(node, TAG_RETURN | TAG_THROW | TAG_JUMP)) {
-        site_replace_bytes(self, MUTATION_STATEMENT, weight, node->end, node->end,
+    if (after > 0 && !node_has(node_next(statement), TAG_STATEMENT) &&
+        !node_has(statement, TAG_RETURN | TAG_THROW | TAG_JUMP)) {
+        site_replace_bytes(self, MUTATION_STATEMENT, after, statement->end, statement->end,
                            site_format(self, "%s%s", margin, text));
     }
 }
 
-static void drop(Site *self, const SyntaxNode *node, float weight) {
+uint32_t site_drop(Site *self, const SyntaxNode *statement, float weight) {
     bool is_python = self->tree->language == SYNTAX_PYTHON;
-    bool is_needed = !statement_margin(self, node) || (is_python && !node_child(node_parent(node), 1));
-    site_replace(self, MUTATION_DROPPED, weight, node, !is_needed ? "" : is_python ? "pass" : "{}");
+    bool is_needed =
+        !statement_margin(self, statement) || (is_python && !node_child(node_parent(statement), 1));
+    return site_replace(self, MUTATION_DROPPED, weight, statement,
+                        !is_needed  ? ""
+                        : is_python ? "pass"
+                                    : "{}");
 }
 
 static void mutate_jump(Site *self, const SyntaxNode *node) {
@@ -89,7 +100,7 @@ static void mutate_jump(Site *self, const SyntaxNode *node) {
     }
     /* The compiler would miss the last return of a function. */
     if (!self->dialect->has_types || node_has(node, TAG_JUMP) || !node_has(node_parent(node), TAG_BODY)) {
-        drop(self, node, 0.4F);
+        site_drop(self, node, 0.4F);
     }
 }
 
@@ -106,7 +117,7 @@ static void mutate_assertion(Site *self, const SyntaxNode *node, const char *mar
 }
 
 static void mutate_effect(Site *self, const SyntaxNode *node, const char *margin) {
-    drop(self, node, 0.9F);
+    site_drop(self, node, 0.9F);
     const SyntaxNode *next = node_next(node);
     if (margin && node_has(next, TAG_STATEMENT) && !node_has(next, TAG_RETURN | TAG_THROW | TAG_JUMP) &&
         statement_margin(self, next)) {
@@ -148,7 +159,7 @@ void mutate_statements(Site *self, const SyntaxNode *node) {
         return;
     }
     const char *margin = statement_margin(self, node);
-    if (has_effect_only(node)) {
+    if (statement_has_effect_only(node)) {
         mutate_effect(self, node, margin);
     } else if (node_has(node, TAG_JUMP | TAG_RETURN | TAG_THROW)) {
         mutate_jump(self, node);
@@ -156,13 +167,5 @@ void mutate_statements(Site *self, const SyntaxNode *node) {
     if (margin && self->tree->language == SYNTAX_PYTHON && node_is(node, "assert_statement") &&
         node_child(node, 0)) {
         mutate_assertion(self, node, margin);
-    }
-    g_autoptr(GPtrArray) others =
-        lookalikes_of(node, margin ? self->tree->root : NULL, is_borrowable, STATEMENTS_BORROWED);
-    for (guint i = 0; i < others->len; i++) {
-        const SyntaxNode *other = others->pdata[i];
-        if (other != node_next(node) && node_next(other) != node) {
-            insert_around(self, node, 0.5F / (float)(i + 3), margin, site_text(self, other));
-        }
     }
 }

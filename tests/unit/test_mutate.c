@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "experiment/mutants/failure_text.h"
 #include "mutate/combined.h"
 
 static SyntaxTree *parse(const char *path, const char *text) {
@@ -31,9 +32,11 @@ static bool is_proposed(const char *path, const char *text) {
     g_autoptr(GPtrArray) conditions = list_of("n > 9");
     g_autoptr(GPtrArray) texts = list_of("3 itmes left|3 items left");
     g_autoptr(GPtrArray) exceptions = list_of("KeyError");
+    g_autoptr(GPtrArray) messages = list_of("too big");
+    g_autoptr(GPtrArray) names = list_of("size");
     g_autoptr(SyntaxTree) tree = parse(path, before);
     g_autoptr(GArray) mutations =
-        mutations_of_line(tree, line, &(MutationHints){conditions, texts, NULL, exceptions});
+        mutations_of_line(tree, line, &(MutationHints){conditions, texts, NULL, exceptions, messages, names});
     bool found = false;
     for (guint i = 0; i < mutations->len; i++) {
         g_autoptr(GString) changed = mutation_apply(&g_array_index(mutations, Mutation, i), tree);
@@ -53,10 +56,22 @@ TEST(the_patterns_of_real_fixes_are_proposed) {
         {"a.py", "def f(n):\n  return f'{n} «itmes→items» left'\n"},
         {"a.py", "def f(a):\n«  g(a)\n→»  h()\n"},
         {"a.py", "def f(a):\r\n\t«→if not a:\r\n\t\treturn None\r\n\t»return a[0]\r\n"},
-        {"a.py", "def f(n):\n  «→if n > 9:\n    raise KeyError()\n  »return n\n"},
+        {"a.py", "def f(n):\n  «→if n > 9:\n    raise KeyError(\"too big\")\n  »return n\n"},
         {"a.py", "def f(a):\n  try:\n    g()\n  except «OSError→(OSError, KeyError)» as e:\n    pass\n"},
         {"a.py", "def f(a):\n  return a in ('x', 'y'«→, '3 items left'»)\n"},
         {"a.py", "def f(a, n):\n  return a[:«n→-n»]\n"},
+        {"a.py", "def f(a):\n  «a = g(\n    a)→try:\n    a = g(\n      a)\n  except KeyError:\n    pass»\n"},
+        {"a.py", "def f(a):\n  raise E(«'bad'→\"too big\"»)\n"},
+        {"a.py", "def f(a):\n  b = a * 2\n  return «g(a)→b»\n"},
+        {"a.py", "def f(a):\n  b = a * 2\n  return g(a«→, b=b»)\n"},
+        {"a.py", "def f(a):\n  x, y«→, *_» = a\n"},
+        {"a.py", "from m import Box\ndef f(a):\n  return isinstance(a, «A→(Box, A)»)\n"},
+        {"a.py", "def f(self, o):\n  return self.a == o.a and self.b == o.b«→ and self.size == o.size»\n"},
+        {"a.py", "def f(self):\n  self.size = 9\ndef g(self, n):\n  «→self.size = n\n  »h()\n"},
+        {"a.py", "def f(s):\n  if s.x:\n    s.y()\n  g()\ndef h(s):\n  for i in s:\n    «→if s.x:\n      "
+                 "s.y()\n    »g()\n"},
+        {"A.java",
+         "class A { int E = K_C;\n boolean f(int p) {\n  return p != K_A && p != K_B«→ && p != K_C»;\n} }"},
         {"a.c", "int f(int n) {\n  for (int i = 0; i «<=→<» n; i++) g(i);\n}"},
         {"a.c", "int f(int *p) {\n  «→if (!p) {\n    return -1;\n  }\n  »return *p;\n}"},
         {"a.c",
@@ -77,6 +92,35 @@ TEST(the_patterns_of_real_fixes_are_proposed) {
     }
     assert_false(is_proposed("a.c", "int f(int n, char *s) {\n  return «n→s»;\n}"));
     assert_false(is_proposed("a.py", "def f(a):\n  return a  # a «<→<=» 2\n"));
+}
+
+TEST(a_guard_has_a_scout_without_a_condition) {
+    g_autoptr(SyntaxTree) tree = parse("a.py", "def f(a):\n  return a[0]\n");
+    g_autoptr(GArray) mutations = mutations_of_line(tree, 2, NULL);
+    const Mutation *guard = NULL, *scout = NULL;
+    for (guint i = 0; i < mutations->len; i++) {
+        const Mutation *one = &g_array_index(mutations, Mutation, i);
+        guard = g_str_has_prefix(one->text, "if not a:\n    return None") ? one : guard;
+        scout = g_str_has_prefix(one->text, "if True:\n    return None") ? one : scout;
+    }
+    assert_true(guard && scout && guard->scout == mutation_key(scout) && scout->scout == 0);
+}
+
+TEST(the_sides_of_a_failed_comparison_are_found) {
+    static const char *const messages[][3] = {
+        {"AssertionError: assert 0 == 8\n +  where 0 = f.size", "0", "8"},
+        {"AssertionError: assert 'a...' == 'a...'\n  \n  - a_b\n  ?  ^\n  + a-b", "a_b", "a-b"},
+        {"AssertionFailedError: expected: <a\n- b> but was: <c>", "a\n- b", "c"},
+        {"line 1 of the output: expected \"<h2>\", got \"<p>\"", "<h2>", "<p>"},
+        {"# Expected: cont\n# Actual:   none", "cont", "none"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(messages); i++) {
+        g_auto(GStrv) sides = compared_texts(messages[i][0]);
+        assert_non_null(sides);
+        assert_string_equal(sides[0], messages[i][1]);
+        assert_string_equal(sides[1], messages[i][2]);
+    }
+    assert_null(compared_texts("KeyError: 'b'"));
 }
 
 static char *run_in(const char *folder, const char *script) {
@@ -160,6 +204,8 @@ TEST(a_combined_build_behaves_as_each_mutant_does) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_patterns_of_real_fixes_are_proposed),
+                                       cmocka_unit_test(a_guard_has_a_scout_without_a_condition),
+                                       cmocka_unit_test(the_sides_of_a_failed_comparison_are_found),
                                        cmocka_unit_test(patch_applies_each_diff_exactly),
                                        cmocka_unit_test(a_combined_build_behaves_as_each_mutant_does)};
     return cmocka_run_group_tests(tests, NULL, NULL);

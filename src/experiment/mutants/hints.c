@@ -1,10 +1,12 @@
-/* A message is prose in any framework's words, so it is searched with patterns. A test's body is read from
- * its tree. */
+/* A message is searched with patterns, and a test's body is read from its tree. What is nearest to the
+ * failure comes first. */
 #include "experiment/mutants/hints.h"
 
 #include <string.h>
 
+#include "experiment/mutants/failure_text.h"
 #include "rank/features/test_bodies.h"
+#include "source/syntax/outline.h"
 
 /* What was expected and what came stand at the start of a message. The rest is mostly a stack trace. */
 enum { MESSAGE_BYTES_READ = 600 };
@@ -54,35 +56,85 @@ static void add_conditions(GPtrArray *list, const Evidence *evidence, const Elem
     }
 }
 
-MutationHints hints_gather(const Evidence *evidence, uint32_t element, const GArray *tests) {
-    GPtrArray *conditions = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *numbers = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *exceptions = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < tests->len; i++) {
-        const Test *test = &evidence->spectrum->tests[g_array_index(tests, uint32_t, i)];
-        const char *message = test->message ? test->message : "";
-        size_t length = strnlen(message, MESSAGE_BYTES_READ);
-        add_matches(texts, "(?|(?<!\\w)[bu]?'([^'\\n]*)'|\"([^\"\\n]*)\"|: ?<([^<>\\n]*)>)", message, length);
-        add_matches(numbers, "(?<![\\w.:])(-?\\d+(?:\\.\\d+)?)(?![\\w:])", message, length);
-        add_matches(exceptions, "(?!Assertion)" EXCEPTION_NAME, message, length);
-        const SyntaxNode *body = test_body(test, evidence->sources, NULL);
-        for (const SyntaxNode *node = body; node_contains(body, node); node++) {
-            if (node_has(node, TAG_STRING) && node->end - node->start <= LONGEST_INPUT) {
-                add_matches(texts, "^[\"']([^\"'\\n]*)[\"']$", node->text, node->end - node->start);
-            } else if (node->size == 1 && node->is_named && !node->is_extra && g_ascii_isupper(*node->text) &&
-                       !node_enclosing(node, TAG_STRING)) {
-                add_matches(exceptions, EXCEPTION_NAME, node->text, node->end - node->start);
+/* A text that the test matches against an exception's message, without the escapes of a pattern. */
+static void add_message(GPtrArray *list, const SyntaxNode *string) {
+    const SyntaxNode *call = node_enclosing(string, TAG_CALL);
+    g_autofree char *code = call ? node_text(call) : g_strdup("");
+    if (!g_regex_match_simple("^[^\"']*([Rr]aises|[Tt]hrow|Message)|getMessage", code, G_REGEX_RAW, 0)) {
+        return;
+    }
+    g_autofree char *text = node_text(string);
+    g_autoptr(GRegex) syntax =
+        g_regex_new("^\\w*[\"']+\\^?|\\$?[\"']+$|\\\\+(?=\\W)|\\.[*+]", G_REGEX_RAW, 0, NULL);
+    char *plain = g_regex_replace_literal(syntax, text, -1, 0, "", 0, NULL);
+    add_new(list, g_strdelimit(plain, "\"", '\''));
+}
+
+static void read_code(const MutationHints *self, const SyntaxNode *code) {
+    for (const SyntaxNode *node = code; node_contains(code, node); node++) {
+        size_t length = node->end - node->start;
+        if (node_has(node, TAG_STRING)) {
+            add_message(self->messages, node);
+            add_matches(self->texts, "^[\"']([^\"'\\n]*)[\"']$", node->text,
+                        length <= LONGEST_INPUT ? length : 0);
+        } else if (node->size == 1 && node->is_named && !node->is_extra && g_ascii_isupper(*node->text) &&
+                   !node_enclosing(node, TAG_STRING)) {
+            add_matches(self->exceptions, EXCEPTION_NAME, node->text, length);
+        }
+    }
+}
+
+static void read_message(const MutationHints *self, const char *message) {
+    size_t length = strnlen(message, MESSAGE_BYTES_READ);
+    g_auto(GStrv) sides = compared_texts(message);
+    for (int i = 0; sides && i < 2; i++) {
+        if (!strchr("\"'", *sides[i])) {
+            add_new(self->texts, g_strndup(sides[i], strcspn(sides[i], "\n")));
+        }
+        g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+        add_matches(words, "\\b([a-z_]\\w{2,})(?==|':)", sides[i], strlen(sides[i]));
+        for (guint k = 0; k < words->len; k++) {
+            if (!strstr(sides[!i], words->pdata[k])) {
+                add_new(self->names, g_strdup(words->pdata[k]));
             }
         }
     }
-    add_conditions(conditions, evidence, &evidence->spectrum->elements[element], tests);
-    return (MutationHints){conditions, texts, numbers, exceptions};
+    add_matches(self->texts, "(?|(?<!\\w)[bu]?'([^'\\n]*)'|\"([^\"\\n]*)\"|: ?<([^<>\\n]*)>)", message,
+                length);
+    add_matches(self->numbers, "(?<![\\w.:])(-?\\d+(?:\\.\\d+)?)(?![\\w:])", message, length);
+    add_matches(self->exceptions, "(?|(?!Assertion|Recursion)" EXCEPTION_NAME "|^(\\w+\\.error):)", message,
+                length);
+    add_matches(self->names, "(?:attribute|KeyError:|argument:?) '(\\w+)'", message, length);
+}
+
+static GPtrArray *new_list(void) {
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+MutationHints hints_gather(const Evidence *evidence, uint32_t element, const GArray *tests) {
+    MutationHints self = {new_list(), new_list(), new_list(), new_list(), new_list(), new_list()};
+    for (guint i = 0; i < tests->len; i++) {
+        const Test *test = &evidence->spectrum->tests[g_array_index(tests, uint32_t, i)];
+        const SyntaxNode *failed = failed_statement(test, evidence->sources);
+        read_message(&self, test->message ? test->message : "");
+        for (const SyntaxNode *node = failed; node_contains(failed, node); node++) {
+            if (node_has(node, TAG_MEMBER) && !node_has(node, TAG_CALLEE)) {
+                add_new(self.names, node_text(node));
+            }
+        }
+        /* What the test expects of a statement may stand in a `with` or a `try` around it. */
+        read_code(&self, failed);
+        read_code(&self, node_enclosing(failed, TAG_STATEMENT));
+        read_code(&self, test_body(test, evidence->sources, NULL));
+    }
+    add_conditions(self.conditions, evidence, &evidence->spectrum->elements[element], tests);
+    return self;
 }
 
 void hints_clear(MutationHints *self) {
-    g_ptr_array_unref((GPtrArray *)self->conditions);
-    g_ptr_array_unref((GPtrArray *)self->texts);
-    g_ptr_array_unref((GPtrArray *)self->numbers);
-    g_ptr_array_unref((GPtrArray *)self->exceptions);
+    GPtrArray *lists[] = {self->conditions, self->texts,    self->numbers,
+                          self->exceptions, self->messages, self->names};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_ptr_array_unref(lists[i]);
+    }
 }

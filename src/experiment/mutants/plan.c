@@ -71,6 +71,19 @@ static GArray *leading_tests(const Diagnosis *diagnosis, uint32_t element) {
     return leading;
 }
 
+static bool runs_once(const Spectrum *spectrum, const GArray *tests, uint32_t element) {
+    g_autofree uint32_t *members = g_new(uint32_t, spectrum->element_count);
+    bool is_once = true;
+    for (guint i = 0; i < tests->len; i++) {
+        const Test *test = &spectrum->tests[g_array_index(tests, uint32_t, i)];
+        size_t count = index_set_list(test->elements, members);
+        for (size_t m = 0; m < count; m++) {
+            is_once &= members[m] != element || (test->hits && test->hits[m] == 1);
+        }
+    }
+    return is_once;
+}
+
 static void add_mutants(MutantPlan *self, const Target *target, uint32_t line, const MutationHints *hints,
                         double suspicion) {
     SyntaxLanguage language = target->tree->language;
@@ -138,6 +151,7 @@ static void add_target(MutantPlan *self, const Diagnosis *diagnosis, uint32_t el
         clear_target(&target);
         return;
     }
+    target.runs_once = runs_once(self->spectrum, target.leading, element);
     g_auto(MutationHints) hints = hints_gather(&diagnosis->evidence, element, target.leading);
     add_statement_mutants(self, &target, places, &hints, diagnosis->scores[element]);
     g_array_append_val(self->targets, target);
@@ -152,14 +166,29 @@ static int compare_priorities(const void *left, const void *right) {
  */
 static void keep_distinct(MutantPlan *self) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < self->mutants->len;) {
-        const Mutation *mutation = &plan_mutant(self, i)->mutation;
+    guint kept = 0;
+    for (guint i = 0; i < self->mutants->len; i++) {
+        Mutant mutant = *plan_mutant(self, i);
+        const Mutation *mutation = &mutant.mutation;
         if (g_hash_table_add(seen, g_strdup_printf("%s %u %u %s", plan_target_of(self, i)->path,
                                                    mutation->start, mutation->end, mutation->text))) {
-            i++;
-        } else {
-            g_array_remove_index(self->mutants, i);
+            g_array_index(self->mutants, Mutant, i) = *plan_mutant(self, kept);
+            g_array_index(self->mutants, Mutant, kept++) = mutant;
         }
+    }
+    g_array_set_size(self->mutants, kept);
+}
+
+static void link_scouts(MutantPlan *self) {
+    g_autoptr(GHashTable) by_key = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < self->mutants->len; i++) {
+        g_hash_table_insert(by_key, GUINT_TO_POINTER(mutation_key(&plan_mutant(self, i)->mutation)),
+                            GUINT_TO_POINTER(i + 1));
+    }
+    for (uint32_t i = 0; i < self->mutants->len; i++) {
+        Mutant *mutant = &g_array_index(self->mutants, Mutant, i);
+        mutant->scout =
+            GPOINTER_TO_UINT(g_hash_table_lookup(by_key, GUINT_TO_POINTER(mutant->mutation.scout))) - 1;
     }
 }
 
@@ -183,6 +212,7 @@ MutantPlan *mutant_plan_new(const Diagnosis *diagnosis) {
     }
     g_array_sort(self->mutants, compare_priorities);
     keep_distinct(self);
+    link_scouts(self);
     return self;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
         *failing; /* the failing tests that run it, and the passing ones: as many as take a second or two */
     GArray *passing;
     bool is_run_by_all_failing;
+    bool runs_once; /* in each leading test, so that a condition there either holds or does not */
 } Target;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     Mutation mutation;
     float priority; /* the suspicion of its line, weighted by how like a real fix it is */
     bool can_combine;
+    uint32_t scout; /* the mutant with the same effect and no condition, or NO_INDEX */
 } Mutant;
 
 typedef struct {

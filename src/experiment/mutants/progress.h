@@ -40,6 +40,7 @@ enum { MOST_WORKERS = 16 };
 typedef struct {
     _Atomic uint32_t tried;
     _Atomic int32_t allowance;               /* how many more mutants may be taken */
+    _Atomic double longest_call;             /* of a runner without a mutant, start and build included */
     _Atomic bool is_closed;                  /* no more trials are to begin */
     _Atomic uint32_t currents[MOST_WORKERS]; /* the mutant whose code runs now in each place, or NO_INDEX */
     _Atomic bool has_problem;                /* one that no other mutant would avoid */
@@ -66,6 +67,10 @@ void progress_settle(Progress *self, const MutantPlan *plan, uint32_t mutant, Tr
 
 /* Tells whether the line has enough mutants that mend, so that its others can be left. */
 bool progress_has_enough(const Progress *self, uint32_t target);
+
+/* The Variant's deadline for a mutant whose tests may take so long. A test's own limit does not end a mutant
+ * that hangs before or after it, as while a module is loaded. */
+int64_t progress_deadline(const Progress *self, double test_seconds);
 
 /* Keeps the first problem only. */
 void progress_set_problem(Progress *self, const char *message);

@@ -17,17 +17,13 @@
 #define DEFAULT_BUDGET_SECONDS 60.0
 enum { FAIR_TRIES = 300 };
 
-/* Once every failing test has a lead, so many more mutants are tried, since a likelier patch may be among
- * them. */
-enum { RIVALS_TRIED = 150 };
+/* Once every failing test has a lead, more mutants are tried, since a likelier patch may be among them. Few
+ * are needed after a lead that is much like a real fix. */
+enum { RIVALS_TRIED = 150, FEW_RIVALS = 20 };
+#define CONVINCING_WEIGHT 0.7F
 #define RIVALS_SHARE 0.25 /* of the time so far, which they get even if the search is late */
 
-enum {
-
-    MOST_SUITE_RUNS = 8,
-    MOST_RESTARTS = 50,
-    POLL_MICROSECONDS = 10000
-};
+enum { MOST_SUITE_RUNS = 8, MOST_RESTARTS = 50, POLL_MICROSECONDS = 10000 };
 
 typedef struct {
     const Session *session;
@@ -87,7 +83,7 @@ static void retire_all(Search *self) {
 }
 
 /* Tells of each line's first lead. Returns whether the leads together may mend every failing test. */
-static bool announce_leads(const Search *self, bool *is_announced) {
+static bool announce_leads(const Search *self, bool *is_announced, bool *is_convincing) {
     bool has_full = false;
     for (uint32_t i = 0; i < self->plan->mutants->len; i++) {
         const Trial *trial = &self->progress->trials[i];
@@ -96,7 +92,9 @@ static bool announce_leads(const Search *self, bool *is_announced) {
         }
         const Mutant *mutant = plan_mutant(self->plan, i);
         const Target *target = plan_target_of(self->plan, i);
-        has_full |= trial->mends_all_tried && target->is_run_by_all_failing;
+        bool is_full = trial->mends_all_tried && target->is_run_by_all_failing;
+        has_full |= is_full;
+        *is_convincing |= is_full && mutant->mutation.weight >= CONVINCING_WEIGHT;
         if (!is_announced[mutant->target]) {
             is_announced[mutant->target] = true;
             feedback_remark(self->session->job.feedback, "A change at %s:%u mends a failing test (%.1f s)",
@@ -143,9 +141,11 @@ static bool try_mutants(Search *self, double quick_seconds, double most_seconds,
             is_busy |= self->workers[slot] != 0;
         }
         uint32_t tried = self->progress->tried;
-        if (announce_leads(self, is_announced) && enough == UINT32_MAX) {
-            enough = tried + RIVALS_TRIED;
-            quick_seconds = MAX(quick_seconds, elapsed(self) * (1 + RIVALS_SHARE));
+        bool is_convincing = false;
+        if (announce_leads(self, is_announced, &is_convincing)) {
+            quick_seconds =
+                enough == UINT32_MAX ? MAX(quick_seconds, elapsed(self) * (1 + RIVALS_SHARE)) : quick_seconds;
+            enough = MIN(enough, tried + (is_convincing ? FEW_RIVALS : RIVALS_TRIED));
         }
         feedback_progress(self->session->job.feedback, "Trying changes", tried, self->plan->mutants->len + 1);
         bool is_late = elapsed(self) > quick_seconds && (tried >= FAIR_TRIES || enough != UINT32_MAX);

@@ -34,8 +34,8 @@ static GArray *select_tests(const Worker *self, const GArray *tests, TestFacts m
     return chosen;
 }
 
-static GHashTable *run_tests(Worker *self, const GArray *tests, Variant variant, double margin,
-                             GError **error) {
+static GHashTable *run_tests(Worker *self, const GArray *tests, Variant variant, bool is_mutant,
+                             double margin, GError **error) {
     g_autoptr(TestSelection) selection = selection_only(NULL);
     double slowest = 0;
     for (guint i = 0; i < tests->len; i++) {
@@ -44,8 +44,15 @@ static GHashTable *run_tests(Worker *self, const GArray *tests, Variant variant,
     }
     variant.needs_only_verdicts = true;
     variant.timeout = margin + SLOWDOWN_ALLOWED * slowest;
-    return tests->len ? session_try(self->session, selection, &variant, error)
-                      : g_hash_table_new(g_str_hash, g_str_equal);
+    variant.deadline = is_mutant ? progress_deadline(self->progress, variant.timeout * tests->len) : 0;
+    int64_t started = g_get_monotonic_time();
+    GHashTable *records = tests->len ? session_try(self->session, selection, &variant, error)
+                                     : g_hash_table_new(g_str_hash, g_str_equal);
+    double seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
+    if (!is_mutant && seconds > self->progress->longest_call) {
+        self->progress->longest_call = seconds;
+    }
+    return records;
 }
 
 static bool has_passed(GHashTable *records, const Test *test) {
@@ -64,7 +71,7 @@ static uint32_t count_passed(const Worker *self, GHashTable *records, const GArr
 /* Runs those of the tests that have not yet been run without a mutant. */
 static bool check_unchanged(Worker *self, const GArray *tests, Variant unchanged, GError **error) {
     g_autoptr(GArray) unchecked = select_tests(self, tests, TEST_CHECKED, 0);
-    g_autoptr(GHashTable) records = run_tests(self, unchecked, unchanged, WIDE_MARGIN_SECONDS, error);
+    g_autoptr(GHashTable) records = run_tests(self, unchecked, unchanged, false, WIDE_MARGIN_SECONDS, error);
     for (guint i = 0; records && i < unchecked->len; i++) {
         uint32_t index = g_array_index(unchecked, uint32_t, i);
         const Test *test = test_at(self, unchecked, i);
@@ -86,7 +93,7 @@ static bool breaks_any(Worker *self, const GArray *tests, const VariantPair *var
     variant.stops_at_failure = true;
     for (;;) {
         g_autoptr(GArray) reliable = select_tests(self, tests, TEST_UNRELIABLE, 0);
-        g_autoptr(GHashTable) records = run_tests(self, reliable, variant, WIDE_MARGIN_SECONDS, NULL);
+        g_autoptr(GHashTable) records = run_tests(self, reliable, variant, true, WIDE_MARGIN_SECONDS, NULL);
         if (!records || count_passed(self, records, reliable) == reliable->len) {
             trial->kept += reliable->len;
             return !records;
@@ -118,7 +125,8 @@ static TrialState judge_survivor(Worker *self, const Target *target, const Varia
         return TRIAL_BREAKS;
     }
     g_autoptr(GArray) failing = select_tests(self, target->failing, TEST_UNRELIABLE, 0);
-    g_autoptr(GHashTable) records = run_tests(self, failing, variants->changed, WIDE_MARGIN_SECONDS, NULL);
+    g_autoptr(GHashTable) records =
+        run_tests(self, failing, variants->changed, true, WIDE_MARGIN_SECONDS, NULL);
     uint32_t mended = count_passed(self, records, failing);
     for (guint i = 0; records && i < failing->len; i++) {
         self->progress->is_mended[g_array_index(failing, uint32_t, i)] |=
@@ -130,8 +138,8 @@ static TrialState judge_survivor(Worker *self, const Target *target, const Varia
 }
 
 bool trial_build(Worker *self, uint32_t mutant, Variant variant, GError **error) {
-    g_autoptr(GHashTable) records =
-        run_tests(self, plan_target_of(self->plan, mutant)->leading, variant, TIGHT_MARGIN_SECONDS, error);
+    g_autoptr(GHashTable) records = run_tests(self, plan_target_of(self->plan, mutant)->leading, variant,
+                                              false, TIGHT_MARGIN_SECONDS, error);
     return records != NULL;
 }
 
@@ -150,7 +158,8 @@ bool trial_run(Worker *self, uint32_t mutant, const VariantPair *variants) {
     }
     *self->assignment->current = mutant;
     g_autoptr(GArray) leading = select_tests(self, target->leading, TEST_UNRELIABLE, 0);
-    g_autoptr(GHashTable) records = run_tests(self, leading, variants->changed, TIGHT_MARGIN_SECONDS, &error);
+    g_autoptr(GHashTable) records =
+        run_tests(self, leading, variants->changed, true, TIGHT_MARGIN_SECONDS, &error);
     trial->mended = count_passed(self, records, leading);
     TrialState state = !records || !leading->len ? TRIAL_UNBUILT
                        : trial->mended           ? judge_survivor(self, target, variants, trial)

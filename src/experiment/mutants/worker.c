@@ -3,6 +3,9 @@
 
 #include <sys/stat.h>
 
+/* The whole suite may take this many times its recorded time, and so many of its tests may hang. */
+enum { SUITE_SLOWDOWN = 20, SLOW_TESTS_AWAITED = 3 };
+
 static char *stamp_of(const Worker *self, const char *path) {
     g_autofree char *whole = g_build_filename(self->assignment->options.root, path, NULL);
     struct stat status;
@@ -139,6 +142,8 @@ void worker_check_suite(bool has_overlay, void *assignment) {
     uint32_t mutant = self.assignment->mutant;
     VariantFile file = mutated_file(self.plan, mutant);
     Variant variant = {&file, 1, .is_cold = true, .timeout = 10 + 10 * self.plan->slowest_passing};
+    variant.deadline = progress_deadline(self.progress, variant.timeout * SLOW_TESTS_AWAITED +
+                                                            SUITE_SLOWDOWN * self.plan->all_seconds);
     GHashTable *records = session_try(self.session, selection_all((Shard){0, 1}), &variant, NULL);
     records = records ? add_missing_tests(&self, records, &variant) : NULL;
     TestSelection *lost = selection_only(NULL);
@@ -154,6 +159,7 @@ void worker_check_suite(bool has_overlay, void *assignment) {
     }
     bool breaks = !records || worker_is_damaged(&self);
     file = original_file(self.plan, mutant);
+    variant.deadline = 0;
     GHashTable *unchanged =
         lost->names->len && !breaks ? session_try(self.session, lost, &variant, NULL) : NULL;
     for (guint i = 0; i < lost->names->len; i++) {
