@@ -42,7 +42,7 @@ char **compared_texts(const char *message) {
         "|expected \"(.*)\", got \"(.*)\""
         "|(?i:expected|regex)[ a-z]*: *(.*)\\n[^\\n:]*(?i:actual|input|but|received)[ a-z]*: *(.*)"
         "|\"(.*)\" does not match \"(.*)\""
-        "|(?:Error: |^)(?:assert )?(.*) [=!]= (.*))";
+        "|^(?:\\S*Error: )?(?:assert )?(.*) [=!]= (.*))";
     static GRegex *comparison;
     if (g_once_init_enter(&comparison)) {
         g_once_init_leave(&comparison, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
