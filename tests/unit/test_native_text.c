@@ -83,6 +83,8 @@ TEST(the_failing_lines_are_the_message) {
         {"ok 1 error handling\nnot ok 2 sum\n# got 3\nok 3\n", "not ok 2 sum\n# got 3"},
         {"[pass] a\n[fail] b want 1\n[pass] c\nFail 1\n", "[fail] b want 1"},
         {"sum is 3\nFAIL: test_sum\nmake: *** [check] Error 1\n", "sum is 3"},
+        {"*** a\n--- b\n***************\n*** 1 ****\n! x\n--- 1 ----\n! y\n",
+         "*** 1 ****\n! x\n--- 1 ----\n! y"},
         {"a\nb\nc\nd\ne\n", "b\nc\nd\ne"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

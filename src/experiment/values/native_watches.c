@@ -121,7 +121,8 @@ static void watch_line(const Rewriter *self, const WatchedLine *line) {
     /* The grammar makes up a statement where a macro or a directive hides the real one. */
     bool is_whole = statement->end > statement->start &&
                     strchr(";}", statement->text[statement->end - statement->start - 1]);
-    if (!is_whole || (is_alone && self->is_cautious)) {
+    /* It takes MACRO(int, x); for a type and an empty statement. */
+    if (!is_whole || *statement->text == ';' || (is_alone && self->is_cautious)) {
         return;
     }
     g_autofree char *visit = visit_text(self, "line", line->line, line->names, statement);

@@ -45,7 +45,7 @@ char *values_experiment(const Experiment *experiment, GError **error) {
     g_autoptr(GHashTable) records = watch_tests(experiment, plan, false, &problem);
     if (!records) {
         if (!experiment_must_stop(experiment)) {
-            fail(error, "the values could not be watched: %.*s", (int)strcspn(problem->message, "\n"),
+            fail(error, "the values could not be watched: %.*s", (int)strcspn(problem->message, ";\n"),
                  problem->message);
         }
         return NULL;

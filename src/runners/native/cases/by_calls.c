@@ -160,7 +160,7 @@ static void choose(Tree *self, const GPtrArray *calls) {
 /* A function that is called again and again is a case only in a loop of `main`, as over a table. The probe
  * cuts just the first few calls of any other. */
 static bool is_helper(const Tree *self, const Call *call) {
-    return !runs_once(self, call) && call->depth > 1 && !self->has_framework && !self->start->picks_cases;
+    return !runs_once(self, call) && call->depth > 1 && !self->start->picks_cases;
 }
 
 /* Tells whether the call returned without having run any of the project's code. */
@@ -171,33 +171,41 @@ static bool is_idle(const Tree *self, const Call *call) {
            count_source_lines(self->observer, all->pieces) == 0;
 }
 
-/* Where several functions are named like tests, the others are their helpers. Returns whether any are left.
- */
-static bool drop_helpers(Tree *self, const Case *whole) {
-    unsigned named = 0;
+static unsigned count_named(const Tree *self, bool only_once) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < self->chosen->len; i++) {
+        const Call *call = self->chosen->pdata[i];
+        count +=
+            is_named_like_test(call->name) && !is_helper(self, call) && (!only_once || runs_once(self, call));
+    }
+    return count;
+}
+
+/* Where several functions are named like tests, the others are their helpers. A function that only checks or
+ * prints is no test either, but it tells where a failed check lies. */
+static void drop_helpers(Tree *self, const Case *whole) {
+    bool has_tests = count_named(self, false) >= 2;
+    uint32_t signal = start_process(self->start)->signal;
+    bool keeps_checks = !has_tests && verdict_is_failure(whole->verdict) && (!signal || signal == SIGABRT);
     for (unsigned i = self->chosen->len; i-- > 0;) {
         const Call *call = self->chosen->pdata[i];
-        is_helper(self, call) ? (void)g_ptr_array_remove_index(self->chosen, i)
-                              : (void)(named += is_named_like_test(call->name));
-    }
-    /* A function that only checks or prints is no test, but it tells where a failed check lies. */
-    uint32_t signal = start_process(self->start)->signal;
-    bool may_be_check = verdict_is_failure(whole->verdict) && (signal == 0 || signal == SIGABRT);
-    for (unsigned i = self->chosen->len; i-- > 0 && !self->has_framework;) {
-        const Call *call = self->chosen->pdata[i];
-        if (!is_named_like_test(call->name) && ((named >= 2 && !runs_once(self, call)) ||
-                                                ((named >= 2 || !may_be_check) && is_idle(self, call)))) {
+        if (is_helper(self, call) ||
+            (!is_named_like_test(call->name) &&
+             ((has_tests && !runs_once(self, call)) || (!keeps_checks && is_idle(self, call))))) {
             g_ptr_array_remove_index(self->chosen, i);
         }
     }
-    /* A driver that is given a test, or starts other processes, calls steps of that one test. */
-    bool is_given =
-        !self->start->picks_cases && (self->start->command.arguments->len > 1 || self->start->input);
-    bool is_driver = is_given || (!self->start->picks_cases && self->start->processes->len > 1);
-    /* Where a script judges it, the test is the way in which it was started. Only a failure needs more. */
-    bool is_whole = is_given && !whole->is_direct && whole->verdict == VERDICT_PASSED;
-    return self->has_framework ? self->chosen->len > 0
-                               : !is_whole && (named >= 2 || (self->chosen->len >= 3 && !is_driver));
+}
+
+/* A driver that is given a test, or starts other processes, calls steps of that one test. Where a script
+ * judges it, the test is the way in which it was started, and only a failure needs more. */
+static bool calls_are_cases(const Tree *self, const Case *whole) {
+    const Start *start = self->start;
+    if (!start->picks_cases && (start->command.arguments->len > 1 || start->input)) {
+        return count_named(self, true) >= 2 && (whole->is_direct || whole->verdict != VERDICT_PASSED);
+    }
+    return count_named(self, false) >= 2 ||
+           (self->chosen->len >= 3 && (start->picks_cases || start->processes->len == 1));
 }
 
 static void judge(const Call *call, const Piece *last, Case *part) {
@@ -295,7 +303,10 @@ GPtrArray *divide_by_calls(const Observer *observer, const Case *whole) {
         keep_main(roots);
     }
     choose(&tree, roots);
-    if (!drop_helpers(&tree, whole)) {
+    if (!tree.has_framework) {
+        drop_helpers(&tree, whole);
+    }
+    if (tree.has_framework ? chosen->len == 0 : !calls_are_cases(&tree, whole)) {
         return NULL;
     }
     GPtrArray *cases = cases_new();

@@ -211,7 +211,9 @@ static GPtrArray *one_for_each_start(const ScriptOutput *self) {
         }
     }
     for (unsigned i = parts->len; i-- > 0;) {
-        if (((Case *)parts->pdata[i])->starts->len == 0) {
+        Case *part = parts->pdata[i];
+        part->is_joined = part->starts->len > 1;
+        if (part->starts->len == 0) {
             g_ptr_array_remove_index(parts, i);
         }
     }

@@ -26,8 +26,9 @@ typedef struct {
     bool is_built_by_command; /* so its programs cannot be started without that */
     bool is_direct;           /* it is one start, whose exit status alone gave the verdict */
     bool is_overruled;        /* it reported a failure, but its test passed */
-    bool is_whole;            /* it is not to be divided, and its verdict is final */
-    GPtrArray *starts;        /* closed */
+    bool is_joined;    /* from starts that were cases of their own, so it is not divided by those again */
+    bool is_whole;     /* it is not to be divided, and its verdict is final */
+    GPtrArray *starts; /* closed */
     GPtrArray *pieces;
 
     char *file;

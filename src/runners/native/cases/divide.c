@@ -203,8 +203,9 @@ static GPtrArray *divide_start(const Observer *observer, const Case *whole) {
 }
 
 static void divide_into(const Observer *observer, const Case *whole, bool may_be_script, GPtrArray *cases) {
-    g_autoptr(GPtrArray) parts =
-        may_be_script && whole->verdict != VERDICT_SKIPPED ? divide_by_starts(observer, whole, false) : NULL;
+    g_autoptr(GPtrArray) parts = may_be_script && !whole->is_joined && whole->verdict != VERDICT_SKIPPED
+                                     ? divide_by_starts(observer, whole, false)
+                                     : NULL;
     if (parts) {
         name_within(whole, parts);
         for (unsigned i = 0; i < parts->len; i++) {
