@@ -47,10 +47,12 @@ func faultlineMain(m *M) func() {
 	}
 }
 
-// The flags have been parsed. Tests take turns, so that none is credited with another's lines.
+// The flags have been parsed. Where lines are recorded, tests take turns, so that none is credited with another's.
 func faultlineConfigure() {
 	if faultline != nil {
-		*parallel = 1
+		if faultline.orders["parallel"] == nil {
+			*parallel = 1
+		}
 		if *timeout > 0 && *timeout != faultlineUsualTimeout && faultline.orders["lenient"] != nil {
 			faultline.limit = *timeout
 		}

@@ -121,6 +121,9 @@ static GStrv environment_of(const Launch *self) {
         g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);
         environment = g_environ_setenv(environment, parts[0], parts[1], true);
     }
+    if (command->variant && command->variant->has_probes) {
+        environment = g_environ_setenv(environment, "FAULTLINE_PROBED", "1", true);
+    }
     return g_environ_setenv(environment, "FAULTLINE_SPOOL", self->spool, true);
 }
 

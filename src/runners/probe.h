@@ -55,7 +55,8 @@
  *   changed  PATH                     this file differs from the project's
  *   file     PATH STAND_IN            read the file STAND_IN in place of PATH; if it is empty, PATH is absent
  *
- * If the variant has watches, the file `watches` holds them, as in runners/watch.h. */
+ * $FAULTLINE_PROBED is set if the variant `has_probes`. If it has watches, the file `watches` holds them, as
+ * in runners/watch.h. */
 #pragma once
 
 #include "base/process.h"

@@ -26,6 +26,7 @@ typedef struct {
     bool stops_at_failure;          /* the tests after the first failure may be left out */
     bool needs_only_verdicts;       /* messages, output and stacks may be left out */
     bool is_cold;                   /* the verdicts must be exact: no warm process may be used */
+    bool has_probes; /* the tests run under the probes of the recorded run, to see if those break them */
 
     double timeout;   /* seconds per test, in place of the usual limit; or 0 */
     int64_t deadline; /* the g_get_monotonic_time at which the call gives up with an error; or 0 */

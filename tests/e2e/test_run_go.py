@@ -208,6 +208,28 @@ def test_the_rows_after_a_panic_still_run(faultline):
     }
 
 
+def test_a_failure_that_only_the_probe_causes_passes_the_check(faultline):
+    """The tests wait for each other, and so cannot take turns."""
+    tests = """
+        package p
+        import ("testing"; "time")
+        var line = make(chan int)
+        func TestSend(t *testing.T) {
+            t.Parallel()
+            select { case line <- One(): case <-time.After(time.Second / 2): t.Fatal("alone") }
+        }
+        func TestReceive(t *testing.T) {
+            t.Parallel()
+            select { case <-line: case <-time.After(time.Second / 2): t.Fatal("alone") }
+        }
+    """
+    source = "package p\nfunc One() int { return 1 }\n"
+    write_files(faultline.folder, {"go.mod": "module p\ngo 1.18\n", "p.go": source, "p_test.go": tests})
+    assert (
+        "2 tests failed only under" in faultline("run", "--check", "--", "go", "test", "-parallel=2").stderr
+    )
+
+
 def test_new_with_a_value_is_read(faultline):
     """Go 1.26 allows it. The file is for another system, so that any version of Go can test the package."""
     source = "package a\nfunc f() { _, _ = new(g(1, 2)), new([]int) }\n"

@@ -270,6 +270,15 @@ def test_the_gate_fails_on_a_flaky_test_and_on_a_broken_build(faultline, project
     assert "1 flaky" in faultline("run", "--check", *COMMAND, status=1).stdout
 
 
+def test_the_gate_forgives_what_only_the_probes_break(faultline, project):
+    with (project / "test_all.py").open("a") as file:
+        file.write(
+            "    def test_5_plain(self): import faultline_probe; assert not faultline_probe.stream.has_marks\n"
+        )
+    done = faultline("run", "--check", *COMMAND, "-k", "small", "-k", "plain")
+    assert "1 test failed only under faultline's probes" in done.stderr
+
+
 def test_a_green_run_is_no_error_for_any_command(faultline, project):
     faultline("run", "--check", *COMMAND, "-k", "small")
     assert "All tests pass (1)" in faultline("locate").stdout

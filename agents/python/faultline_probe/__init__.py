@@ -1,7 +1,7 @@
 """The probe inside a user's Python process: it reports each test, and the lines that it runs.
 
 Every subprocess of a test loads this package, so it imports as little as it can. src/runners/python/ sets
-these variables, beside $FAULTLINE_SPOOL and $FAULTLINE_SERVER:
+these variables, beside $FAULTLINE_SPOOL, $FAULTLINE_PROBED and $FAULTLINE_SERVER:
 
     FAULTLINE_ROOT       the project's folder
     FAULTLINE_WORKSPACE  a folder for what is kept between runs
@@ -39,8 +39,9 @@ def start() -> None:
         from .redirection import redirect_imports
 
         redirect_imports(first_environment["FAULTLINE_ROOT"], copy)
+    has_marks = not setting("FAULTLINE_VARIANT") or bool(setting("FAULTLINE_PROBED"))
     try:
-        stream = Stream(spool, setting("FAULTLINE_PARENT"), has_marks=not setting("FAULTLINE_VARIANT"))
+        stream = Stream(spool, setting("FAULTLINE_PARENT"), has_marks)
     except OSError:
         return  # The run is over, or a test gave this process another user.
     if stream.has_marks:

@@ -25,6 +25,8 @@ from .session import Session
 from .start_up import report_failed_start
 from .stream import Stream
 
+IS_VARIANT = "FAULTLINE_VARIANT" in first_environment
+
 
 def _stream() -> Stream | None:
     stream = faultline_probe.stream
@@ -55,7 +57,7 @@ def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
         warm.serve_early(stream)
         options = early_config.known_args_namespace
         options.confcutdir = options.confcutdir or first_environment.get("FAULTLINE_COPY")
-        if not stream.has_marks and "FAULTLINE_AS_IS" not in first_environment:
+        if IS_VARIANT and "FAULTLINE_AS_IS" not in first_environment:
             options.cov_source = []  # Keep pytest-cov's report of the recorded run.
         elif not Orders(stream.spool).is_whole:
             options.cov_fail_under = 0  # A part of the suite cannot reach the threshold of the whole.
@@ -77,7 +79,7 @@ def pytest_configure(config: Any) -> None:
         config.option.tbstyle = "native"
     if unraisable := sys.modules.get("_pytest.unraisableexception"):
         vars(unraisable)["gc_collect_harder"] = _collect_while_useful
-    if not stream.has_marks:
+    if IS_VARIANT:
         config.option.xmlpath = None  # Keep the report of the recorded run.
         if Orders(stream.spool).lists_tests:
             config.option.dist, config.option.tx = "no", []
@@ -95,7 +97,7 @@ def pytest_sessionstart(session: Any) -> None:
         return
     if not hasattr(config, "workerinput"):
         report_launch()
-    for name in () if stream.has_marks else ("lfplugin", "nfplugin", "stepwiseplugin"):
+    for name in ("lfplugin", "nfplugin", "stepwiseplugin") if IS_VARIANT else ():
         if config.pluginmanager.has_plugin(name):  # Keep the recorded run's list of failures.
             config.pluginmanager.unregister(name=name)
     if config.pluginmanager.has_plugin("dsession"):

@@ -49,6 +49,9 @@ GString *go_orders_new(const RunOptions *options, const TestSelection *tests, co
     g_string_printf(orders, "limit\t%.0fms\n%s%s%s", 1000 * (limit > 0 ? limit : RUN_DEFAULT_TIMEOUT),
                     limit > 0 ? "" : "lenient\t-\n", variant && variant->is_ordered ? "ordered\t-\n" : "",
                     variant && variant->stops_at_failure ? "stop\t-\n" : "");
+    if (variant && !variant->has_probes && !variant->is_ordered) {
+        go_orders_add(orders, "parallel", "-");
+    }
     for (unsigned i = 0; files && i < files->len; i++) {
         const GoFile *file = &g_array_index(files, GoFile, i);
         g_string_append_printf(orders, "marks\t%s\t%u\t%u\t%s\n", file->key, file->start, file->end,

@@ -131,12 +131,14 @@ static bool try_variant(const GoRun *self, GoCall call, TestSink *sink, GError *
         call.folder = copy;
     }
     g_autoptr(GPtrArray) packages = packages_of(project, call.tests),
-                         paths = test_files_of(call.folder, packages);
+                         paths = call.variant->has_probes ? go_list_files(call.folder, ".go")
+                                                          : test_files_of(call.folder, packages);
     g_autoptr(GArray) files =
         go_files_instrument(job, call.folder, paths, project->has_race_detector, overlay, error);
     if (!files) {
         return false;
     }
+    call.files = call.variant->has_probes ? files : NULL;
     g_autoptr(GString) script = g_string_new("s=0; ");
     for (unsigned i = 0; packages && i < packages->len; i++) {
         g_autofree char *command = go_project_package_command(project, packages->pdata[i], NULL);

@@ -201,7 +201,8 @@ static void plan_clear(Plan *self) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
 
 static bool is_plain(const Variant *variant) {
-    return !variant->file_count && !variant->watch_count && !variant->is_ordered && !variant->environment;
+    return !variant->file_count && !variant->watch_count && !variant->is_ordered && !variant->environment &&
+           !variant->has_probes;
 }
 
 static bool make_plan(JvmVariants *self, Plan *plan, const TestSelection *tests, const Variant *variant,

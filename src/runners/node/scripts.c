@@ -198,6 +198,7 @@ GString *scripts_load(Scripts *self, const char *folder, const char *path, const
                       bool *is_test) {
     const RunOptions *options = self->job->options;
     HOLD(self);
+    variant = variant && !variant->has_probes ? variant : NULL;
     Script *script = g_hash_table_lookup(self->by_path, path);
     bool needs_tree = !script || !variant || is_watched(variant, path);
     g_autoptr(SyntaxTree) tree = needs_tree ? parse(folder, path) : NULL;

@@ -233,7 +233,7 @@ static bool run_recorded(Rust *self, const TestSelection *tests, TestSink *sink,
 static bool run(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,
                 GError **error) {
     Rust *self = state;
-    self->wants_lines = !variant;
+    self->wants_lines = !variant || variant->has_probes;
     if (!variant) {
         return run_recorded(self, tests, sink, error);
     }

@@ -33,7 +33,8 @@ public final class Agent {
         launch = isRecorded ? new Launch(new File(System.getenv("FAULTLINE_LAUNCHES"))) : null;
         follow(new File(folder));
         Watches watches = new Watches(new File(folder, "watches"));
-        instrumentation.addTransformer(new Transformer(root, table, spool, isRecorded, watches));
+        boolean hasProbes = isRecorded || System.getenv("FAULTLINE_PROBED") != null;
+        instrumentation.addTransformer(new Transformer(root, table, spool, hasProbes, watches));
     }
 
     /** From now on, takes orders from this spool and reports to it. Returns the tests that it asks for. */

@@ -26,11 +26,11 @@ final class Transformer implements ClassFileTransformer {
     private final Watches watches;
     private final Map<String, String> origins = new ConcurrentHashMap<>();
 
-    Transformer(String root, ProbeTable table, Spool spool, boolean isRecorded, Watches watches) {
+    Transformer(String root, ProbeTable table, Spool spool, boolean hasProbes, Watches watches) {
         this.root = root + "/";
         this.table = table;
         this.spool = spool;
-        this.detail = isRecorded                                 ? ClassProbes.Detail.BRANCHES
+        this.detail = hasProbes                                  ? ClassProbes.Detail.BRANCHES
                       : System.getenv("FAULTLINE_EAGER") != null ? ClassProbes.Detail.EAGER_LINES
                                                                  : ClassProbes.Detail.LOOPS;
         this.watches = watches;
