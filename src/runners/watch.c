@@ -110,7 +110,7 @@ static int compare_clocks(const void *left, const void *right) {
 Visits *visits_parse(const char *text, size_t length, unsigned watch_count) {
     Visits *self = g_new0(Visits, 1);
     self->text = g_utf8_make_valid(text, (gssize)length);
-    GArray *visits = g_array_new(false, false, sizeof(Visit));
+    GArray *visits = g_array_sized_new(false, false, sizeof(Visit), 1); /* never NULL, which has no end */
     GArray *values = g_array_new(true, false, sizeof(SeenValue));
     for (char *line = self->text, *end; (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
