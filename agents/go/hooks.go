@@ -176,6 +176,7 @@ func faultlineParallel(c *common) func() {
 		return func() {}
 	}
 	test.isParallel = true
+	s.spool.write("own", test.key, "parallel")
 	if test.parent != s.root {
 		s.resume(test.parent)
 	}

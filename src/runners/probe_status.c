@@ -86,3 +86,42 @@ TestRecord *probe_command_record(const RunJob *job, const ProbeCommand *command,
     }
     return record;
 }
+
+bool probe_try_plain_command(const RunJob *job, const char *const *argv, TestRecord **failure,
+                             GError **error) {
+    *failure = NULL;
+    int log = runner_open_log(job, argv, error);
+    if (log < 0) {
+        return false;
+    }
+    off_t start = lseek(log, 0, SEEK_END);
+    ProcessEnd end;
+    bool ran = process_run(&(ProcessSpec){argv, .folder = job->options->root, .output = log, .errors = log},
+                           0, &end, error);
+    close(log);
+    *failure = ran && end.status ? probe_command_record(job, &(ProbeCommand){argv}, end, start) : NULL;
+    return ran;
+}
+
+bool probe_try_side_by_side(const RunJob *job, const TestSelection *tests, const char *own,
+                            const char *complaint, TestSink *sink, GError **error) {
+    if (tests->shard.count > 1) {
+        return true; /* the command cannot be limited to a shard */
+    }
+    feedback_remark(job->feedback,
+                    "The parallel tests took turns; running the command again with them side by side");
+    g_autoptr(TestRecord) failure = NULL;
+    bool ran = probe_try_plain_command(job, (const char *[]){"sh", "-c", own, NULL}, &failure, error);
+    if (!failure) {
+        return ran;
+    }
+    g_autoptr(GRegex) regex = g_regex_new(complaint, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *words = g_regex_match(regex, failure->output, 0, &match) ? g_match_info_fetch(match, 0)
+                                                                              : g_strdup(failure->message);
+    g_free(failure->message);
+    failure->message = g_strconcat("the tests pass in turn, but fail side by side:\n", words, NULL);
+    g_free(failure->command);
+    failure->command = g_strdup(own);
+    return sink->add(sink, failure, error);
+}

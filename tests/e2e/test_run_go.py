@@ -230,6 +230,26 @@ def test_a_failure_that_only_the_probe_causes_passes_the_check(faultline):
     )
 
 
+def test_parallel_tests_that_fail_only_together_fail_the_check(faultline):
+    tests = """
+        package p
+        import ("testing"; "time")
+        func use(t *testing.T, mode string) {
+            t.Parallel()
+            Set(mode)
+            time.Sleep(time.Second / 5)
+            if Mode != mode { t.Fatal("mode changed") }
+        }
+        func TestA(t *testing.T) { use(t, "a") }
+        func TestB(t *testing.T) { use(t, "b") }
+    """
+    source = "package p\nvar Mode string\nfunc Set(mode string) { Mode = mode }\n"
+    write_files(faultline.folder, {"go.mod": "module p\ngo 1.18\n", "p.go": source, "p_test.go": tests})
+    faultline("run", "--check", "--", "go", "test", "-parallel=2", status=1)
+    failure = stored_tests(faultline.folder / LAST)["(the test command)"]
+    assert "side by side" in failure.message and "mode changed" in failure.message
+
+
 def test_new_with_a_value_is_read(faultline):
     """Go 1.26 allows it. The file is for another system, so that any version of Go can test the package."""
     source = "package a\nfunc f() { _, _ = new(g(1, 2)), new([]int) }\n"

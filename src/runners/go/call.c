@@ -20,6 +20,7 @@
 enum { LAST_WORDS_BYTES = 1 << 20 };
 
 #define BUILD_FAILURE "^FAIL\\s.*\\[(build|setup) failed\\]"
+#define TEST_FAILURE "^(--- FAIL|WARNING: DATA RACE|fatal error: |panic: ).*(\\n.+){0,3}"
 #define COMPILER_ERROR "^(?:vet: )?(\\S.*\\.go):(\\d+)(?::\\d+)?: (.*)"
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
     GHashTable *printed;   /* from a test's name to how much its process had printed before it */
     GHashTable *start_ups; /* from a package to the lines that count for each of its tests */
     unsigned passed_on, failures;
+    unsigned parallel_tests;
 } Run;
 
 static void free_list(void *list) {
@@ -55,8 +57,8 @@ static void credit(const Run *self, const char *marks, TestRecord *record) {
     }
 }
 
-/* `open GO_NAME MARKS`, `hits MARKS`, `start-up MARKS` or `printed OFFSET`. The command holds the first until
- * it is completed.
+/* `open GO_NAME MARKS`, `hits MARKS`, `start-up MARKS`, `parallel` or `printed OFFSET`. The command holds the
+ * first until it is completed.
  */
 static void read_own(char **fields, TestRecord *record, void *data) {
     Run *self = data;
@@ -69,6 +71,8 @@ static void read_own(char **fields, TestRecord *record, void *data) {
     } else if (record && g_str_equal(fields[0], "start-up") && self->call->coverage) {
         g_hash_table_insert(self->start_ups, go_name_package(record->name),
                             go_coverage_start_up(self->call->coverage, fields[1]));
+    } else if (g_str_equal(fields[0], "parallel")) {
+        self->parallel_tests++;
     } else if (record && g_str_equal(fields[0], "printed")) {
         g_hash_table_insert(self->printed, g_strdup(record->name),
                             GSIZE_TO_POINTER(strtoull(fields[1], NULL, 10)));
@@ -288,5 +292,7 @@ bool go_call_run(const GoCall *call, TestSink *sink, GError **error) {
     g_autoptr(TestSelection) all = selection_all(call->tests->only ? (Shard){0, 1} : call->tests->shard);
     ProbeSummary summary;
     return write_orders(&self, error) && probe_run(job, &command, all, &self.sink, &summary, error) &&
-           judge_command(&self, &command, summary.end, log.st_size, error);
+           judge_command(&self, &command, summary.end, log.st_size, error) &&
+           (call->variant || self.failures > 0 || self.parallel_tests < 2 ||
+            probe_try_side_by_side(job, call->tests, call->project->shown, TEST_FAILURE, sink, error));
 }

@@ -111,7 +111,7 @@ static bool attach_to_maven(JvmProject *self, GError **error) {
     g_ptr_array_add(self->argv, g_strdup("--fail-at-end"));
     self->is_made_lenient = !jvm_project_mentions(self, "testFailureIgnore|maven\\.test\\.failure\\.ignore");
     if (self->is_made_lenient) {
-        g_ptr_array_add(self->argv, g_strdup("-Dmaven.test.failure.ignore=true"));
+        g_ptr_array_add(self->argv, g_strdup(JVM_LENIENT_OPTION));
     }
     if (jvm_project_mentions(self, "forkCount[>=]\\s*0\\b(?!\\.)|forkMode[>=]\\s*(never|none)")) {
         attach_to_all(self);

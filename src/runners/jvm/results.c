@@ -38,6 +38,11 @@ static void explain_death(const char *stem, TestRecord *record, void *data G_GNU
     }
 }
 
+/* The agent's only such record says that it has made parallel tests take turns. */
+static void read_own(char **fields G_GNUC_UNUSED, TestRecord *record G_GNUC_UNUSED, void *data) {
+    ((JvmProject *)data)->has_parallel_tests = true;
+}
+
 static char **first_match(const char *pattern, const char *text) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -95,6 +100,7 @@ ProbeCommand jvm_probe_command(JvmProject *project, const Variant *variant) {
                           .is_made_lenient = project->is_made_lenient,
                           .resolve = resolve,
                           .explain_death = explain_death,
+                          .read_own = read_own,
                           .complete = variant ? NULL : complete,
                           .data = project};
 }

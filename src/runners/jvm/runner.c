@@ -7,6 +7,9 @@
 #include "runners/last_lines.h"
 #include "runners/probe_status.h"
 
+/* As Surefire and Gradle tell of one. */
+#define TEST_FAILURE "^.*(<<< (FAILURE|ERROR)!| > .* FAILED)\\s*\\n.*"
+
 typedef struct {
     JvmProject *project;
     JvmVariants *variants; /* NULL until it is needed */
@@ -114,7 +117,11 @@ static bool record(JvmRun *self, const TestSelection *tests, TestSink *sink, GEr
                            NULL); /* the failure stands without them too */
         ok = !process_interrupted(error) && sink->add(sink, cut_short->pdata[i], error);
     }
-    return ok;
+    bool took_turns =
+        project->has_parallel_tests || jvm_project_mentions(project, "<parallel>(?!none)|-Dparallel=");
+    project->is_judged_side_by_side = took_turns && failures->len == 0;
+    return ok && (!project->is_judged_side_by_side ||
+                  probe_try_side_by_side(job, tests, project->shown, TEST_FAILURE, sink, error));
 }
 
 static bool run(void *state, const TestSelection *tests, const Variant *variant, TestSink *sink,

@@ -97,10 +97,16 @@ static bool run_tool(JvmProject *project, const TestSelection *tests, const Vari
     }
     g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(16, g_free, true);
     for (unsigned i = 0; i < project->argv->len; i++) {
-        g_ptr_array_add(argv, jvm_move_paths(project->argv->pdata[i], root, folder));
+        if (!project->is_judged_side_by_side || !g_str_equal(project->argv->pdata[i], JVM_LENIENT_OPTION)) {
+            g_ptr_array_add(argv, jvm_move_paths(project->argv->pdata[i], root, folder));
+        }
     }
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(project->environment), "FAULTLINE_ROOT", folder, true);
+    if (project->is_judged_side_by_side) {
+        environment = g_environ_setenv(environment, "FAULTLINE_PARALLEL", "1", true);
+        environment = g_environ_unsetenv(environment, "FAULTLINE_LENIENT");
+    }
     Variant patient = *variant;
     patient.timeout += variant->timeout > 0 ? JVM_START_SECONDS : 0;
     ProbeCommand command = jvm_probe_command(project, &patient);

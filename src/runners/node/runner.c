@@ -131,21 +131,8 @@ static void omit_test(TestSink *sink, const char *name) {
 static bool judge_without_probe(const Node *self, TestRecord **record, GError **error) {
     const RunJob *job = self->job;
     feedback_remark(job->feedback, "Running the command again without counters, for its own coverage report");
-    int log = runner_open_log(job, (const char **)self->argv, error);
-    if (log < 0) {
-        return false;
-    }
-    off_t start = lseek(log, 0, SEEK_END);
-    ProcessEnd end;
-    bool ran = process_run(
-        &(ProcessSpec){(const char **)self->argv, .folder = job->options->root, .output = log, .errors = log},
-        0, &end, error);
-    close(log);
     g_clear_pointer(record, test_record_free);
-    *record = ran && end.status
-                  ? probe_command_record(job, &(ProbeCommand){(const char **)self->argv}, end, start)
-                  : NULL;
-    return ran;
+    return probe_try_plain_command(job, (const char **)self->argv, record, error);
 }
 
 static bool run_whole(Node *self, const TestSelection *tests, Holder *holder, GError **error) {

@@ -28,7 +28,8 @@ final class HookInserter extends ClassVisitor implements Opcodes {
                                      String[] exceptions) {
         MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
         for (Hook hook : Hook.ALL) {
-            if (hook.matches(type, name + descriptor)) {
+            if (hook.matches(type, name + descriptor) &&
+                !(hook.name().contains("_PARALLEL") && System.getenv("FAULTLINE_PARALLEL") != null)) {
                 method = new Patch(method, hook, (access & ACC_STATIC) != 0, Type.getMethodType(descriptor));
             }
         }

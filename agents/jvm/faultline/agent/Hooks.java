@@ -39,6 +39,10 @@ public final class Hooks {
     public static Object call(Object result, int index, Object self, Object[] arguments) throws Throwable {
         Hook hook = Hook.ALL[index];
         Framework framework = FRAMEWORKS.get(hook.name().substring(0, hook.name().indexOf('_')));
+        if (hook.name().endsWith("_PARALLEL") && result != null &&
+            !String.valueOf(result).matches("(?i)SAME_THREAD|NONE|FALSE")) {
+            spool.write("own", 0, "parallel");
+        }
         Object answer;
         try {
             synchronized (session) {
