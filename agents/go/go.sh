@@ -6,11 +6,11 @@ if [ "$1" != test ] || [ -z "$FAULTLINE_SPOOL" ]; then
 fi
 shift
 
-# Go's own coverage would compile the files on disk in place of the overlay's.
+# Go's own coverage would compile the files on disk in place of the overlay's. A file tells the runner that it was left out.
 for word; do
     shift
     case $previous,$word in
-    -coverprofile,* | -covermode,* | -coverpkg,* | *,-cover | *,-coverp* | *,-coverm*) ;;
+    -coverprofile,* | -covermode,* | -coverpkg,* | *,-cover | *,-coverp* | *,-coverm*) : >"$FAULTLINE_ORDERS.cover" ;;
     *) set -- "$@" "$word" ;;
     esac
     previous=$word

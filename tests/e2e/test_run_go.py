@@ -250,6 +250,18 @@ def test_parallel_tests_that_fail_only_together_fail_the_check(faultline):
     assert "side by side" in failure.message and "mode changed" in failure.message
 
 
+@pytest.mark.parametrize(("wanted", "status"), [("100.0%", 0), ("50.0%", 1)])
+def test_a_script_reads_its_own_coverage(faultline, wanted, status):
+    script = f"go test -coverprofile cover.out ./... && go tool cover -func cover.out | grep {wanted}\n"
+    tests = 'package p\nimport "testing"\nfunc TestOne(t *testing.T) { One() }\n'
+    source = "package p\nfunc One() int { return 1 }\n"
+    write_files(
+        faultline.folder,
+        {"go.mod": "module p\ngo 1.18\n", "p.go": source, "p_test.go": tests, "test.sh": script},
+    )
+    faultline("run", "--check", "--budget=0", "--", "sh", "test.sh", status=status)
+
+
 def test_new_with_a_value_is_read(faultline):
     """Go 1.26 allows it. The file is for another system, so that any version of Go can test the package."""
     source = "package a\nfunc f() { _, _ = new(g(1, 2)), new([]int) }\n"

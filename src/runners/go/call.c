@@ -226,6 +226,22 @@ static void explain_build(const Run *self, TestRecord *record) {
     }
 }
 
+/* The command may go on to read the profile that was left out, so it runs once more as it is. A shard cannot.
+ */
+static bool judge_with_coverage(Run *self, GError **error) {
+    const GoProject *project = self->call->project;
+    if (self->call->tests->shard.count > 1) {
+        return true;
+    }
+    feedback_remark(project->job->feedback,
+                    "Running the command again without marks, for its own coverage report");
+    self->parallel_tests = 0; /* they run side by side now */
+    g_autoptr(TestRecord) failure = NULL;
+    return probe_try_plain_command(project->job, (const char *[]){"sh", "-c", project->shown, NULL}, &failure,
+                                   error) &&
+           (!failure || pass_on(self, failure, error));
+}
+
 /* A package that does not build must be told of beside the failing tests of the others. */
 static bool judge_command(Run *self, const ProbeCommand *command, ProcessEnd end, off_t log_start,
                           GError **error) {
@@ -241,6 +257,10 @@ static bool judge_command(Run *self, const ProbeCommand *command, ProcessEnd end
     }
     if (g_hash_table_size(self->met) == 0 && !self->call->variant && tests->shard.count == 1) {
         return runner_fail_with_log(job, "the command ran no Go test", error);
+    }
+    g_autofree char *coverage_mark = g_strconcat(self->orders_path, ".cover", NULL);
+    if (unlink(coverage_mark) == 0 && !self->call->variant && !is_broken && self->failures == 0) {
+        return judge_with_coverage(self, error);
     }
     if (is_broken) {
         explain_build(self, record);
