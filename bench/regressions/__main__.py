@@ -75,6 +75,7 @@ class Project:
         command = [self.options.faultline, "run", "--format=json", "--timeout=10", *arguments, *self.pair.run]
         environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         environment |= {"G_MESSAGES_DEBUG": "all", "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+        environment["USE_VALGRIND"] = "0"  # or the tests of json-c take minutes where it is installed
         environment.setdefault("JAVA_HOME", str(Path(shutil.which("javac") or "").resolve().parent.parent))
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
         return subprocess.run(

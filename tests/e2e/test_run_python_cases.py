@@ -175,6 +175,35 @@ def test_a_test_that_only_the_probes_break_is_set_aside(faultline, tmp_path):
     }
 
 
+@pytest.mark.parametrize("can_fork", [True, False])
+def test_the_process_for_reruns_starts_early_but_loads_no_tests(faultline, tmp_path, can_fork):
+    files = {
+        "lib.py": LIBRARY,
+        "plugin.py": f"""
+            import threading, time
+            threading.Thread(target=time.sleep, args=[600], daemon=True).{"is_alive" if can_fork else "start"}()
+            with open("events", "a") as events: events.write("plugin ")
+            """,
+        "conftest.py": "with open('events', 'a') as events: events.write('conftest ')",
+        "test_it.py": """
+            import lib, pathlib, time
+            def test_first(): assert lib.sign(1) == 0
+            def test_last():
+                while pathlib.Path("events").read_text().count("plugin") < 2: time.sleep(0.01)
+                time.sleep(0.2)
+                assert pathlib.Path("events").read_text() == "plugin conftest plugin "
+            """,
+    }
+    write_files(tmp_path, files)
+    plugins = ["--disable-plugin-autoload", "-p", "plugin"]
+    faultline("run", "--budget=0", "--jobs=2", "--", sys.executable, "-m", "pytest", *plugins)
+    assert verdicts(tmp_path / LAST) == {
+        "test_it.py::test_first": "failed",
+        "test_it.py::test_last": "passed",
+    }
+    assert (tmp_path / "events").read_text().count("conftest") == 2
+
+
 def test_a_retry_by_the_project_leaves_the_suite_green(faultline, tmp_path):
     tests = "import lib\nsigns = [1, -1]\ndef test_it(): assert lib.sign(1) == signs.pop()"
     write_files(tmp_path, {"lib.py": LIBRARY, "test_it.py": tests})
