@@ -50,12 +50,12 @@ class Pair:
 
 
 def python(name: str, old: str, new: str, *arguments: str) -> Pair:
-    return Pair("python", from_pypi, f"{name}=={old}", f"{name}=={new}", ["--", *PYTEST, *arguments], 8)
+    return Pair("python", from_pypi, f"{name}=={old}", f"{name}=={new}", ["--", *PYTEST, *arguments], 10)
 
 
 def c(name: str, old: str, new: str, **cmake: str) -> Pair:
     """Takes two releases of Debian, each of which keeps one upstream version for its whole life."""
-    return Pair("c", from_debian, f"{name}/{old}", f"{name}/{new}", [], 10, cmake)
+    return Pair("c", from_debian, f"{name}/{old}", f"{name}/{new}", [], 8, cmake)
 
 
 def java(name: str, old: str, new: str, fetch: Callable[[str, Path], None] = from_maven) -> Pair:

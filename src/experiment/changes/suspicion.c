@@ -162,7 +162,9 @@ double suspicion_of_hunk(const Suspicion *self, const Hunk *hunk) {
     }
     double in_file = suspicion_of_file(self, path);
     if (file_weight(self, path) == 0 || hunk->kind > HUNK_WHOLE) {
-        bool may_be_named = in_file == POSSIBLE && hunk->kind == HUNK_LINES;
+        /* The words of a build script, such as "tests", are in any message. */
+        bool may_be_named =
+            in_file == POSSIBLE && hunk->kind == HUNK_LINES && syntax_language_of(path) != SYNTAX_UNKNOWN;
         return may_be_named && failure_names_hunk(self, hunk) ? NAMED : in_file;
     }
     const SyntaxTree *tree = sources_tree(self->diagnosis->evidence.sources, path);
