@@ -181,7 +181,8 @@ def test_the_process_for_reruns_starts_early_but_loads_no_tests(faultline, tmp_p
         "lib.py": LIBRARY,
         "plugin.py": f"""
             import threading, time
-            threading.Thread(target=time.sleep, args=[600], daemon=True).{"is_alive" if can_fork else "start"}()
+            sleeper = threading.Thread(target=time.sleep, args=[600], daemon=True)
+            sleeper.{"is_alive" if can_fork else "start"}()
             with open("events", "a") as events: events.write("plugin ")
             """,
         "conftest.py": "with open('events', 'a') as events: events.write('conftest ')",

@@ -272,9 +272,7 @@ def test_the_gate_fails_on_a_flaky_test_and_on_a_broken_build(faultline, project
 
 def test_the_gate_forgives_what_only_the_probes_break(faultline, project):
     with (project / "test_all.py").open("a") as file:
-        file.write(
-            "    def test_5_plain(self): import faultline_probe; assert not faultline_probe.stream.has_marks\n"
-        )
+        file.write("    def test_5_plain(self): import faultline_probe as p; assert not p.stream.has_marks\n")
     done = faultline("run", "--check", *COMMAND, "-k", "small", "-k", "plain")
     assert "1 test failed only under faultline's probes" in done.stderr
 
