@@ -132,6 +132,7 @@ def test_each_test_has_its_own_verdict_and_exact_lines(workspace):
 
 def test_a_failure_has_its_message_stack_place_and_command(workspace):
     faultline, tests = workspace
+    assert tests[WHOLE + "hangs"].message == "timed out after 4 s"
     failure = tests[UNIT + "outside"]
     assert failure.message == "index out of bounds: the len is 1 but the index is 3"
     assert failure.frames == [f"shop/src/lib.rs:{line}" for line in (13, 9, 34)]

@@ -83,7 +83,11 @@ static void report_test(Supervisor *self, const Attempt *attempt, const HarnessT
             report_place(self, "frame", g_array_index(seen->frames, RustLine, i));
         }
     }
-    RECORD(self, "end", "0", verdict, message ? message : "", "0");
+    /* The harness tells no test's time, but that of a hang is known. */
+    char seconds[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_dtostr(seconds, sizeof seconds,
+                   g_str_equal(verdict, "timeout") ? MIN(self->settings.timeout, attempt->end.seconds) : 0);
+    RECORD(self, "end", "0", verdict, message ? message : "", seconds);
 }
 
 /* NULL for a test that has to run again: one that was cut short, or whose output died with the harness. If no
