@@ -72,7 +72,7 @@ class Project:
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         shutil.rmtree(self.folder / ".faultline/green", ignore_errors=True)
-        command = [self.options.faultline, "run", "--format=json", "--timeout=10", *arguments, *self.pair.run]
+        command = [self.options.faultline, "run", "--format=json", *arguments, *self.pair.run]
         environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         environment |= {"G_MESSAGES_DEBUG": "all", "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
         environment["USE_VALGRIND"] = "0"  # or the tests of json-c take minutes where it is installed

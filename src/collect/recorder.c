@@ -10,6 +10,8 @@ enum { MESSAGE_LIMIT = 4000, OUTPUT_LIMIT = 64 << 10, FRAME_LIMIT = 64 };
 /* It spans the two seconds that an interrupted command gets to clean up. */
 enum { LAST_MOMENT_SECONDS = 3 };
 
+enum { MOST_HANGS = 3 };
+
 struct Recorder {
     TestSink sink;
     GMutex lock;
@@ -21,6 +23,9 @@ struct Recorder {
     GHashTable *by_name, *omitted;
     unsigned saved_files, saved_lines, saved_branches, saved_roles; /* of the catalog's */
     unsigned done, expected;
+    int64_t started;
+    unsigned hangs; /* that lasted the default time limit */
+    bool has_given_up;
 };
 
 #define HOLD(self) g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&(self)->lock)
@@ -34,6 +39,7 @@ Recorder *recorder_new(const RunJob *job) {
         .tests = g_ptr_array_new_with_free_func(g_free),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .omitted = g_hash_table_new(g_str_hash, g_str_equal),
+        .started = g_get_monotonic_time(),
     };
     g_mutex_init(&self->lock);
     return self;
@@ -146,6 +152,21 @@ static void show_progress(const Recorder *self) {
                       self->expected >= self->done ? self->expected : 0);
 }
 
+/* One endless loop may hang hundreds of tests for a minute each, and a few of them tell as much as all. */
+static bool bear_hang(Recorder *self, const TestRecord *record, GError **error) {
+    if (record->verdict == VERDICT_TIMED_OUT && record->seconds >= 0.9 * RUN_DEFAULT_TIMEOUT &&
+        self->job->options->timeout <= 0) {
+        double seconds = (double)(g_get_monotonic_time() - self->started) / G_USEC_PER_SEC;
+        self->hangs++;
+        self->has_given_up |= self->hangs >= MOST_HANGS && self->hangs * RUN_DEFAULT_TIMEOUT > seconds / 2;
+    }
+    return !self->has_given_up || fail(error, "too many tests hang");
+}
+
+bool recorder_has_given_up(const Recorder *self) {
+    return self->has_given_up;
+}
+
 static bool add(TestSink *sink, TestRecord *record, GError **error) {
     Recorder *self = (Recorder *)sink;
     /* The test or its probe may have failed for want of space, while our log still has room. */
@@ -165,7 +186,7 @@ static bool add(TestSink *sink, TestRecord *record, GError **error) {
     remember(self, record, g_get_monotonic_time());
     self->done++;
     show_progress(self);
-    return run_writer_commit(self->writer, error);
+    return run_writer_commit(self->writer, error) && bear_hang(self, record, error);
 }
 
 static void omit(TestSink *sink, const char *name) {

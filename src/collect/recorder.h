@@ -25,6 +25,9 @@ void recorder_save_catalog(Recorder *self);
  * scheduler signals every process, and a test may die of that before faultline hears of it. */
 void recorder_withdraw_last_crashes(Recorder *self);
 
+/* Tells whether the sink has stopped the runner, since hangs took most of the time. What it has is a run. */
+bool recorder_has_given_up(const Recorder *self);
+
 /* Fails if the disk is as good as full. */
 bool recorder_check_disk(const Recorder *self, GError **error);
 

@@ -77,6 +77,21 @@ static void warn_of_refused_repository(const RunJob *job) {
     }
 }
 
+static bool run_tests(Session *session, const TestSelection *tests, Recorder *recorder, RunWriter *writer,
+                      GError **error) {
+    if (session_run(session, tests, NULL, recorder_sink(recorder, writer), error)) {
+        return true;
+    }
+    if (!recorder_has_given_up(recorder)) {
+        return false;
+    }
+    g_clear_error(error);
+    feedback_warn(
+        session->job.feedback,
+        "tests keep hanging, so the rest of the suite was not run; with --timeout SECONDS all of it is");
+    return true;
+}
+
 static bool record(Session *session, RunSummary *summary, GError **error) {
     const RunJob *job = &session->job;
     const RunOptions *options = job->options;
@@ -99,8 +114,7 @@ static bool record(Session *session, RunSummary *summary, GError **error) {
     }
     g_autoptr(Baseline) baseline = options->affected ? baseline_apply(places->last, job, tests) : NULL;
     ok = run_writer_commit(writer, error) && remove_tree(starting, error) &&
-         session_run(session, tests, NULL, recorder_sink(recorder, writer), error) &&
-         check_tests_ran(job, recorder, error);
+         run_tests(session, tests, recorder, writer, error) && check_tests_ran(job, recorder, error);
     /* A test that the project's own runner retried with success has left its command green. */
     unsigned retried = recorder_totals(recorder).by_verdict[VERDICT_FLAKY];
     ok = ok && rerun_failures(session, recorder, writer, error);

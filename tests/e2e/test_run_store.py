@@ -277,6 +277,21 @@ def test_the_gate_forgives_what_only_the_probes_break(faultline, project):
     assert "1 test failed only under faultline's probes" in done.stderr
 
 
+@pytest.mark.parametrize(("options", "hangs"), [([], 3), (["--timeout=60"], 5)])
+def test_a_suite_that_keeps_hanging_is_cut_short(faultline, project, options, hangs):
+    """The test speaks for the probe, so that the hangs take no time."""
+    with (project / "test_all.py").open("a") as file:
+        file.write(
+            "    def test_5_hangs(self):\n"
+            "        from faultline_probe import stream\n"
+            "        for n in range(5): stream.write(f'start\\t9\\th{n}\\nend\\t9\\ttimeout\\t\\t60\\n')\n"
+        )
+    done = faultline("run", *options, *COMMAND, "-k", "small", "-k", "hangs")
+    assert f"{hangs} tests timed out" in done.stderr
+    assert ("the rest of the suite was not run" in done.stderr) == (hangs == 3)
+    assert faultline.json("locate")["failed"] == hangs
+
+
 def test_a_green_run_is_no_error_for_any_command(faultline, project):
     faultline("run", "--check", *COMMAND, "-k", "small")
     assert "All tests pass (1)" in faultline("locate").stdout
