@@ -97,10 +97,10 @@ accuracy: setup-bench
 # The testability model is trained too, where its sources are at hand.
 models: setup-bench
 	@$(MAKE) --no-print-directory all
-	$(REAL_BUGS) record --use train $(ONLY)
-	$(REAL_BUGS) seed --use train --most 12 md4c libvterm
+	$(REAL_BUGS) record --use train --most 1000 $(ONLY)
+	$(REAL_BUGS) seed --use train --most 9 md4c libvterm geojson hyperframe unidiff
 	build/faultline train-ranker --refine $(foreach language,python java c,--real $(CASES)/train/$(language)) \
-		$(CASES)/seeded-train/c --folds 5 -o models/ranking.model
+		$(CASES)/seeded-train/* --folds 5 -o models/ranking.model
 	@test ! -d $(SF110) || $(MAKE) --no-print-directory models-testability
 
 install: all

@@ -84,7 +84,11 @@ def result_of(program: Path, project: Project, bug: Bug, tries: int) -> Optional
 
 def report(program: Path, projects: list[Project], most: int, tries: int) -> None:
     cases = [(project, bug) for project in projects for bug in bugs_of(project)[:most]]
-    results = [result for project, bug in cases if (result := result_of(program, project, bug, tries))]
+    found = [(project.language, result_of(program, project, bug, tries)) for project, bug in cases]
+    for language in sorted({language for language, _ in found}):
+        own = [bool(result.passing) for other, result in found if result and other == language]
+        print(f"{language}: {sum(own)} of {len(own)}")
+    results = [result for _, result in found if result]
     patched = [result for result in results if result.passing]
     print(f"{len(patched)} of {len(results)} bugs get a patch that passes the whole suite")
     print(f"Of those, the faulty line is first for {sum(result.first_after for result in patched)}")

@@ -32,6 +32,7 @@ class Project(ABC):
     package: str
     version: str  # the release that has the fixes and the tests
     use: str = "train"  # or "test": set aside, and only ever scored
+    most: int = 1000  # how many of its bugs are recorded, where its suite is slow
     without: list[str] = field(default_factory=list)  # patterns of files to remove
     broken: list[str] = field(default_factory=list)  # tests that fail in the fixed release
     older: list[str] = field(default_factory=list)  # releases to mine, the newest first

@@ -24,7 +24,7 @@ def working_copy(program: Path, project: Project) -> Subject:
 
 def record(program: Path, project: Project, most: int) -> None:
     """Puts the first `most` bugs into WORK/USE/LANGUAGE, unless they are there."""
-    for bug in bugs_of(project)[:most]:
+    for bug in bugs_of(project)[: min(most, project.most)]:
         case = project.work / project.use / project.language / case_name(bug)
         if case.exists():
             continue

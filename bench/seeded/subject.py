@@ -20,6 +20,7 @@ TEST_SECONDS = 10
 
 # json-c's tests would take seconds each under Valgrind, wherever that is installed.
 ENVIRONMENT = {**os.environ, "USE_VALGRIND": "0"}
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)  # Compiling the tests would be much of each run.
 
 # A mutant of code like this could delete the wrong file or call the wrong host.
 HAZARD = re.compile(

@@ -154,7 +154,8 @@ void bugs_find(const Analysis *analysis, const double *scores, GArray *bugs) {
     }
     for (guint g = 0; g < groups->len; g++) {
         sort_examples(spectrum, &g_array_index(bugs, ProbableBug, g), bugs);
-        bug_judge(&g_array_index(bugs, ProbableBug, g), analysis->evidence, lines_for_half[g]);
+        bug_judge(&g_array_index(bugs, ProbableBug, g), analysis->evidence, lines_for_half[g],
+                  groups->len == 1);
     }
     g_array_sort(bugs, compare_worth);
 }

@@ -10,6 +10,10 @@
 #define STRONG_SUM 0.85
 #define FAIR_SUM 0.5
 
+/* What looks like several bugs is often one with several symptoms, each of which has its own suspect lines.
+ */
+#define STRONG_SUM_AMONG_SEVERAL 0.93
+
 /* To mark a line with less than this would only mislead. */
 #define LEAST_MARKED 0.03
 
@@ -66,8 +70,8 @@ static const char *advice(const ProbableBug *bug, const Evidence *evidence) {
                                   : "a smaller test of the code that these tests share";
 }
 
-void bug_judge(ProbableBug *bug, const Evidence *evidence, uint32_t lines_for_half) {
-    double sum = 0;
+void bug_judge(ProbableBug *bug, const Evidence *evidence, uint32_t lines_for_half, bool is_alone) {
+    double sum = 0, strong = is_alone ? STRONG_SUM : STRONG_SUM_AMONG_SEVERAL;
     for (guint i = 0; i < bug->suspects->len; i++) {
         sum += suspect_at(bug, i)->probability;
     }
@@ -80,7 +84,7 @@ void bug_judge(ProbableBug *bug, const Evidence *evidence, uint32_t lines_for_ha
             "expect to read about %u lines of 'faultline locate --top %u'; %s would narrow it down",
             lines_for_half, MAX(2 * lines_for_half, 20), advice(bug, evidence));
     } else {
-        bug->caveat = sum >= STRONG_SUM ? doubt_of(bug, evidence) : NULL;
-        bug->confidence = sum >= STRONG_SUM && !bug->caveat ? CONFIDENCE_STRONG : CONFIDENCE_FAIR;
+        bug->caveat = sum >= strong ? doubt_of(bug, evidence) : NULL;
+        bug->confidence = sum >= strong && !bug->caveat ? CONFIDENCE_STRONG : CONFIDENCE_FAIR;
     }
 }

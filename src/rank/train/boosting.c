@@ -122,16 +122,17 @@ static Ensemble *boost(const TrainingRows *training, const RankerCase *any, cons
             matrix_row(&rows, row)[column] = 0;
         }
     }
+    bool is_cautious = training->course->is_cautious;
     BoostOptions options = {
         .rounds = training->course->rounds,
         .rate = 0.1F,
         .leaves = training->course->leaves,
         .min_leaf = 10,
-        .min_hessian = 2,
-        .l2 = 5,
+        .min_hessian = is_cautious ? 8 : 2,
+        .l2 = is_cautious ? 30 : 5,
         .row_fraction = 1,
         .feature_fraction = training->course->feature_fraction,
-        .bins = 48,
+        .bins = is_cautious ? 10 : 48,
         .monotone = monotone,
         .seed = 1,
     };

@@ -8,6 +8,7 @@ typedef struct {
     unsigned rounds, leaves;
     float feature_fraction;
     float softmax_part; /* of the loss; the rest counts the lines read */
+    bool is_cautious;   /* each leaf needs more cases behind it, and each feature has few thresholds */
 } Course;
 
 /* `hidden` is NULL, or marks the features that the trees may not use. Returns NULL where the course leaves

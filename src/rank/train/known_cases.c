@@ -84,13 +84,16 @@ static void load_case(Case *self, bool is_for_refining) {
 
 /* The cases of one project repeat each other, so together they weigh less than their number. */
 static void weigh_cases(KnownCases *self) {
+    enum { USUAL_CASES = 20 };
+    /* At a power of 1 all projects would weigh alike. Real bugs of one project are more alike than slips. */
+    double power = self->is_for_refining ? 0.7 : 0.3;
     g_autofree double *sizes = g_new0(double, self->projects->len);
     for (guint i = 0; i < self->cases->len; i++) {
         sizes[g_array_index(self->cases, Case, i).project]++;
     }
     for (guint i = 0; i < self->cases->len; i++) {
         Case *entry = &g_array_index(self->cases, Case, i);
-        entry->example->weight = pow(20 / sizes[entry->project], 0.3);
+        entry->example->weight = pow(USUAL_CASES / sizes[entry->project], power);
         entry->example->is_real = entry->set < self->real_sets;
     }
 }

@@ -120,21 +120,14 @@ Model *ranker_train(const GPtrArray *cases) {
     return experts_new((const char *const *)any->names, (Ensemble *const[EXPERTS]){with_source, few, many});
 }
 
-/* Seeded bugs keep what the first expert knows of slips from being unlearnt. */
-static double for_refining(const RankerCase *example) {
-    return example->is_real ? 1 : 0.6;
+/* Seeded bugs count fully, to keep what the first expert knows of slips and of several bugs at once. */
+static double for_refining(const RankerCase *example G_GNUC_UNUSED) {
+    return 1;
 }
 
-/* With a few hundred cases, trees of one split did better on unseen projects than deeper ones, and better
- * still at half their size, above all in C, of which the cases have least. */
-static Ensemble *learn_refinement(const GPtrArray *cases, const bool *hidden) {
-    const Course course = {for_refining, .rounds = 800, .leaves = 2, .feature_fraction = 0.15F,
-                           .softmax_part = 1};
-    g_autoptr(Ensemble) trees = boost_ranking(cases, &course, hidden);
-    Ensemble *shrunk = ensemble_new(trees->features, 1, 1);
-    ensemble_append(shrunk, trees, 0.55F);
-    return shrunk;
-}
+/* With a few hundred cases, small and cautious trees did best on unseen projects. */
+static const Course refining = {for_refining,      .rounds = 400,      .leaves = 4, .feature_fraction = 0.06F,
+                                .softmax_part = 1, .is_cautious = true};
 
 /* Nearly every real case has one bug, so trees that saw the counts of tests would learn to distrust a line
  * that only some failing tests run. The first expert has weighed those counts already. */
@@ -158,8 +151,8 @@ Model *ranker_refine(const GPtrArray *cases) {
         }
     }
     g_autoptr(Model) first = experts_load(NULL, names, NULL);
-    Ensemble *experts[EXPERTS] = {[EXPERT_REFINING] = learn_refinement(cases, is_count_or_value),
-                                  [EXPERT_REFINING_WATCHED] = learn_refinement(cases, is_count)};
+    Ensemble *experts[EXPERTS] = {[EXPERT_REFINING] = boost_ranking(cases, &refining, is_count_or_value),
+                                  [EXPERT_REFINING_WATCHED] = boost_ranking(cases, &refining, is_count)};
     for (Expert expert = 0; expert < FIRST_EXPERTS; expert++) {
         experts[expert] = experts_copy(first, expert);
     }
