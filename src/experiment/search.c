@@ -123,6 +123,20 @@ GPtrArray *search_by_halves(Search *self, const GPtrArray *pool) {
     return first < end || self->is_stopped ? g_steal_pointer(&found) : NULL;
 }
 
+GPtrArray *search_by_elimination(Search *self, const GPtrArray *pool, int64_t until) {
+    Answer answer = pool->len && g_get_monotonic_time() < until ? ask(self, pool) : ANSWER_NO;
+    if (answer == ANSWER_YES) {
+        return slice(pool, 0, pool->len);
+    }
+    if (answer != ANSWER_UNCLEAR || pool->len == 1) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) heavy = slice(pool, 0, pool->len / 2);
+    g_autoptr(GPtrArray) light = slice(pool, pool->len / 2, pool->len);
+    GPtrArray *found = search_by_elimination(self, heavy, until);
+    return found ? found : search_by_elimination(self, light, until);
+}
+
 static void drop_from(Search *self, GPtrArray *set, const GPtrArray *candidates) {
     g_autoptr(GPtrArray) part = select_items(set, candidates, SEARCH_GROUPINGS, false);
     if (part->len == 0 || self->is_stopped) {

@@ -41,6 +41,10 @@ GPtrArray *search_heads(Search *self, const GPtrArray *pool);
  * was seen to have it if that is one item or the search is stopped, and otherwise NULL. */
 GPtrArray *search_by_halves(Search *self, const GPtrArray *pool);
 
+/* Asks about all of the sorted `pool`, and about each half of any part whose answer is unclear. Returns the
+ * first part that has the effect, or NULL. It asks nothing after the monotonic time `until`. */
+GPtrArray *search_by_elimination(Search *self, const GPtrArray *pool, int64_t until);
+
 /* Takes out of `set`, which has the effect, all that it does not need for that. If the search is stopped,
  * what is left still has the effect. */
 void search_shrink(Search *self, GPtrArray *set);

@@ -29,12 +29,17 @@ static Answer answer(const GPtrArray *set, void *data) {
     return (bits & self->needed) == self->needed ? ANSWER_YES : ANSWER_NO;
 }
 
-static uint64_t solve(Oracle *self) {
-    g_autoptr(GPtrArray) pool = g_ptr_array_new();
+static GPtrArray *pool_of(Oracle *self) {
+    GPtrArray *pool = g_ptr_array_new();
     for (unsigned i = 0; i < ITEMS; i++) {
         self->items[i] = (SearchItem){1.0 / (i + 1), {0, self->bound >> i & 1}};
         g_ptr_array_add(pool, &self->items[i]);
     }
+    return pool;
+}
+
+static uint64_t solve(Oracle *self) {
+    g_autoptr(GPtrArray) pool = pool_of(self);
     Search search = {answer, self};
     g_autoptr(GPtrArray) set = search_singles(&search, pool, 1);
     set = set ? set : search_heads(&search, pool);
@@ -67,8 +72,20 @@ TEST(bound_items_stay_or_go_together) {
     }
 }
 
+TEST(elimination_steps_around_an_item_that_does_not_build) {
+    for (unsigned i = 2; i < ITEMS; i++) {
+        Oracle oracle = {.needed = (uint64_t)1 << i, .bound = 3};
+        g_autoptr(GPtrArray) pool = pool_of(&oracle);
+        g_ptr_array_remove_index(pool, 0);
+        g_autoptr(GPtrArray) found = search_by_elimination(&(Search){answer, &oracle}, pool, G_MAXINT64);
+        g_assert_cmphex(bits_of(&oracle, found) & (oracle.needed | oracle.bound), ==, oracle.needed);
+        g_assert_cmpuint(oracle.questions, <=, 12);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(one_item_takes_few_questions),
-                                       cmocka_unit_test(bound_items_stay_or_go_together)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_item_takes_few_questions), cmocka_unit_test(bound_items_stay_or_go_together),
+        cmocka_unit_test(elimination_steps_around_an_item_that_does_not_build)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

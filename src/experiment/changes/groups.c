@@ -124,6 +124,16 @@ static void join_by_names(const Difference *difference) {
     }
 }
 
+bool hunk_shares_new_names(const Difference *difference, const Hunk *hunk) {
+    for (guint i = 0; i < difference->hunks->len; i++) {
+        const Hunk *other = difference->hunks->pdata[i];
+        if (other != hunk && other->item.groups[BY_NEW_NAMES] == hunk->item.groups[BY_NEW_NAMES]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void hunks_group(const Difference *difference) {
     const GPtrArray *hunks = difference->hunks;
     for (unsigned i = 0; i < hunks->len; i++) {

@@ -17,6 +17,8 @@ enum {
         40, /* of the failing tests, so that a budget which ends among the rest still leaves an answer */
     SECOND_GUESSES = 4, /* for a remedy that breaks fewer tests */
     PLAIN_GUESSES = 6,  /* at least so many hunks are tried alone and whole */
+    FIRST_GUESSES = 3,  /* of those, before several are tried together */
+    MOST_TOGETHER = 256,
     SMALL_LINES = 2,
     PIECES_GUESSED = 3, /* the parts of a hunk that are tried alone */
     MOST_PIECES = 12,   /* with more, the code was rewritten, and its lines seldom work apart */
@@ -42,6 +44,13 @@ void remedy_free(Remedy *self) {
     g_free(self);
 }
 
+static void group_once(Inquiry *self) {
+    if (!self->is_grouped) {
+        hunks_group(self->job->difference);
+        self->is_grouped = true;
+    }
+}
+
 static Answer mends(const GPtrArray *hunks, void *data) {
     Inquiry *inquiry = data;
     g_autoptr(Snapshot) state = hunks_undo(hunks);
@@ -49,10 +58,7 @@ static Answer mends(const GPtrArray *hunks, void *data) {
     if (result == TRIAL_PASSED || result == TRIAL_FAILED || result == TRIAL_STOPPED) {
         return result == TRIAL_PASSED ? ANSWER_YES : result == TRIAL_FAILED ? ANSWER_NO : ANSWER_STOP;
     }
-    if (!inquiry->is_grouped) {
-        hunks_group(inquiry->job->difference);
-        inquiry->is_grouped = true;
-    }
+    group_once(inquiry);
     return ANSWER_UNCLEAR;
 }
 
@@ -136,10 +142,35 @@ static GPtrArray *guess_plainly(Search *search, const GPtrArray *pool, unsigned 
     return NULL;
 }
 
+/* Where the ranking points nowhere, one run can still try many hunks that need no others. That is far quicker
+ * than an old state, which must be built from the start. */
+static GPtrArray *guess_together(Search *search, const GPtrArray *pool) {
+    Inquiry *inquiry = search->data;
+    const Narrowing *job = inquiry->job;
+    int64_t now = g_get_monotonic_time();
+    if (pool->len <= PLAIN_GUESSES || (job->is_hasty && now > job->patience)) {
+        return NULL;
+    }
+    group_once(inquiry);
+    g_autoptr(GPtrArray) lone = g_ptr_array_new();
+    for (guint i = 0; i < pool->len && lone->len < MOST_TOGETHER; i++) {
+        Hunk *hunk = pool->pdata[i];
+        if (suspicion_is_run(job->suspicion, hunk) && !hunk_shares_new_names(job->difference, hunk)) {
+            g_ptr_array_add(lone, hunk);
+        }
+    }
+    g_autoptr(GPtrArray) found =
+        search_by_elimination(search, lone, now + (job->trials->experiment.deadline - now) / 3);
+    GPtrArray *single = found ? search_by_halves(search, found) : NULL;
+    return single ? single : g_steal_pointer(&found);
+}
+
 /* A hunk that cannot be undone alone may hold a line that can, or need its group. That takes several runs, so
  * more hunks are first tried plainly. */
 static GPtrArray *guess(Search *search, const GPtrArray *pool, unsigned count) {
-    GPtrArray *found = guess_plainly(search, pool, MAX(2 * count, PLAIN_GUESSES));
+    GPtrArray *found = guess_plainly(search, pool, FIRST_GUESSES);
+    found = found ? found : guess_together(search, pool);
+    found = found ? found : guess_plainly(search, pool, MAX(2 * count, PLAIN_GUESSES));
     for (guint i = 0; !found && !search->is_stopped && i < MIN(count, pool->len); i++) {
         g_autoptr(GPtrArray) single = g_ptr_array_new();
         g_ptr_array_add(single, pool->pdata[i]);

@@ -185,6 +185,13 @@ double suspicion_of_hunk(const Suspicion *self, const Hunk *hunk) {
     return weight > UNLIKELY && failure_names_hunk(self, hunk) ? weight + BESIDE_SHARE * NAMED : weight;
 }
 
+bool suspicion_is_run(const Suspicion *self, const Hunk *hunk) {
+    Span span = hunk->edit.after;
+    uint32_t margin = span.count == 0;
+    return hunk->kind == HUNK_LINES && !hunk->is_layout && file_weight(self, hunk->file->path) > 0 &&
+           weigh_lines(self, hunk->file->path, span.first + 1 - margin, span_end(span) + margin) > 0;
+}
+
 bool suspicion_is_founded(const Hunk *hunk) {
     return hunk->item.weight > POSSIBLE;
 }

@@ -25,5 +25,8 @@ double suspicion_of_file(const Suspicion *self, const char *path);
 /* Tells whether a hunk edits the test itself, or what it is given to read. */
 bool suspicion_is_own(const Suspicion *self, const Hunk *hunk);
 
+/* Tells whether the test ran a line of the hunk, or one beside a deletion. */
+bool suspicion_is_run(const Suspicion *self, const Hunk *hunk);
+
 /* Tells whether the test's lines or its failure point to a hunk that has been weighed. */
 bool suspicion_is_founded(const Hunk *hunk);
