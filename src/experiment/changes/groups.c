@@ -116,22 +116,14 @@ static void join_by_names(const Difference *difference) {
                      second = g_array_index(indices, unsigned, i);
             if (is_new_or_gone) {
                 join(hunks, first, second, BY_NEW_NAMES);
+                ((Hunk *)hunks->pdata[first])->shares_new_names = true;
+                ((Hunk *)hunks->pdata[second])->shares_new_names = true;
             }
             if (is_new_or_gone || indices->len <= RARE_HUNKS) {
                 join(hunks, first, second, BY_RARE_NAMES);
             }
         }
     }
-}
-
-bool hunk_shares_new_names(const Difference *difference, const Hunk *hunk) {
-    for (guint i = 0; i < difference->hunks->len; i++) {
-        const Hunk *other = difference->hunks->pdata[i];
-        if (other != hunk && other->item.groups[BY_NEW_NAMES] == hunk->item.groups[BY_NEW_NAMES]) {
-            return true;
-        }
-    }
-    return false;
 }
 
 void hunks_group(const Difference *difference) {

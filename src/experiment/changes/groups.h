@@ -8,6 +8,3 @@ void hunks_group(const Difference *difference);
 
 /* The set of the names in some lines of a file, outside its comments. */
 GHashTable *names_in(const char *path, const Lines *lines, Span span);
-
-/* After hunks_group, tells whether a name that is new or gone ties the hunk to another. */
-bool hunk_shares_new_names(const Difference *difference, const Hunk *hunk);

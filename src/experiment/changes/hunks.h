@@ -24,8 +24,9 @@ typedef struct {
     SearchItem item;
     const ChangedFile *file;
     HunkKind kind;
-    Edit edit;      /* empty for a rename or a mode */
-    bool is_layout; /* it changes only comments and layout */
+    Edit edit;             /* empty for a rename or a mode */
+    bool is_layout;        /* it changes only comments and layout */
+    bool shares_new_names; /* with another hunk, counting names that are gone; set by hunks_group */
 } Hunk;
 
 typedef struct {

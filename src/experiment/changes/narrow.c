@@ -120,14 +120,17 @@ static GPtrArray *order_guesses(const GPtrArray *pool) {
     return order;
 }
 
+static bool is_out_of_patience(const Narrowing *job) {
+    return job->is_hasty && g_get_monotonic_time() > job->patience;
+}
+
 static GPtrArray *guess_plainly(Search *search, const GPtrArray *pool, unsigned count) {
     const Narrowing *job = ((Inquiry *)search->data)->job;
     g_autoptr(GPtrArray) order = order_guesses(pool);
     Answer answer = ANSWER_NO;
     for (guint i = 0; answer != ANSWER_STOP && count > 0 && i < order->len; i++) {
         Hunk *hunk = order->pdata[i];
-        bool is_idle =
-            job->is_hasty && i > 0 && (!suspicion_is_founded(hunk) || g_get_monotonic_time() > job->patience);
+        bool is_idle = i > 0 && ((job->is_hasty && !suspicion_is_founded(hunk)) || is_out_of_patience(job));
         if (is_idle || hunk->item.weight < PLAUSIBLE_SHARE * ((Hunk *)order->pdata[0])->item.weight) {
             continue;
         }
@@ -148,14 +151,14 @@ static GPtrArray *guess_together(Search *search, const GPtrArray *pool) {
     Inquiry *inquiry = search->data;
     const Narrowing *job = inquiry->job;
     int64_t now = g_get_monotonic_time();
-    if (pool->len <= PLAIN_GUESSES || (job->is_hasty && now > job->patience)) {
+    if (pool->len <= PLAIN_GUESSES || is_out_of_patience(job)) {
         return NULL;
     }
     group_once(inquiry);
     g_autoptr(GPtrArray) lone = g_ptr_array_new();
     for (guint i = 0; i < pool->len && lone->len < MOST_TOGETHER; i++) {
         Hunk *hunk = pool->pdata[i];
-        if (suspicion_is_run(job->suspicion, hunk) && !hunk_shares_new_names(job->difference, hunk)) {
+        if (suspicion_is_run(job->suspicion, hunk) && !hunk->shares_new_names) {
             g_ptr_array_add(lone, hunk);
         }
     }
